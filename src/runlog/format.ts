@@ -140,6 +140,8 @@ export interface MetricRecord {
 /** Closes a run. A resumed run goes on after it, and closes with another. */
 export interface SummaryRecord extends Omit<RunSummary, "path"> {
   type: "summary";
+  /** How many bytes lie between the header's line and this one. It shows at once that no line was lost or gained. */
+  bodyBytes?: number;
 }
 
 export type LogRecord = RunHeader | TrialRecord | OutputRecord | MetricRecord | SummaryRecord;

@@ -48,6 +48,12 @@ export function firstLine(fd: number): Line | undefined {
   return undefined;
 }
 
+/** Where the lines after the header begin. */
+export function bodyStart(fd: number): number {
+  const header = firstLine(fd);
+  return header ? header.offset + header.length + 1 : 0;
+}
+
 /** The last whole line that isn't blank, of a file of `size` bytes. */
 export function lastLine(fd: number, size: number): Line | undefined {
   for (let span = 1 << 14; ; span *= 8) {

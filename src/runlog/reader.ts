@@ -3,8 +3,18 @@ import { resolve } from "node:path";
 import { RefusalError } from "../evaluation/errors.ts";
 import { tryParseJson } from "../values/try-parse-json.ts";
 import { Blobs } from "./blobs.ts";
+import { bodyBytesOf, correctionOf } from "./check-summary.ts";
 import { FORMAT_VERSION, type LogRecord, type RunHeader, type SummaryRecord, type TrialRecord } from "./format.ts";
-import { firstLine, type Line, type Location, lastLine, looksLikeSummary, readAt, readLines } from "./lines.ts";
+import {
+  bodyStart,
+  firstLine,
+  type Line,
+  type Location,
+  lastLine,
+  looksLikeSummary,
+  readAt,
+  readLines,
+} from "./lines.ts";
 import type { RunSummary } from "./summary.ts";
 
 export interface Entry extends Line {
@@ -26,12 +36,22 @@ export class LogReader {
     this.header = this.#withFile((fd) => this.#readHeader(fd));
   }
 
-  /** The closing summary. An interrupted or running log has none. */
+  /**
+   * The closing summary. An interrupted or running log has none. If the log has since lost or gained a line, the
+   * summary is invalid and has no figures. Only the two ends of a log that is as it was written are read.
+   */
   summary(): RunSummary | undefined {
-    const last = this.#withFile((fd) => lastLine(fd, fstatSync(fd).size));
-    if (!last || !looksLikeSummary(last.text)) return undefined;
-    const { type: _type, ...summary } = this.#parse(last) as SummaryRecord;
-    return { ...summary, path: this.path };
+    return this.#withFile((fd) => {
+      const last = lastLine(fd, fstatSync(fd).size);
+      if (!last || !looksLikeSummary(last.text)) return undefined;
+      const record = this.#parse(last) as SummaryRecord;
+      const { type: _type, bodyBytes, ...summary } = record;
+      const isAsWritten =
+        bodyBytes !== undefined &&
+        (bodyBytes === last.offset - bodyStart(fd) || bodyBytes === bodyBytesOf(readLines(fd)));
+      const correction = isAsWritten ? undefined : correctionOf(record, this.entries());
+      return { ...(correction ?? summary), path: this.path };
+    });
   }
 
   /** Every record from the byte `start` on, in the order written. Throws at a damaged line. */

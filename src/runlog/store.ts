@@ -46,7 +46,7 @@ export class RunStore {
     return names.filter((name) => name.endsWith(EXTENSION)).map((name) => name.slice(0, -EXTENSION.length));
   }
 
-  /** Every run, newest first, then the logs that can't be read. Reads only each log's two ends. */
+  /** Every run, newest first, then the logs that can't be read. Reads only the two ends of a log that is as it was written. */
   list(): ListedRun[] {
     const startedAt = (run: ListedRun): string => ("header" in run ? run.header.startedAt : "");
     return this.ids()

@@ -4,7 +4,7 @@ import { PlumblineError } from "../evaluation/errors.ts";
 import { environmentRedactor } from "../values/secrets.ts";
 import { Blobs } from "./blobs.ts";
 import type { LogRecord, RunHeader } from "./format.ts";
-import { type Location, lastLine } from "./lines.ts";
+import { bodyStart, type Location, lastLine } from "./lines.ts";
 import { lock } from "./lock.ts";
 import type { RunSummary } from "./summary.ts";
 
@@ -70,7 +70,7 @@ export class LogWriter {
   finish(summary: RunSummary): RunSummary {
     const { path, ...stored } = JSON.parse(this.redact(JSON.stringify(summary))) as RunSummary;
     try {
-      this.append({ type: "summary", ...stored });
+      this.append({ type: "summary", ...stored, bodyBytes: this.#size - bodyStart(this.#fd) });
       fsyncSync(this.#fd);
       return { ...stored, path };
     } catch (error) {

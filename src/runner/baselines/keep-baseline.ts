@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
-import { appendFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { isAboutBaseline } from "../../analysis/compare/compare-variants.ts";
 import { againstThreshold } from "../../analysis/gates/judgement.ts";
 import { RunTable } from "../../analysis/run-table.ts";
-import { summaryOf } from "../../analysis/summarize.ts";
 import { PlumblineError, RefusalError } from "../../evaluation/errors.ts";
 import { isThresholdGate } from "../../evaluation/gate.ts";
 import { baselinePath } from "../../runlog/baseline-path.ts";
@@ -41,7 +40,7 @@ export function whyNotBaseline(summary: RunSummary | undefined): string | undefi
 /** Keeps a run beside its eval file. The baseline that was there is replaced in one step, or not at all. */
 export function keepBaseline(log: LogReader): KeptBaseline {
   const { id, evaluation, variant, file } = log.header;
-  const summary = log.summary() && summaryOf(log);
+  const summary = log.summary();
   const isLost = !file || !existsSync(file);
   const why =
     whyNotBaseline(summary) ?? (isLost && `its eval file, ${file ?? "which is unknown"}, is not in this folder`);
@@ -49,7 +48,7 @@ export function keepBaseline(log: LogReader): KeptBaseline {
   const path = baselinePath(log.header, variant);
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    writeRecords(draft, baselineRecords(log, summary as RunSummary));
+    writeBaseline(draft, log, summary as RunSummary);
     const changed = !existsSync(path) || digestOf(draft) !== digestOf(path);
     if (changed) renameSync(draft, path);
     return { id, evaluation, variant, path, status: (summary as RunSummary).status, changed };
@@ -61,13 +60,18 @@ export function keepBaseline(log: LogReader): KeptBaseline {
   }
 }
 
-function* baselineRecords(log: LogReader, summary: RunSummary): Generator<object> {
+function writeBaseline(path: string, log: LogReader, summary: RunSummary): void {
+  writeFileSync(path, lineOf(baselineHeader(log.header)));
+  const bodyStart = statSync(path).size;
+  appendRecords(path, baselineBody(log, summary));
+  appendRecords(path, [{ ...baselineSummary(summary, log.header), bodyBytes: statSync(path).size - bodyStart }]);
+}
+
+function* baselineBody(log: LogReader, summary: RunSummary): Generator<object> {
   const table = RunTable.read(log);
   const keptTrial = baselineTrials(log.header, Object.keys(summary.metrics), log.blobs);
-  yield baselineHeader(log.header);
   for (const name of [...table.revealed.keys()].sort()) yield { type: "metric", name, spec: table.revealed.get(name) };
   for (const trial of table.records(rowsById(table))) yield keptTrial(trial);
-  yield baselineSummary(summary, log.header);
 }
 
 function rowsById(table: RunTable): number[] {
@@ -98,11 +102,12 @@ function baselineSummary(summary: RunSummary, header: RunHeader): SummaryRecord 
   };
 }
 
-function writeRecords(path: string, records: Iterable<object>): void {
-  writeFileSync(path, "");
+const lineOf = (record: object): string => `${JSON.stringify(record)}\n`;
+
+function appendRecords(path: string, records: Iterable<object>): void {
   let text = "";
   for (const record of records) {
-    text += `${JSON.stringify(record)}\n`;
+    text += lineOf(record);
     if (text.length < CHUNK) continue;
     appendFileSync(path, text);
     text = "";
