@@ -1,24 +1,29 @@
-// The viewer in real Chromium. Name parts to run only those: size, shapes, memory.
+// The viewer in real Chromium. Name parts to run only those: size, shapes, extremes, memory.
+// More words narrow the shapes: `shapes deep 1000`.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 import { launchChromium } from "../test/support/browser.ts";
 import { cliPath, median, peakMemory, repoRoot, report, runNode, scratchProject } from "./support/measure.ts";
+import { evalFile, SHAPES, type Shape, tabulate } from "./support/shapes.ts";
 
 /** Longer than this on the page's thread is felt as a freeze. */
 const FREEZE_MS = 200;
 
-interface Shape {
-  samples: number;
-  variants?: number;
-  metrics?: number;
-  slices?: number;
-  words?: number;
-  messages?: number;
-}
+/** Three metrics and five slices of short texts. */
+const plain = (variants: string): Shape => [
+  '{ id: "s" + n, input: n, expected: "answer " + n, metadata: { part: n % 5 } }',
+  `sliceBy: ["part"], variants: ${variants}, subject: (n) => "answer " + n + " word".repeat(12)`,
+  `.evaluators({
+    m0: ({ input, variant }) => (input + variant) % 5 > 0,
+    m1: ({ input, variant }) => ((input + variant) * 7919) % 1000,
+    m2: ({ input, variant }) => (input + variant) % 7 > 0,
+  })`,
+];
+const ONE_VARIANT = plain("{ a: 0 }");
 
 type Stored = { root: string; id: string };
 
@@ -27,24 +32,19 @@ const KINDS = ["served", "static"];
 const addressOf = (kind: string, { root, id }: Stored, server: string): string =>
   kind === "served" ? `${server}#/run/${id}` : pathToFileURL(join(root, "report.html")).href;
 
-/** A project with one stored run of each variant. */
-function stored({ samples, variants = 1, metrics = 3, slices = 5, words = 12, messages = 0 }: Shape): Stored {
-  const root = scratchProject({
-    "bench.eval.ts": `import { defineEvaluation, record } from "plumbline";
-export default defineEvaluation({
-  name: "bench",
-  *dataset() { for (let n = 0; n < ${samples}; n++) yield { id: "s" + n, input: n, expected: "answer " + n, metadata: { part: n % ${slices} } }; },
-  sliceBy: ["part"],
-  variants: Object.fromEntries(Array.from({ length: ${variants} }, (_, shift) => ["v" + shift, { shift }])),
-  subject(n) {
-    if (${messages}) record({ messages: Array.from({ length: ${messages} }, (_, at) => ({ role: at % 2 ? "assistant" : "user", content: "turn " + at + " word".repeat(60) })) });
-    return "answer " + n + " word".repeat(${words});
-  },
-}).evaluators(Object.fromEntries(Array.from({ length: ${metrics} }, (_, at) => ["m" + at, ({ input, variant }) => at % 2 ? ((input + variant.shift) * 7919 * at) % 1000 : (input + variant.shift) % (at + 5) > 0])));`,
-  });
-  return { root, id: JSON.parse(runNode(root, [cliPath, "run", "--json"])).runs[0].id };
+const projectOf = (size: number, shape: Shape): string =>
+  scratchProject({ "a.eval.js": evalFile("bench", size, shape) });
+
+/** Runs a project's variants, and gives their ids. */
+const runIn = (root: string): string[] =>
+  JSON.parse(runNode(root, [cliPath, "run", "--json"])).runs.map(({ id }: Stored) => id);
+
+function stored(size: number, shape: Shape): Stored {
+  const root = projectOf(size, shape);
+  return { root, id: runIn(root)[0] as string };
 }
 
+const words = process.argv.slice(2);
 const browser = await launchChromium();
 
 /** Gives `use` a new page and a server that has read nothing yet. */
@@ -62,12 +62,15 @@ async function viewing<T>(root: string, use: (page: Page, url: string) => Promis
   }
 }
 
-/** Milliseconds from the start of navigation to the frame after `selector` first matches. */
-async function untilShown(page: Page, url: string, selector: string): Promise<number> {
-  await page.addInitScript(`window.shown = new Promise((done) => {
-    const look = () => document.querySelector(${JSON.stringify(selector)}) ? setTimeout(() => done(performance.now())) : requestAnimationFrame(look);
-    requestAnimationFrame(look);
-  })`);
+/** A promise, on the page, of the time of the frame after `selector` first matches. */
+const frameAfter = (selector: string): string => `new Promise((done) => {
+  const look = () => document.querySelector(${JSON.stringify(selector)}) ? setTimeout(() => done(performance.now())) : requestAnimationFrame(look);
+  requestAnimationFrame(look);
+})`;
+
+/** Milliseconds from the start of navigation until each selector's element is drawn. */
+async function untilShown(page: Page, url: string, ...selectors: string[]): Promise<number[]> {
+  await page.addInitScript(`window.shown = Promise.all([${selectors.map(frameAfter)}])`);
   await page.goto(url, { waitUntil: "commit" });
   return page.evaluate("window.shown");
 }
@@ -88,13 +91,15 @@ const firstRow = (page: Page, id: string) =>
 
 async function size(): Promise<void> {
   report("the page's own code", statSync(join(repoRoot, "dist/viewer/page.js")).size / 1000, " KB", { atMost: 200 });
-  const runs = [stored({ samples: 100 }), stored({ samples: 100_000 })];
+  const runs = [stored(100, ONE_VARIANT), stored(100_000, ONE_VARIANT)];
   for (const { root, id } of runs) runNode(root, [cliPath, "report", id, "--format", "html", "--out", "report.html"]);
   for (const kind of KINDS) {
     const times = runs.map((): number[] => []);
     for (let round = 0; round < 5; round++) {
       for (const [at, run] of runs.entries())
-        times[at]?.push(await viewing(run.root, (page, url) => untilShown(page, addressOf(kind, run, url), ".chart")));
+        times[at]?.push(
+          ...(await viewing(run.root, (page, url) => untilShown(page, addressOf(kind, run, url), ".chart"))),
+        );
     }
     const [small = 0, large = 0] = times.map(median);
     report(`${kind}: first screen of 100 trials`, small, " ms");
@@ -129,48 +134,87 @@ async function browse(page: Page, kind: string, url: string): Promise<void> {
   });
 }
 
+/** Milliseconds from `script` running on the page to the frame after `selector` matches. */
+const untilDone = (page: Page, script: string, selector: string): Promise<number> =>
+  page.evaluate(`{ const start = performance.now(); ${script}; ${frameAfter(selector)}.then((end) => end - start) }`);
+
+const OPEN_TRIAL = ['document.querySelector(".trial-rows a").click()', ".drawer-body .pane"] as const;
+const STEPS = "first screen / trial list / open a trial / compare";
+
+/** The `STEPS` of one visit to a new server. The first two count from navigation, and the others from a click. */
+function visit(root: string, [before, after]: readonly string[]): Promise<number[]> {
+  return viewing(root, async (page, url) => [
+    ...(await untilShown(page, `${url}#/run/${before}`, ".ruling", ".trial-rows code")),
+    await untilDone(page, ...OPEN_TRIAL),
+    await untilDone(page, `location.hash = "#/compare/${before}/${after}"`, ".move .pane"),
+  ]);
+}
+
+/** One more metric differs from run to run, so that a comparison always has samples to show. */
+const withNoise = ([sample, options, chain]: Shape): Shape => [
+  sample,
+  options,
+  `.evaluators({ noise: () => Math.random() < 0.5 })${chain}`,
+];
+
 async function shapes(): Promise<void> {
+  await tabulate(STEPS, words, async (_name, size, shape) => {
+    const root = projectOf(size, withNoise(shape));
+    const ids = runIn(root);
+    const times = await visit(root, ids.length > 1 ? ids : [...ids, ...runIn(root)]);
+    rmSync(join(root, ".plumbline"), { recursive: true });
+    return times;
+  });
+}
+
+async function extremes(): Promise<void> {
   const cases: Record<string, Shape> = {
-    "50 metrics and 1,000 slices": { samples: 3000, metrics: 50, slices: 1000 },
-    "60 outputs of 1 MB": { samples: 60, words: 200_000 },
-    "60 transcripts of 2,000 messages": { samples: 60, messages: 2000 },
+    "60 outputs of 1 MB": ["{ input: n }", 'subject: (n) => n + " word".repeat(200_000)', SHAPES.trivial[2]],
+    "60 transcripts of 2,000 messages": [
+      "{ input: n, output: n, messages: Array.from({ length: 1000 }, (_, step) => call(n + step)).flat() }",
+      "",
+      SHAPES.trivial[2],
+    ],
   };
   for (const [what, shape] of Object.entries(cases)) {
-    const { root, id } = stored(shape);
+    const { root, id } = stored(60, shape);
     await viewing(root, async (page, url) => {
-      report(`${what}: first rows`, await untilShown(page, `${url}#/run/${id}`, ".trial-rows code"), " ms");
-      await interaction(page, `${what}: open a trial`, async () => {
-        await page.locator(".trial-rows code").first().click();
-        await page.locator(".measurement").first().waitFor();
-      });
+      const [rows = 0] = await untilShown(page, `${url}#/run/${id}`, ".trial-rows code");
+      report(`${what}: trial list`, rows, " ms");
+      await interaction(page, `${what}: open a trial`, () => untilDone(page, ...OPEN_TRIAL));
     });
   }
-  const { root, id } = stored({ samples: 30, metrics: 50 });
-  const pathOf = (name: string): string => join(root, ".plumbline/runs", `${name}.jsonl`);
-  const log = readFileSync(pathOf(id), "utf8");
-  for (let copy = 1; copy < 1000; copy++) writeFileSync(pathOf(`copy${copy}`), log.replaceAll(id, `copy${copy}`));
-  report(
-    "1,000 runs of 50 metrics: history",
-    await viewing(root, (page, url) => untilShown(page, url, ".history")),
-    " ms",
-  );
+  const root = projectOf(30, SHAPES["50 metrics, 2 variants"]);
+  const ids = runIn(root);
+  const pathOf = (id: string): string => join(root, ".plumbline/runs", `${id}.jsonl`);
+  for (const id of ids) {
+    const log = readFileSync(pathOf(id), "utf8");
+    for (let copy = 1; copy < 500; copy++) {
+      const name = `${id.slice(0, 8)}${1000 + copy}`;
+      writeFileSync(pathOf(name), log.replaceAll(id, name));
+    }
+  }
+  const list = await viewing(root, (page, url) => untilShown(page, url, ".rows", ".history"));
+  const steps = ["list of runs", "history", ...STEPS.split(" / ")];
+  for (const [at, time] of [...list, ...(await visit(root, ids))].entries())
+    report(`1,000 stored runs of 50 metrics: ${steps[at]}`, time, " ms");
 }
 
 function memory(): void {
-  const { root, id } = stored({ samples: 1_000_000 });
+  const { root, id } = stored(1_000_000, ONE_VARIANT);
   const args = [cliPath, "report", id, "--format", "html", "--out", "report.html"];
   report("HTML report of 1,000,000 trials: peak memory", peakMemory(root, args), " MB", { atMost: 400 });
   report("  its size", statSync(join(root, "report.html")).size / 1e6, " MB");
-  const variants = stored({ samples: 500_000, variants: 2 });
+  const variants = projectOf(500_000, plain("{ a: 0, b: 1 }"));
   const both = [cliPath, "run", "--report", "report.html"];
-  report("run --report, two variants of 500,000 compared: peak memory", peakMemory(variants.root, both), " MB", {
+  report("run --report, two variants of 500,000 compared: peak memory", peakMemory(variants, both), " MB", {
     atMost: 400,
   });
 }
 
-const wanted = process.argv.slice(2);
 try {
-  for (const part of [size, shapes, memory]) if (wanted.length === 0 || wanted.includes(part.name)) await part();
+  for (const part of [size, shapes, extremes, memory])
+    if (words.length === 0 || words.includes(part.name)) await part();
 } finally {
   await browser.close();
 }
