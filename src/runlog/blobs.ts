@@ -1,10 +1,11 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RefusalError } from "../evaluation/errors.ts";
 import { decode } from "../values/decode.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import { contentHash } from "../values/hash.ts";
 import type { Json, JsonObject } from "../values/json.ts";
+import { replaceFile } from "../values/replace-file.ts";
 
 /** A value whose JSON is longer than this lies beside the log, so that reading the log stays cheap. */
 export const LONGEST_INLINE = 64 * 1024;
@@ -72,12 +73,7 @@ export class Blobs {
 
   #store(hash: string, write: (path: string) => void): void {
     const path = this.locate(hash);
-    if (existsSync(path)) return;
-    mkdirSync(this.folder, { recursive: true });
-    // Renaming means that a crash can't leave half a blob under the whole one's name.
-    const draft = `${path}.${process.pid}.tmp`;
-    write(draft);
-    renameSync(draft, path);
+    if (!existsSync(path)) replaceFile(path, write);
   }
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { Calibrated } from "../runlog/agreement.ts";
-import { updateFile } from "../runlog/labels/update-file.ts";
+import { updateFile } from "../runlog/update-file.ts";
 
 /** In the working folder, beside `.plumbline`, and meant to be committed. */
 export const CALIBRATIONS_FILE = "plumbline.calibrations.json";

@@ -1,9 +1,10 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { decode } from "../../values/decode.ts";
 import { encode, type Findings } from "../../values/encode.ts";
 import { canonicalText, contentHash } from "../../values/hash.ts";
+import { replaceFile } from "../../values/replace-file.ts";
 import type { ModelIdentity } from "../model.ts";
 import { type RunningStep, scopes } from "../step.ts";
 import { type Answer, usageOf } from "./call.ts";
@@ -54,11 +55,7 @@ export class CacheEntry<T> {
     }
   }
 
-  /** Written whole and then renamed, so that no reader sees half an entry. */
-  async write(answer: Answer<T>): Promise<void> {
-    const draft = `${this.#path}.${randomUUID()}`;
-    await mkdir(dirname(this.#path), { recursive: true });
-    await writeFile(draft, JSON.stringify(encode(answer)));
-    await rename(draft, this.#path);
+  write(answer: Answer<T>): void {
+    replaceFile(this.#path, (draft) => writeFileSync(draft, JSON.stringify(encode(answer))));
   }
 }

@@ -3,11 +3,11 @@ import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { Message } from "../../evaluation/transcript.ts";
 import { renderTranscript } from "../../models/transcript/render.ts";
 import { Blobs } from "../blobs.ts";
+import { updateFile } from "../update-file.ts";
 import { showsMetadata } from "./labelling.ts";
 import { type LabelRow, readLabelRows } from "./labels-file.ts";
 import { allowedRatings, levelName, ratingsIn, readRating } from "./ratings.ts";
 import { keyOf, ratingColumn, shownText, textCell } from "./sheet-cells.ts";
-import { updateFile } from "./update-file.ts";
 
 export interface SheetOptions {
   /** The labels file. */

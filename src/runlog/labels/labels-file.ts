@@ -7,9 +7,9 @@ import type { Labels, Rating } from "../../evaluation/sample.ts";
 import type { Level } from "../../stats/scale.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
 import { preview, suggest } from "../../values/text.ts";
+import { updateFile } from "../update-file.ts";
 import { checkedDrawn, type Drawn, ratedHash } from "./drawn.ts";
 import { isBlank, isRated, ratingsIn, readRating } from "./ratings.ts";
-import { updateFile } from "./update-file.ts";
 
 /** A line of a labels file, as JSON. */
 export interface LabelledSample {

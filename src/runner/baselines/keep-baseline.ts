@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { appendFileSync, existsSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, statSync, writeFileSync } from "node:fs";
 import { isAboutBaseline } from "../../analysis/compare/compare-variants.ts";
 import { againstThreshold } from "../../analysis/gates/judgement.ts";
 import { RunTable } from "../../analysis/run-table.ts";
@@ -11,6 +11,7 @@ import type { RunHeader, SummaryRecord } from "../../runlog/format.ts";
 import { LogReader } from "../../runlog/reader.ts";
 import type { RunSummary } from "../../runlog/summary.ts";
 import { formatCount } from "../../values/format-count.ts";
+import { replaceFile } from "../../values/replace-file.ts";
 
 const CHUNK = 1 << 20;
 
@@ -46,17 +47,15 @@ export function keepBaseline(log: LogReader): KeptBaseline {
     whyNotBaseline(summary) ?? (isLost && `its eval file, ${file ?? "which is unknown"}, is not in this folder`);
   if (why) throw new RefusalError(`Run ${id} of "${evaluation}" (${variant}) can't be a baseline: ${why}.`);
   const path = baselinePath(log.header, variant);
-  const draft = `${path}.${process.pid}.tmp`;
   try {
-    writeBaseline(draft, log, summary as RunSummary);
-    const changed = !existsSync(path) || digestOf(draft) !== digestOf(path);
-    if (changed) renameSync(draft, path);
+    const changed = replaceFile(path, (draft) => {
+      writeBaseline(draft, log, summary as RunSummary);
+      return !existsSync(path) || digestOf(draft) !== digestOf(path);
+    });
     return { id, evaluation, variant, path, status: (summary as RunSummary).status, changed };
   } catch (error) {
     if (PlumblineError.is(error)) throw error;
     throw new PlumblineError(`Could not write ${path}: ${(error as Error).message}.`, { cause: error });
-  } finally {
-    rmSync(draft, { force: true });
   }
 }
 

@@ -1,15 +1,7 @@
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { writeFailure } from "../writer.ts";
+import { replaceFile } from "../values/replace-file.ts";
+import { writeFailure } from "./writer.ts";
 
 /** An update takes milliseconds, so a lock this old was left by a process that died. */
 const ABANDONED_MS = 10_000;
@@ -20,17 +12,14 @@ const ABANDONED_MS = 10_000;
  */
 export function updateFile(path: string, change: (bytes: Buffer | undefined) => string | undefined): void {
   const target = existsSync(path) ? realpathSync(path) : path;
-  const [lock, draft] = [`${target}.lock`, `${target}.${process.pid}.tmp`];
+  const lock = `${target}.lock`;
   writing(path, () => waitFor(lock));
   try {
     const text = change(existsSync(target) ? readFileSync(target) : undefined);
     if (text === undefined) return;
-    writing(path, () => {
-      writeFileSync(draft, text, { flush: true });
-      renameSync(draft, target);
-    });
+    writing(path, () => replaceFile(target, (draft) => writeFileSync(draft, text, { flush: true })));
   } finally {
-    for (const leftover of [draft, lock]) rmSync(leftover, { force: true });
+    rmSync(lock, { force: true });
   }
 }
 
