@@ -8,15 +8,14 @@ import { LogReader } from "../runlog/reader.ts";
 import { RunStore } from "../runlog/store.ts";
 import { Baselines } from "../runner/baselines/baselines.ts";
 import { differences } from "../runner/differences.ts";
-import { absentVariants, groupShards } from "../runner/group-shards.ts";
+import { groupShards } from "../runner/group-shards.ts";
 import { type Merge, mergeRuns } from "../runner/merge.ts";
-import { baselineOption, envFileOption } from "./arguments.ts";
+import { baselineOption, envFileOption, repeated } from "./arguments.ts";
 import { newCommand } from "./command.ts";
-import { tell } from "./output.ts";
 import { addOutcomeFlags, type OutcomeFlags, showOutcome } from "./show-outcome.ts";
 import { targetOfRun } from "./targets.ts";
 
-type Flags = OutcomeFlags & { envFile?: string[]; baseline?: string };
+type Flags = OutcomeFlags & { envFile?: string[]; baseline?: string; variant?: string[] };
 
 export function define(): Command {
   const command = newCommand("merge", "join the shards of a run, and judge its gates on the whole", [
@@ -24,6 +23,7 @@ export function define(): Command {
     "plumbline merge 3f9a 77c1 b204",
   ])
     .argument("<parts...>", "the shards' ids or paths, or folders that hold them")
+    .option("--variant <variant>", "merge only this variant (repeatable; default: all must be there)", repeated)
     .addOption(baselineOption())
     .addOption(envFileOption());
   return addOutcomeFlags(command);
@@ -36,8 +36,8 @@ export async function execute(command: Command): Promise<number> {
     command.args.flatMap((name) =>
       statSync(name, { throwIfNoEntry: false })?.isDirectory() ? shardsIn(name) : store.open(name),
     ),
+    flags.variant,
   );
-  for (const note of absentVariants(groups)) tell(note);
   const merges: Merge[] = [];
   const baselines = new Baselines(
     store,

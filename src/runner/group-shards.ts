@@ -1,5 +1,8 @@
 import { RefusalError } from "../evaluation/errors.ts";
+import { LOST_LINES } from "../runlog/check-summary.ts";
+import type { RunHeader } from "../runlog/format.ts";
 import type { LogReader } from "../runlog/reader.ts";
+import { suggest } from "../values/text.ts";
 import { differences } from "./differences.ts";
 
 const MISSING_SHOWN = 20;
@@ -7,22 +10,38 @@ const MISSING_SHOWN = 20;
 /** Every shard of one run, in order. */
 export type Shards = readonly [LogReader, ...LogReader[]];
 
-/** Sorts parts into the runs that they make up, and refuses unless each run is whole and of one piece. */
-export function groupShards(parts: readonly LogReader[]): Shards[] {
+const keyOf = (evaluation: string, variant: string): string => JSON.stringify([evaluation, variant]);
+
+/**
+ * Sorts parts into the runs that they make up, and refuses unless each run is whole and of one piece. Every variant
+ * must be there, or with `variants` just those, and the shards of others are left out.
+ */
+export function groupShards(parts: readonly LogReader[], variants?: readonly string[]): Shards[] {
   const groups = new Map<string, LogReader[]>();
-  for (const part of parts) {
-    const { evaluation, variant, selection } = part.header;
-    if (!selection.shard) throw new RefusalError(`${part.path} is not a shard: it was run without --shard.`);
-    if (!part.summary())
-      throw new RefusalError(
-        `${part.path} is unfinished. Finish it with --shard ${selection.shard.index}/${selection.shard.count} --resume.`,
-      );
-    const key = JSON.stringify([evaluation, variant]);
+  for (const part of parts.filter(({ header }) => variants?.includes(header.variant) ?? true)) {
+    checkPart(part);
+    const key = keyOf(part.header.evaluation, part.header.variant);
     groups.set(key, [...(groups.get(key) ?? []), part]);
   }
+  refuseAbsentVariants(
+    parts.map(({ header }) => header),
+    variants,
+  );
   return [...groups.values()].map((group) =>
     checkWhole(group.toSorted((a, b) => shardOf(a).index - shardOf(b).index) as unknown as Shards),
   );
+}
+
+function checkPart(part: LogReader): void {
+  const { shard } = part.header.selection;
+  if (!shard) throw new RefusalError(`${part.path} is not a shard: it was run without --shard.`);
+  const summary = part.summary();
+  if (!summary)
+    throw new RefusalError(
+      `${part.path} is unfinished. Finish it with --shard ${shard.index}/${shard.count} --resume.`,
+    );
+  const change = summary.problems.find(({ code }) => code === LOST_LINES);
+  if (change) throw new RefusalError(`${part.path} can't be merged. ${change.message}`);
 }
 
 const shardOf = (part: LogReader): { index: number; count: number } =>
@@ -52,19 +71,17 @@ function checkWhole(shards: Shards): Shards {
   return shards;
 }
 
-/**
- * Says which variants have no shard at all. That can't be refused: a header lists the evaluation's variants, but not
- * whether `--variant` left some out.
- */
-export function absentVariants(groups: readonly Shards[]): string[] {
-  const headers = groups.map(([{ header }]) => header);
-  const notes = headers.flatMap(({ evaluation, variants = [] }) =>
-    variants
-      .filter((variant) => !headers.some((other) => other.evaluation === evaluation && other.variant === variant))
-      .map(
-        (variant) =>
-          `No shard of "${evaluation}" (${variant}) was given, so that variant is not judged. Unless --variant left it out, its logs are missing.`,
-      ),
-  );
-  return [...new Set(notes)];
+/** A lost job may take every shard of a variant with it, so only `wanted` can excuse one. */
+function refuseAbsentVariants(headers: readonly RunHeader[], wanted: readonly string[] | undefined): void {
+  const known = [...new Set(headers.flatMap(({ variant, variants = [variant] }) => variants))];
+  const unknown = wanted?.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw new RefusalError(`There is no variant "${unknown}". ${suggest(unknown, known)}`);
+  const given = new Set(headers.map(({ evaluation, variant }) => keyOf(evaluation, variant)));
+  for (const { evaluation, variants = [] } of headers) {
+    const absent = variants.find((name) => (wanted?.includes(name) ?? true) && !given.has(keyOf(evaluation, name)));
+    if (absent !== undefined)
+      throw new RefusalError(
+        `No shard of "${evaluation}" (${absent}) was given. Add its logs, or name the variants to merge with --variant.`,
+      );
+  }
 }

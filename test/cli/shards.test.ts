@@ -1,4 +1,4 @@
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadRun } from "../../src/index.ts";
@@ -56,6 +56,25 @@ test("refuses missing, repeated and mismatched shards", async () => {
   expect(await refusal(one, again)).toMatch(/given twice/);
   expect(await refusal(one, ofThree)).toMatch(/one of 2.*one of 3/);
   expect(await refusal(one, changed)).toMatch(/differ in the dataset/);
+});
+
+test("refuses a variant that has no shard, unless --variant leaves it out", async () => {
+  const app = project({ "a.eval.ts": evalFile({ options: "variants: { a: {}, b: {} }" }) });
+  const [a, b] = (await app.json("run", "--shard", "1/1")).runs;
+  const refusal = (text) => ({ code: 2, runs: [], error: expect.stringContaining(text) });
+  expect(await app.json("merge", a.id)).toMatchObject(refusal('No shard of "sums" (b)'));
+  expect(await app.json("merge", a.id, "--variant", "b")).toMatchObject(refusal('No shard of "sums" (b)'));
+  expect(await app.json("merge", a.id, "--variant", "c")).toMatchObject(refusal('no variant "c"'));
+  for (const ids of [[a.id], [a.id, b.id]])
+    expect(await app.json("merge", ...ids, "--variant", "a")).toMatchObject({ code: 0, runs: [{ variant: "a" }] });
+});
+
+test("refuses a shard that has gained a line", async () => {
+  const app = project({ "a.eval.ts": evalFile() });
+  const { path } = await shard(app, "1/1");
+  const lines = readFileSync(path, "utf8").split("\n");
+  writeFileSync(path, lines.toSpliced(2, 0, lines[1].replace("true", "false")).join("\n"));
+  expect(await app.json("merge", path)).toMatchObject({ code: 2, error: expect.stringContaining("lost or gained") });
 });
 
 test("prunes old runs with the blobs that only they used", async () => {
