@@ -48,10 +48,13 @@ export const RUN_NAME = `a run's id, id prefix or path, or "latest"`;
 
 export const jsonOption = (): Option =>
   new Option("--json", "print one JSON document, and nothing else, on standard output");
+
+/** Node reads `--env-file` wherever it stands, even when it is running npx, and exits 9 if the file is missing. */
 export const envFileOption = (): Option =>
-  new Option("--env-file <file>", "read environment variables from this file instead of .env (repeatable)").argParser(
-    repeated,
-  );
+  new Option(
+    "--dotenv, --env-file <file>",
+    "read environment variables from this file, not .env (repeatable)",
+  ).argParser(repeated);
 
 export const baselineOption = (): Option =>
   new Option("--baseline <path|git-ref>", "compare with this, not with the baselines beside the eval files").argParser(

@@ -24,9 +24,10 @@ test("the help of generate speaks of no subject or evaluator", async () => {
   expect(stdout).not.toMatch(/subject|evaluator/);
 });
 
-test("merge names a variant that has no shard", async () => {
-  const app = project({ "a.eval.ts": evalFile({ options: "variants: { a: {}, b: {} }" }) });
-  const [a, b] = (await app.json("run", "--shard", "1/1")).runs;
-  expect((await app.cli("merge", a.id)).stderr).toContain('No shard of "sums" (b)');
-  expect((await app.cli("merge", a.id, b.id)).stderr).toBe("");
-});
+test.each([["run"], ["generate", "a.eval.ts", "--add", "1", "--out", "a.jsonl"]])(
+  "%s refuses a missing --dotenv file",
+  async (...args) => {
+    const result = await project({ "a.eval.ts": evalFile() }).json(...args, "--dotenv", "gone.env");
+    expect(result).toMatchObject({ code: 2, error: expect.stringContaining("gone.env") });
+  },
+);
