@@ -15,10 +15,9 @@ import { exportSheet } from "../runlog/labels/export-sheet.ts";
 import { importSheets } from "../runlog/labels/import-sheets.ts";
 import { openLabelling } from "../runlog/labels/labelling.ts";
 import { ratedMetrics, readLabelRows } from "../runlog/labels/labels-file.ts";
-import { writerOf } from "../runlog/lock.ts";
 import { RunStore } from "../runlog/store.ts";
 import { suggest } from "../values/text.ts";
-import { envFileOption, jsonOption, repeated, wholeNumber } from "./arguments.ts";
+import { envFileOption, jsonOption, RUN_NAME, repeated, wholeNumber } from "./arguments.ts";
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
 import { type LabelOutcome, showLabelOutcome } from "./label-outcome.ts";
@@ -47,7 +46,7 @@ export function define(): Command {
     "plumbline label 3f9a --count 100 --export first.csv",
     "plumbline label 3f9a --import first.csv second.xlsx",
   ])
-    .argument("<run>", "a run's id, id prefix or path, or latest")
+    .argument("<run>", RUN_NAME)
     .option("--count <n>", `how many of the run's outputs to have in all (default: ${DEFAULT_COUNT})`, wholeNumber)
     .option("--seed <seed>", "the seed of the draw (default: the run's id)")
     .option("--out <file>", "the labels file (default: NAME.labels.jsonl beside the eval file)")
@@ -63,8 +62,7 @@ export function define(): Command {
 export async function execute(command: Command): Promise<number> {
   const flags = command.opts<Flags>();
   const store = new RunStore();
-  const log = store.open(command.args[0] as string);
-  if (writerOf(log.path)) throw new RefusalError(`Run ${log.header.id} is still going. Wait for it to end.`);
+  const log = store.openEnded(command.args[0] as string);
   const table = RunTable.read(log);
   refuseCalibration(table);
   const path = labelsPath(log.header, flags);

@@ -15,7 +15,7 @@ export function printJson(document: unknown): void {
 
 /** Says something that isn't the command's result. */
 export function tell(text: string): void {
-  process.stderr.write(`${text.split("\n").map(plain).join("\n")}\n`);
+  process.stderr.write(`${plain(text)}\n`);
 }
 
 /** A refusal or a misuse, in the shape of a command's result. */

@@ -1,6 +1,4 @@
 import type { Command } from "commander";
-import { RefusalError } from "../evaluation/errors.ts";
-import { writerOf } from "../runlog/lock.ts";
 import { RunStore } from "../runlog/store.ts";
 import { rescorePlan } from "../runner/rescore.ts";
 import { baselineOption, RUN_NAME } from "./arguments.ts";
@@ -24,8 +22,7 @@ export async function execute(command: Command): Promise<number> {
   const flags = command.opts<RunningFlags & OutcomeFlags & { baseline?: string }>();
   const [name = "", ...files] = command.args;
   const store = new RunStore();
-  const log = store.open(name);
-  if (writerOf(log.path)) throw new RefusalError(`Run ${log.header.id} is still going. Wait for it to end.`);
+  const log = store.openEnded(name);
   const plan = await rescorePlan(await targetOfRun(log.header, files, flags), log, store, flags.baseline);
   return showOutcome(await runWithProgress([plan], store, flags), flags);
 }

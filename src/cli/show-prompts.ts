@@ -12,7 +12,8 @@ interface Flags {
 
 function show(heading: string, prompts: readonly string[], { json }: Flags): void {
   const text = [`── ${heading}`, ...prompts.map((prompt) => `${prompt}\n`)].join("\n");
-  (json ? tell : print)(text.split("\n").map(plain).join("\n"));
+  if (json) tell(text);
+  else print(plain(text));
 }
 
 /** What each judge read in the first trial that it scored. */

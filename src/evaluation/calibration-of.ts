@@ -7,12 +7,11 @@ import {
   definitionOf,
   type Evaluation,
   isEvaluation,
+  type TrialParts,
 } from "./define-evaluation.ts";
 import { type EvaluationSettings, variantNames } from "./definition.ts";
 import { RefusalError } from "./errors.ts";
 import type { Dataset, Sample } from "./sample.ts";
-
-type TrialParts = Readonly<Record<"input" | "output" | "expected" | "metadata", unknown>>;
 
 interface CalibrationOptions<Name, Variant> extends Partial<EvaluationSettings> {
   /** Recorded samples that carry labels. */

@@ -7,13 +7,13 @@ import { buildGates } from "./gate-builder.ts";
 import type { GateHandles, MetricName, MetricValues } from "./gate-handles.ts";
 import type { Readings } from "./measurement.ts";
 import type { MetricOptions } from "./metric.ts";
-import type { Dataset, RecordedSample, Sample } from "./sample.ts";
+import type { Dataset, Sample } from "./sample.ts";
 import type { SubjectContext, Trial } from "./trial.ts";
 
 /** A string key, so that an evaluation made by another copy of the package is still recognised. */
 const DEFINITION = "~definition";
 
-type TrialParts = Readonly<Record<"input" | "output" | "expected" | "metadata", unknown>>;
+export type TrialParts = Readonly<Record<"input" | "output" | "expected" | "metadata", unknown>>;
 type None = Record<never, never>;
 type Unused<Name, Taken> = Name extends keyof Taken | "aggregates" | "usage" ? "this name is taken" : unknown;
 
@@ -107,7 +107,7 @@ export function defineEvaluation(options: object): AnyEvaluation {
 }
 
 type RecordedOutput<S> = "output" extends keyof S ? S["output" & keyof S] : never;
-type NeedsSubject<S> = keyof RecordedSample & "output" extends keyof S ? unknown : { readonly subject: unknown };
+type NeedsSubject<S> = "output" extends keyof S ? unknown : { readonly subject: unknown };
 
 function chain(soFar: Definition): AnyEvaluation {
   const definition = { ...soFar, steps: [...soFar.steps, new Error()] };

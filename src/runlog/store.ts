@@ -98,4 +98,11 @@ export class RunStore {
       `No run is named "${name}": it is no file, and no id in ${this.runsFolder}. "plumbline list" shows the runs.`,
     );
   }
+
+  /** Like `open`, but refuses a run that is still being written. */
+  openEnded(name: string): LogReader {
+    const log = this.open(name);
+    if (writerOf(log.path)) throw new RefusalError(`Run ${log.header.id} is still going. Wait for it to end.`);
+    return log;
+  }
 }
