@@ -38,6 +38,8 @@ function commandsAt(samples: number): Record<string, Cost> {
     report: measure(root, cliPath, "report", log),
     "report as CSV": measure(root, cliPath, "report", log, "--format", "csv", "--out", "report.csv"),
     "report as HTML": measure(root, cliPath, "report", log, "--format", "html", "--out", "report.html"),
+    baseline: measure(root, cliPath, "baseline"),
+    "run with that baseline": measure(root, cliPath, "run"),
   };
 }
 
