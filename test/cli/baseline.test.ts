@@ -121,6 +121,14 @@ test("a damaged baseline or an unknown ref is refused before any call", async ()
   expect(existsSync(join(app.root, "called"))).toBe(false);
 });
 
+test("a baseline that a tool has reformatted is refused, and replaced though its results are the same", async () => {
+  const app = await withBaseline(gated(18));
+  app.write({ [PATH]: read(app).replaceAll('"repeat":', '"repeat": ') });
+  expect(await app.json("run")).toMatchObject({ code: 2, error: expect.stringContaining("edited") });
+  expect((await app.json("baseline")).baselines).toMatchObject([{ changed: true }]);
+  expect((await app.json("run")).code).toBe(0);
+});
+
 test("a partial or otherwise invalid run can't replace a baseline", async () => {
   const app = await withBaseline(gated(18));
   const kept = read(app);

@@ -62,6 +62,12 @@ test.each([
   expect(() => compare(path, path)).toThrow("lost or gained lines");
 });
 
+test("a comparison refuses a log that has lost a trial but kept its size", async () => {
+  const { path } = await editedRun((text) => text.replace('"id":"s2"', '"id":"s3"'));
+  expect(() => compare(path, path)).toThrow("lost or gained lines");
+  await expect(runHere(evaluation, { baseline: path })).rejects.toThrow("lost or gained lines");
+});
+
 test("no command shows the figures of a log that lost a line, and a resume makes it whole", async () => {
   const app = project({ "a.eval.ts": evalFile({ rest: ".gates((m) => [m.correct.mean.atLeast(1)])" }) });
   const [{ id, path }] = (await app.json("run")).runs;

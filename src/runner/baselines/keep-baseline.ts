@@ -118,7 +118,9 @@ function appendRecords(path: string, records: Iterable<object>): void {
 function digestOf(path: string): string | undefined {
   const hash = createHash("sha256");
   try {
-    for (const { record } of new LogReader(path).entries()) hash.update(substanceOf(record));
+    const log = new LogReader(path);
+    if (whyNotBaseline(log.summary())) return undefined;
+    for (const { record } of log.entries()) hash.update(substanceOf(record));
     return hash.digest("hex");
   } catch {
     return undefined;
