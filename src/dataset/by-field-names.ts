@@ -1,6 +1,6 @@
 import { isPlainObject } from "../values/json.ts";
-import { andThen, type Convert, respelling } from "./convert.ts";
-import { put } from "./names.ts";
+import { andThen, type Convert } from "./convert.ts";
+import { fromKeys, put, respeller } from "./names.ts";
 import {
   FIELD_NAMES,
   gathered,
@@ -23,10 +23,14 @@ export function byFieldNames(
   reader: SchemaReader | undefined,
   { keys: schemaKeys, isStrict }: Outline,
 ): Convert {
-  const respell = respelling([...FIELD_NAMES, ...schemaKeys]);
+  const respell = respeller([...FIELD_NAMES, ...schemaKeys]);
   const described = new Set(schemaKeys);
   const readNumber = readingsFor("table", conventions).byType.Number as Reading;
-  const respellFields = respelling(FIELD_NAMES);
+  const respellFields = respeller(FIELD_NAMES);
+  const merged = merger(kind, described);
+  // A schema that describes `metadata` or `labels` sees the columns that make them up.
+  const isGathered = kind !== "document" && (described.has("metadata") || described.has("labels"));
+  const needsInput = !reader || described.has("input");
 
   const finish = (row: unknown, cells: Row): unknown => {
     const sample = toSample(row);
@@ -38,15 +42,13 @@ export function byFieldNames(
   };
 
   return (raw) => {
+    if (!isPlainObject(raw)) return andThen(reader ? reader.read(raw) : raw, toSample);
     const row = respell(raw);
-    if (!isPlainObject(row)) return andThen(reader ? reader.read(row) : row, toSample);
-    if ((!reader || described.has("input")) && !("input" in row)) throw missingInput(Object.keys(row));
+    if (needsInput && !("input" in row)) throw missingInput(Object.keys(row));
     if (!reader) return finish(withPlainCells(row, kind), row);
-    // A schema that describes `metadata` or `labels` sees the columns that make them up.
-    const isGathered = described.has("metadata") || described.has("labels");
-    const given = isGathered && kind !== "document" ? gathered(withPlainCells(row, kind, described), described) : row;
+    const given = isGathered ? gathered(withPlainCells(row, kind, described), described) : row;
     return andThen(reader.read(isStrict ? withoutBookkeeping(given, described) : given), (output) =>
-      finish(isPlainObject(output) ? respellFields(merged(given, output, kind, described)) : output, row),
+      finish(isPlainObject(output) ? respellFields(merged(given, output)) : output, row),
     );
   };
 }
@@ -59,16 +61,20 @@ function withoutBookkeeping(row: Row, described: ReadonlySet<string>): Row {
 }
 
 /** A schema drops the columns that it doesn't know. They are kept, as they would be with no schema. */
-function merged(row: Row, output: Row, kind: Source["kind"], described: ReadonlySet<string>): Row {
-  const isUntouched = (key: string): boolean => typeof row[key] === "string" && output[key] === row[key];
-  let unread: Row | undefined;
-  for (const key in row) {
-    if (described.has(key) && !(isInterpreted(key, kind) && isUntouched(key))) continue;
-    unread ??= {};
-    put(unread, key, row[key]);
-  }
-  if (!unread) return output;
-  const sample = withPlainCells(unread, kind);
-  for (const key in output) if (!(key in unread && isUntouched(key))) put(sample, key, output[key]);
-  return sample;
+function merger(kind: Source["kind"], described: ReadonlySet<string>): (row: Row, output: Row) => Row {
+  const mayBeUnread = fromKeys((keys) => keys.filter((key) => !described.has(key) || isInterpreted(key, kind)));
+  return (row, output) => {
+    let unread: Row | undefined;
+    for (const key of mayBeUnread(row)) {
+      if (described.has(key) && !isUntouched(row[key], output[key])) continue;
+      unread ??= {};
+      put(unread, key, row[key]);
+    }
+    if (!unread) return output;
+    const sample = withPlainCells(unread, kind);
+    for (const key in output) if (!(key in unread && isUntouched(row[key], output[key]))) put(sample, key, output[key]);
+    return sample;
+  };
 }
+
+const isUntouched = (cell: unknown, read: unknown): boolean => typeof cell === "string" && read === cell;

@@ -19,6 +19,24 @@ export function put(record: Record<string, unknown>, key: string, value: unknown
   else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+/** Returns a function that works something out from a row's keys, again only when they aren't the last row's. */
+export function fromKeys<T>(workOut: (keys: readonly string[]) => T): (row: object) => T {
+  let keys: string[] = [];
+  let result = workOut(keys);
+  return (row) => {
+    if (hasKeys(row, keys)) return result;
+    keys = Object.keys(row);
+    result = workOut(keys);
+    return result;
+  };
+}
+
+function hasKeys(row: object, keys: readonly string[]): boolean {
+  let at = 0;
+  for (const key in row) if (key !== keys[at++]) return false;
+  return at === keys.length;
+}
+
 /** Returns a function that respells a row's keys as `names` spell them. A row that needs no change isn't copied. */
 export function respeller(names: readonly string[]): (row: Record<string, unknown>) => Record<string, unknown> {
   const byLooseName = new Map(names.map((name) => [looseName(name), name]));
@@ -31,10 +49,7 @@ export function respeller(names: readonly string[]): (row: Record<string, unknow
     }
     return name;
   };
-  const isSpelt = (row: object): boolean => {
-    for (const key in row) if (spell(key) !== key) return false;
-    return true;
-  };
+  const isSpelt = fromKeys((keys) => keys.every((key) => spell(key) === key));
   return (row) => {
     if (isSpelt(row)) return row;
     const spelt = {};

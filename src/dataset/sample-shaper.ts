@@ -2,7 +2,7 @@ import { RECORDED_FIELDS, SAMPLE_FIELDS } from "../evaluation/sample.ts";
 import { isPlainObject } from "../values/json.ts";
 import { preview } from "../values/text.ts";
 import { parseJson } from "./formats/parse-json.ts";
-import { listNames, put } from "./names.ts";
+import { fromKeys, listNames, put } from "./names.ts";
 import { Doubt } from "./schema/conventions.ts";
 import { describeField } from "./schema/issues.ts";
 import { isEmpty } from "./schema/readings.ts";
@@ -61,24 +61,37 @@ function parseCell(field: string, text: string): unknown {
   }
 }
 
+/** Where a column goes: it is a field of the sample, or lies `within` one under `name`. */
+interface Place {
+  readonly key: string;
+  readonly within: "labels" | "metadata" | undefined;
+  readonly name: string;
+}
+
+const placesOf = fromKeys((keys) =>
+  keys.map((key): Place => {
+    if (FIELDS.has(key)) return { key, within: undefined, name: key };
+    const [, prefix, name = key] = PREFIXED.exec(key) ?? [];
+    return { key, within: prefix?.toLowerCase() === "labels" ? "labels" : "metadata", name };
+  }),
+);
+
+const hasOnlyFields = fromKeys((keys) => keys.every((key) => FIELDS.has(key)));
+
 /** Moves `labels.x` columns into `labels`, and every column that is no field of a sample into `metadata`. */
 export function gathered(row: Row, kept?: ReadonlySet<string>): Row {
   const sample: Row = {};
   let metadata: Row | undefined;
   let labels: Row | undefined;
-  for (const key in row) {
+  for (const { key, within, name } of placesOf(row)) {
     const value = row[key];
-    if (FIELDS.has(key) || kept?.has(key)) {
-      put(sample, key, value);
-      continue;
-    }
-    const [, prefix, name = key] = (key.includes(".") && PREFIXED.exec(key)) || [];
-    if (prefix?.toLowerCase() === "labels") {
-      labels ??= ownCopy(row, "labels");
-      add(labels, "labels", name, typeof value === "string" && value.startsWith("{") ? parseCell(key, value) : value);
+    if (!within || kept?.has(key)) put(sample, key, value);
+    else if (within === "labels") {
+      labels ??= ownCopy(row, within);
+      add(labels, within, name, typeof value === "string" && value.startsWith("{") ? parseCell(key, value) : value);
     } else {
-      metadata ??= ownCopy(row, "metadata");
-      add(metadata, "metadata", name, value);
+      metadata ??= ownCopy(row, within);
+      add(metadata, within, name, value);
     }
   }
   if (metadata) sample.metadata = metadata;
@@ -119,11 +132,6 @@ export function toSample(row: unknown): Row {
   if (sample.metadata !== undefined) checkedObject("metadata", sample.metadata);
   if (sample.labels !== undefined) checkedObject("labels", sample.labels);
   return sample;
-}
-
-function hasOnlyFields(row: Row): boolean {
-  for (const key in row) if (!FIELDS.has(key)) return false;
-  return true;
 }
 
 export function missingInput(columns: readonly string[]): MissingColumn {

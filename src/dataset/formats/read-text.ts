@@ -6,7 +6,13 @@ import { refusal } from "../source.ts";
 
 const CHUNK_SIZE = 1 << 16;
 
-/** The text of a file in UTF-8, UTF-16 or Windows-1252, piece by piece. A CR LF pair is never split. */
+/**
+ * The text of a file in UTF-8, UTF-16 or Windows-1252, piece by piece. A CR LF pair is never split.
+ *
+ * The library decodes, but has to be told the encoding, and Excel's plain "CSV" is Windows-1252 with nothing to say
+ * so. A detecting library guesses among dozens: chardet takes a short file with "crème" in it for Japanese, and one
+ * with "naïve" for Central European. So the choice is made here, at the first byte that isn't ASCII.
+ */
 export async function* readText(path: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let held = "";
@@ -28,11 +34,15 @@ export async function* readText(path: string): AsyncGenerator<string> {
 
 /** At least `length` characters from the start, if the file has that many. */
 export async function readHead(path: string, length = CHUNK_SIZE): Promise<string> {
-  let head = "";
+  const pieces: string[] = [];
+  let read = 0;
   for await (const text of readText(path)) {
-    head += text;
-    if (head.length >= length) break;
+    pieces.push(text);
+    read += text.length;
+    if (read >= length) break;
   }
+  // Text that is built with += is slower for a parser to walk.
+  const head = pieces.join("");
   if (head.slice(0, 8).includes("\0"))
     throw refusal(path, 1, "This isn't text in a known encoding. Check its extension, or save it again as UTF-8.");
   return head;

@@ -59,7 +59,7 @@ export async function openYaml(path: string, { names }: SourceOptions): Promise<
     ? ((documents[0] as Record<string, unknown>)[key] as unknown[])
     : documents.filter((document) => document !== null).flat();
   const lines = linesAt(source, rowOffsets(events, source, key));
-  const hasAliases = events.some(({ type }) => type === EVENT_ID.ALIAS);
+  const hasAliases = source.includes("*") && events.some(({ type }) => type === EVENT_ID.ALIAS);
   const toRow = (value: unknown, index: number): SourceRow => {
     const position = lines[index] ?? 1;
     const problem = hasAliases || source.length > LONGEST_ROW ? pastLimit(value) : undefined;
@@ -94,7 +94,8 @@ function rowOffsets(events: readonly Event[], source: string, key: string | unde
   const rowDepth = key ? 3 : 2;
   let depth = 0;
   let inRows = false;
-  for (const [index, event] of events.entries()) {
+  for (let index = 0; index < events.length; index++) {
+    const event = events[index] as Event;
     if (event.type === EVENT_ID.POP) {
       depth--;
       continue;

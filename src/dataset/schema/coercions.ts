@@ -42,7 +42,8 @@ export class Coercions {
     const paths: Path[] = [];
     if (!isPlainObject(row) || !isPlainObject(given) || !isPlainObject(output)) return paths;
     for (const key in output) {
-      const [before, after] = [given[key], output[key]];
+      const before = given[key];
+      const after = output[key];
       if (before === after) continue;
       if (isContainer(before)) this.#findInside(before, after, [key], paths);
       else if (typeof row[key] === "string" && this.#isCoerced(key, before, after)) paths.push([key]);
