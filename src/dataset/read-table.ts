@@ -55,17 +55,20 @@ function refuseRepeats(path: string, line: number, names: readonly string[]): vo
 }
 
 async function* readRows(grid: Grid, header: GridRow, toRow: (row: GridRow) => TableRow): AsyncGenerator<TableRow[]> {
+  const isInCodeFence = grid.head.some(({ position, cells }) => position < header.position && isCodeFence(cells));
+  const isRow = ({ position, cells }: GridRow): boolean =>
+    position > header.position && !cells.every(isBlank) && !(isInCodeFence && isCodeFence(cells));
   let held: GridRow[] = [];
   for await (const batch of grid.batches()) {
-    const rows = held.concat(
-      batch.filter(({ position, cells }) => position > header.position && !cells.every(isBlank)),
-    );
+    const rows = held.concat(batch.filter(isRow));
     held = rows.length > 0 && isTotals(rows.at(-1) as GridRow) ? rows.splice(-1) : [];
     yield rows.map(toRow);
   }
   const problem = "The last row looks like totals. Delete it, or move it up if it is a sample.";
   yield held.map(({ position }) => ({ position, problem }));
 }
+
+const isCodeFence = (cells: readonly Cell[]): boolean => cells.length === 1 && /^```\w*\s*$/.test(String(cells[0]));
 
 function isTotals({ cells }: GridRow): boolean {
   const [label, ...figures] = cells.filter((cell) => !isBlank(cell)).map(String);

@@ -39,6 +39,8 @@ test("the same rows give the same samples in every format, and a list stays one 
 
 describe("JSON and YAML", () => {
   const rows = [{ input: "a" }, { input: { b: ["]", '"'] } }];
+  const lastRow = JSON.stringify(rows[1]);
+  const fenced = (text) => `\`\`\`text\n${text}\n\`\`\`\n`;
 
   test.each([
     ["a.json", `\ufeff${JSON.stringify(rows)}`, [1, 1]],
@@ -51,6 +53,17 @@ describe("JSON and YAML", () => {
     ["a.yml", `# note\n${dump(rows)}`, [2, 3]],
     ["a.yaml", dump({ tags: ["x"], samples: rows }), [4, 5]],
     ["a.yaml", `---\n${rows.map((row) => dump(row)).join("---\n")}---\n`, [2, 4]],
+    ["a.json", fenced(JSON.stringify(rows, null, 1)), [3, 6]],
+    ["a.json", fenced(JSON.stringify({ samples: rows }, null, 1)), [4, 7]],
+    ["a.jsonl", fenced(jsonLines(rows)), [2, 3]],
+    ["a.yaml", fenced(dump(rows)), [2, 3]],
+    [
+      "a.json",
+      `// a "note, [1]\n[{ // it's 5"}\n"input": "a", /* b */},\n// {"input":2},\n${lastRow},] // end`,
+      [2, 5],
+    ],
+    ["a.json", `// note\r\n{"samples": [\r\n// first, }\r\n{"input":"a",},\r\n${lastRow},],}`, [4, 5]],
+    ["a.jsonl", `// {"input":2}\n{"input":"a",}, // note\n${lastRow}\n// end`, [2, 3]],
   ])("%s in layout %# gives its rows and their lines", async (name, content, lines) => {
     expect(await rowsOf(name, content)).toEqual(rows.map((sample, at) => ({ position: lines[at], sample })));
   });
@@ -69,6 +82,14 @@ describe("JSON and YAML", () => {
       },
     );
     await fc.assert(property, { seed: 3, numRuns: 100 });
+  });
+
+  test("a comment is told from text, wherever the file's chunks end", async () => {
+    for (let cut = 0; cut < 40; cut++) {
+      const input = `${"x".repeat(65_536 - 20 - cut)}//,]`;
+      const json = `[{"input":"${input}", // "}\n}, // {"input":1},\n{"input":2}]`;
+      expect(await load("cut.json", json)).toEqual([{ input }, { input: 2 }]);
+    }
   });
 
   test.each(["a.json", "a.jsonl", "a.yaml"])("%s keeps large integers", async (name) => {
@@ -110,6 +131,8 @@ describe("JSON and YAML", () => {
     ["a.json", '[\n{"input":1},\n', /The file ends/],
     ["a.json", '[{"input":1},\n{"input":2,\n"a":1 2}]', /:3: This isn't valid JSON/],
     ["a.json", '[{"input":1},\n{"input":"a\n"}]', /:2: A quote is left open/],
+    ["a.json", '[\n/*\n{"input":1},\n*/\n{"input":2}]', /:2: .*Start each line of a comment with/],
+    ["a.jsonl", '{"input":1,,}', /:1: This isn't valid JSON/],
     ["a.json", '["a"]', /not an object/],
     ["a.yaml", "- input: a\n- input: b: c\n", /a\.yaml:2: This isn't valid YAML/],
     ["a.yaml", "- input: a\n  input: b\n", /:2: .*duplicate/],

@@ -228,13 +228,23 @@ test("with no map, other columns become metadata", async () => {
   expect(await load("a.csv", csv, { schema: z.object({ input: z.string(), metadata }) })).toEqual([sample]);
 });
 
-test("JSON is converted only to the types that it lacks", async () => {
+test("text in JSON becomes the type that the schema asks for, unless it is no such thing", async () => {
   const schema = z.object({ input: z.object({ on: z.date(), n: z.bigint() }), expected: z.number() });
-  const lines = '{"input":{"on":"2026-01-02","n":1},"expected":2}\n{"input":{"on":"soon","n":1},"expected":"2"}\n';
+  const lines = '{"input":{"on":"2026-01-02","n":1},"expected":"2"}\n{"input":{"on":"soon","n":1},"expected":""}\n';
   expect(await rowsOf("a.jsonl", lines, { schema })).toEqual([
     { position: 1, sample: { input: { on: new Date("2026-01-02"), n: 1n }, expected: 2 } },
-    { position: 2, problem: expect.stringMatching(/"input.on" is 'soon'.*"expected" is '2'/) },
+    { position: 2, problem: expect.stringMatching(/"input.on" is 'soon'.*"expected" is empty/) },
   ]);
+});
+
+test("quoted numbers and YAML's yes and no are read only where the schema rejects the text", async () => {
+  const yaml = (...values) => values.map((value) => `- { input: "1", expected: ${value} }\n`).join("");
+  const expectedOf = async (schema, ...values) =>
+    (await load("a.yaml", yaml(...values), withSchema(schema))).map(({ expected }) => expected);
+  expect(await expectedOf(z.number(), '"1.234"', 7, '"0.5"')).toEqual([1.234, 7, 0.5]);
+  expect(await expectedOf(z.boolean(), "yes", "No", true)).toEqual([true, false, true]);
+  expect(await expectedOf(z.union([z.string(), z.number()]), '"12"', 12)).toEqual(["12", 12]);
+  expect(await refusalOf("a.yaml", yaml('"1,234"'), withSchema(z.number()))).toContain("ambiguous");
 });
 
 test("a strict schema lets a sample have an id and metadata, and nothing else", async () => {

@@ -33,6 +33,7 @@ describe("a table gives the same samples", () => {
       "with a separator after each row": csvOf(table, ",", ",\n"),
       "with a separator after each row but the header": csvOf(table, ",", ",\n").replace(",\n", "\n"),
       "with padded names in capitals": clean.replace("id,input,expected", "ID , Input,EXPECTED\u00a0"),
+      "in a Markdown code fence": `\`\`\`csv\n${clean}\`\`\`\n`,
       "with no last line end": clean.trimEnd(),
     }),
   )("%s", async (_, content) => {
@@ -86,6 +87,10 @@ describe("cells", () => {
 
   test("of a single column aren't split", async () => {
     expect(await load("a.csv", "input\na;b\nc;d\n")).toEqual([{ input: "a;b" }, { input: "c;d" }]);
+  });
+
+  test("that look like a code fence are text, unless one opens the file", async () => {
+    expect(await load("a.csv", "input\na\n```\n")).toEqual([{ input: "a" }, { input: "```" }]);
   });
 
   test("that equal a column's name don't move the header", async () => {

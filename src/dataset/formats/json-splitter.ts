@@ -5,12 +5,16 @@ export interface Piece {
   readonly text: string;
 }
 
-const [TAB, LF, CR, SPACE, QUOTE, COMMA, BACKSLASH] = [9, 10, 13, 32, 34, 44, 92];
+const [TAB, LF, CR, SPACE, QUOTE, COMMA, SLASH, BACKSLASH] = [9, 10, 13, 32, 34, 44, 47, 92];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
+
+/** Whether a line is more than blank, a comment or a Markdown code fence. */
+export const holdsRow = (line: string): boolean => !/^\s*(?:$|\/\/|```\w*\s*$)/.test(line);
 
 /**
  * Cuts a JSON list, or a run of JSON values, into the text of each row. It follows only quotes and brackets, so a
- * row that `JSON.parse` then rejects has a line of its own and spoils no other.
+ * row that `JSON.parse` then rejects has a line of its own and spoils no other. A streaming parser, such as
+ * @streamparser/json, stops at the first fault, gives no line for a row, and is slower than `JSON.parse`.
  */
 export class JsonSplitter {
   readonly #path: string;
@@ -20,6 +24,7 @@ export class JsonSplitter {
   #depth = 0;
   #inString = false;
   #escaped = false;
+  #inComment = false;
 
   constructor(path: string, firstLine = 1) {
     this.#path = path;
@@ -44,7 +49,7 @@ export class JsonSplitter {
       if (end === undefined) return;
       this.#row = undefined;
       at = end;
-      yield row;
+      if (holdsRow(row.text)) yield row;
     }
   }
 
@@ -54,7 +59,7 @@ export class JsonSplitter {
       const message = "The file ends before a bracket or quote is closed. If it is cut off, export it again.";
       throw refusal(this.#path, this.#row?.line ?? this.#line, message);
     }
-    return this.#row ? [this.#row] : [];
+    return this.#row && holdsRow(this.#row.text) ? [this.#row] : [];
   }
 
   #startsRow(text: string, at: number): boolean {
@@ -79,6 +84,7 @@ export class JsonSplitter {
         continue;
       }
       const code = text.charCodeAt(at);
+      if (this.#isComment(text, at, code)) continue;
       const closes = code === CLOSE_LIST || code === CLOSE_OBJECT;
       if (this.#depth === 0 && (closes || code === COMMA || code === LF || code === CR)) return at;
       if (code === QUOTE) this.#inString = true;
@@ -87,6 +93,13 @@ export class JsonSplitter {
       else if (closes && --this.#depth === 0) return at + 1;
     }
     return undefined;
+  }
+
+  /** From the second slash of `//` to the end of the line. The first may have come with the last piece of text. */
+  #isComment(text: string, at: number, code: number): boolean {
+    if (code === LF || code === CR) this.#inComment = false;
+    else if (code === SLASH) this.#inComment ||= (text[at - 1] ?? this.#row?.text.at(-1)) === "/";
+    return this.#inComment;
   }
 
   #endOfString(text: string, from: number): number {

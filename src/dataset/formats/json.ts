@@ -1,3 +1,4 @@
+import stripJsonComments from "strip-json-comments";
 import { isPlainObject } from "../../values/json.ts";
 import { clip } from "../../values/text.ts";
 import {
@@ -10,7 +11,7 @@ import {
   type SourceRow,
   TOO_LONG,
 } from "../source.ts";
-import { JsonSplitter, type Piece } from "./json-splitter.ts";
+import { holdsRow, JsonSplitter, type Piece } from "./json-splitter.ts";
 import { parseJson } from "./parse-json.ts";
 import { countLineBreaks, LINE_BREAK, readHead, readText } from "./read-text.ts";
 import { wrappedListKey } from "./wrapped-list.ts";
@@ -39,11 +40,11 @@ async function* lineRows(path: string): AsyncGenerator<SourceRow[]> {
     const rows: SourceRow[] = [];
     for (const text of lines) {
       line++;
-      if (text.trim() !== "") rows.push(toRow({ line, text }));
+      if (holdsRow(text)) rows.push(toRow({ line, text }));
     }
     yield rows;
   }
-  if (unfinished.trim() !== "") yield [toRow({ line: line + 1, text: unfinished }, " The file may be cut off.")];
+  if (holdsRow(unfinished)) yield [toRow({ line: line + 1, text: unfinished }, " The file may be cut off.")];
 }
 
 async function* splitRows(path: string, names: SourceOptions["names"]): AsyncGenerator<SourceRow[]> {
@@ -91,7 +92,7 @@ function isByColumn(document: unknown): boolean {
 
 function toRow({ line, text }: Piece, advice = ""): SourceRow {
   try {
-    return { position: line, value: parseJson(text) };
+    return { position: line, value: parseAsTyped(text) };
   } catch (error) {
     const { message } = error as Error;
     if (error instanceof RowProblem) return { position: line, problem: message };
@@ -105,10 +106,17 @@ function toRow({ line, text }: Piece, advice = ""): SourceRow {
   }
 }
 
+/** People leave comments in JSON, and a comma after the last item. Blanking those moves no fault's position. */
+function parseAsTyped(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return parseJson(stripJsonComments(text, { trailingCommas: true }).trimEnd().replace(/,$/, ""));
+  }
+}
+
 function adviceOn(text: string): string {
-  if (/^\s*```/.test(text)) return " Remove the Markdown code fence.";
-  if (/^\s*(\/[/*]|#)/.test(text)) return " Remove the comment.";
-  if (/,\s*([}\]]\s*)*$/.test(text.slice(-200))) return " Remove the comma after the last item.";
+  if (/^\s*(\/\*|#)/.test(text)) return " Start each line of a comment with //.";
   if (/:\s*-?(NaN|Infinity)\s*[,}]/.test(text)) return " JSON has no NaN or Infinity: write null.";
   return "";
 }

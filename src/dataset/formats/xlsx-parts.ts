@@ -1,4 +1,6 @@
-// What the workbook library leaves out, read from the XML itself.
+// What read-excel-file leaves out, mended in the XML itself: it gives no errors, formulas, formats or merged ranges,
+// and each would otherwise be a silently empty or wrong cell. ExcelJS and SheetJS give them, but neither is kept up
+// on npm.
 import { posix } from "node:path";
 import { unzipSync } from "fflate";
 import { mapEntries } from "../../values/json.ts";

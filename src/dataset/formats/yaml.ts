@@ -28,6 +28,7 @@ import { readHead } from "./read-text.ts";
 import { wrappedListKey } from "./wrapped-list.ts";
 
 const LONGEST_FILE = 256 * 2 ** 20;
+const IN_CODE_FENCE = /^(\s*)```\w*([\r\n].*[\r\n])```\s*$/s;
 
 /** Digits that a number wouldn't give back (007, 0x1F, +4915112345) stay text, and a long integer stays exact. */
 const SCHEMA = CORE_SCHEMA.withTags(
@@ -50,9 +51,10 @@ const SCHEMA = CORE_SCHEMA.withTags(
 
 /** A list, a document for each row, or one mapping that wraps a list. */
 export async function openYaml(path: string, { names }: SourceOptions): Promise<Source> {
-  const source = await readHead(path, LONGEST_FILE);
-  if (source.length >= LONGEST_FILE)
+  const text = await readHead(path, LONGEST_FILE);
+  if (text.length >= LONGEST_FILE)
     throw refusal(path, undefined, "YAML is read whole, and its limit is 256 MB. Use JSON Lines, which is streamed.");
+  const source = text.replace(IN_CODE_FENCE, "$1$2");
   const { events, documents } = parse(path, source);
   const key = documents.length === 1 ? wrappedListKey(documents[0], names) : undefined;
   const values = key
@@ -83,7 +85,7 @@ function parse(path: string, source: string): { events: Event[]; documents: unkn
 }
 
 function adviceOn(source: string): string {
-  if (source.trimStart().startsWith("```")) return "Remove the Markdown code fence.";
+  if (source.trimStart().startsWith("```")) return "Remove the Markdown code fence, and any text after it.";
   if (source.includes(":\u00a0")) return "A no-break space follows a colon: type a plain space there.";
   return 'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.';
 }

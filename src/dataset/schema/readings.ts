@@ -20,7 +20,7 @@ const FALSE = /^(false|no|n|f|falsch|faux|falso|onwaar)$/i;
 
 export const isEmpty = (value: unknown): boolean => typeof value === "string" && value.trim() === "";
 
-/** A table's text may stand for anything. Other formats are converted only to the types that they lack. */
+/** A table's text may stand for anything. Other formats have types, so an empty or padded text there is meant. */
 export function readingsFor(kind: Source["kind"], { numbers, dates }: Conventions): Readings {
   const number: Reading = (value, column) =>
     typeof value === "string" ? convert(numbers.read(value, column), exactNumber) : NO_READING;
@@ -42,9 +42,10 @@ export function readingsFor(kind: Source["kind"], { numbers, dates }: Convention
   const digits: Reading = (value) =>
     typeof value === "bigint" || (kind === "table" && typeof value === "number") ? String(value) : NO_READING;
 
-  if (kind === "document") return { all: [date, bigint, digits, absent], byType: { Date: date } };
-  if (kind === "columns")
-    return { all: [date, bigint, digits, absent, fromJson, ...dateTexts], byType: { Date: date } };
+  if (kind !== "table") {
+    const ofColumns = kind === "columns" ? [fromJson, ...dateTexts] : [];
+    return { all: [date, bigint, digits, absent, ...ofColumns, number, booleanWord], byType: { Date: date } };
+  }
   return {
     all: [
       emptyAsNull,
