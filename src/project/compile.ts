@@ -1,13 +1,19 @@
 import { readFileSync } from "node:fs";
 import type { ModuleRunnerOutput } from "@oxc-node/core";
-import { projectPath } from "../values/project-path.ts";
+import { isAboutDecorators, keepsAccessorField, lowerDecorators } from "./decorators.ts";
 import { oxc } from "./oxc.ts";
+import { linePosition, syntaxError } from "./syntax-error.ts";
 
 /** How a file is asked for. */
 export type Verb = "import" | "require";
 
+export interface Compiled extends Omit<ModuleRunnerOutput, "map"> {
+  /** The source maps that lead from `code` back to the file, one for each compiler that it went through. */
+  readonly maps: readonly string[];
+}
+
 const texts = new Map<string, string>();
-const outputs = { import: new Map<string, ModuleRunnerOutput>(), require: new Map<string, ModuleRunnerOutput>() };
+const outputs = { import: new Map<string, Compiled>(), require: new Map<string, Compiled>() };
 
 /** A file is read once, so the text that is fingerprinted is the text that runs, even if it is imported late. */
 export function readSource(path: string): string {
@@ -17,25 +23,37 @@ export function readSource(path: string): string {
 }
 
 /** A file as a function body in plain JavaScript, whose imports are calls: awaited ones, unless it is required. */
-export function compile(path: string, verb: Verb): ModuleRunnerOutput {
+export function compile(path: string, verb: Verb): Compiled {
   const output = outputs[verb].get(path) ?? transform(path, verb);
   outputs[verb].set(path, output);
   return output;
 }
 
-function transform(path: string, verb: Verb): ModuleRunnerOutput {
+function transform(path: string, verb: Verb): Compiled {
   const source = readSource(path);
+  const sync = verb === "require";
   try {
-    return transformLeniently(path, source, verb === "require");
+    const output = transformLeniently(path, source, sync);
+    if (!keepsAccessorField(output.code)) return withMaps(output);
   } catch (error) {
-    // The compiler draws a diagram: "x <cause>", then ",-[<file>:<line>:<column>]" above the lines.
-    const message = (error as Error).message.replace(`Failed to transform ${path}: `, "");
-    const [, cause = message, position = ""] = /^\s*[x×!] (.+)\n.*\[.*(:\d+:\d+)\]$/m.exec(message) ?? [];
-    throw syntaxError(cause, path, position);
+    if (!isAboutDecorators(error)) throw diagnosed(error, path);
   }
+  const lowered = lowerDecorators(path, source);
+  return withMaps(transformLeniently(path, lowered.code, sync), lowered.map);
 }
 
-/** The compiler holds a file to one module system, where TypeScript lets it mix the two. */
+function withMaps({ map, ...output }: ModuleRunnerOutput, earlierMap?: string): Compiled {
+  return { ...output, maps: [map, earlierMap].filter((text) => text !== undefined) };
+}
+
+/** The compiler gives no fields, only a diagram: "x <cause>", then ",-[<file>:<line>:<column>]" above the lines. */
+function diagnosed(error: unknown, path: string): SyntaxError {
+  const message = (error as Error).message.replace(`Failed to transform ${path}: `, "");
+  const [, cause = message, position = ""] = /^\s*[x×!] (.+)\n.*\[.*(:\d+:\d+)\]$/m.exec(message) ?? [];
+  return syntaxError(cause, path, position);
+}
+
+/** The compiler holds a file to one module system, and has no option not to. Node and TypeScript let it mix the two. */
 function transformLeniently(path: string, source: string, sync: boolean): ModuleRunnerOutput {
   try {
     return oxc.transformModuleRunner(path, source, sync);
@@ -62,13 +80,6 @@ export function readJson(path: string): unknown {
   } catch (error) {
     const { message } = error as Error;
     const offset = /at position (\d+)/.exec(message)?.[1];
-    throw syntaxError(message, path, offset && `:${source.slice(0, Number(offset)).split("\n").length}`);
+    throw syntaxError(message, path, offset && linePosition(source, Number(offset)));
   }
-}
-
-/** Its place is in its message. It has no stack, which would point at the importer and not at the fault. */
-export function syntaxError(cause: string, path: string, position = ""): SyntaxError {
-  const error = new SyntaxError(`${cause} (${projectPath(path)}${position})`);
-  error.stack = String(error);
-  return error;
 }

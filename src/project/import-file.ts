@@ -1,6 +1,7 @@
 // Runs the user's files in this process, as they are: TypeScript or JavaScript, ES module or CommonJS.
 // Node's loader hooks could do the same, but they start a thread and then stand in the way of every installed
-// package, which doubles the time it takes to load an application.
+// package, which doubles the time it takes to load an application. oxc's own importer needs Node 22, maps no
+// stack once the import has ended, and lets a misspelt import through as undefined.
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";

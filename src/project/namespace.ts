@@ -1,3 +1,5 @@
+// Node makes real namespace objects only through its loaders, or `vm.SyntheticModule`, which is behind a flag. These
+// are what the compiled imports and exports of the user's files read and write in their place.
 import { isEsmToNode } from "./resolve.ts";
 
 export type Namespace = Record<string, unknown>;

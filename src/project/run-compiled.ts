@@ -1,19 +1,20 @@
 import { constants, runInThisContext } from "node:vm";
-import type { ModuleRunnerOutput } from "@oxc-node/core";
-import { syntaxError } from "./compile.ts";
+import type { Compiled } from "./compile.ts";
 import { mapStackTraces, sourcePosition } from "./stack-traces.ts";
+import { syntaxError } from "./syntax-error.ts";
 
 /**
  * Runs a compiled file with the names in `scope`. They belong to an outer function, so that the file may declare
- * its own `require` or `__dirname`. Gives a promise when `isAsync`.
+ * its own `require` or `__dirname`. Gives a promise when `isAsync`. `vm.compileFunction` would do the wrapping, but
+ * makes no async function, which imports and top-level `await` need.
  */
 export function runCompiled(
   path: string,
-  { code, map, esm }: ModuleRunnerOutput,
+  { code, maps, esm }: Compiled,
   scope: { exports: unknown },
   isAsync: boolean,
 ): unknown {
-  if (map) mapStackTraces(path, map);
+  mapStackTraces(path, maps);
   const head = `(${Object.keys(scope)}) => ${isAsync ? "async " : ""}function () {${esm ? '"use strict";' : ""}`;
   const body = evaluate(`${head}\n${code}\n}`, path)(...Object.values(scope));
   return body.call(esm ? undefined : scope.exports);

@@ -1,26 +1,27 @@
-import { SourceMap } from "node:module";
+import { SourceMap, type SourceMapping } from "node:module";
 
-/** By file. A map stays text until a stack passes through its file. */
-const maps = new Map<string, SourceMap | string>();
+/** By file. Maps stay text until a stack passes through their file. */
+const mapsByFile = new Map<string, readonly (SourceMap | string)[]>();
 
 /**
- * Makes stack traces give positions in the source of `path`, not in its compiled code. Node's own support would
- * also read the map of every installed package at start-up.
+ * Makes stack traces give positions in the source of `path`, not in its compiled code. Node's own support covers only
+ * what its loaders compile, not `vm`, and would read the map of every installed package at start-up.
  */
-export function mapStackTraces(path: string, map: string): void {
-  if (maps.size === 0) Error.prepareStackTrace = formatStack;
-  maps.set(path, map);
+export function mapStackTraces(path: string, maps: readonly string[]): void {
+  if (mapsByFile.size === 0) Error.prepareStackTrace = formatStack;
+  mapsByFile.set(path, maps);
 }
 
 /** ":line:column" in the source, for a position in the compiled code. All count from 1. */
 export function sourcePosition(path: string, line: number, column: number): string {
-  const stored = maps.get(path);
-  const map = typeof stored === "string" ? new SourceMap(JSON.parse(stored)) : stored;
-  if (map) maps.set(path, map);
-  const entry = map?.findEntry(line - 1, column - 1) ?? {};
-  return "originalLine" in entry
-    ? `:${Number(entry.originalLine) + 1}:${Number((entry as { originalColumn?: number }).originalColumn) + 1}`
-    : `:${line}:${column}`;
+  const maps = (mapsByFile.get(path) ?? []).map((map) =>
+    typeof map === "string" ? new SourceMap(JSON.parse(map)) : map,
+  );
+  mapsByFile.set(path, maps);
+  let at = { originalLine: line - 1, originalColumn: column - 1 };
+  for (const map of maps)
+    at = { ...at, ...(map.findEntry(at.originalLine, at.originalColumn) as Partial<SourceMapping>) };
+  return `:${at.originalLine + 1}:${at.originalColumn + 1}`;
 }
 
 function formatStack(error: Error, sites: NodeJS.CallSite[]): string {
@@ -29,7 +30,7 @@ function formatStack(error: Error, sites: NodeJS.CallSite[]): string {
 
 function formatSite(site: NodeJS.CallSite): string {
   const path = site.getFileName() ?? "";
-  if (!maps.has(path)) return String(site);
+  if (!mapsByFile.has(path)) return String(site);
   const position = sourcePosition(path, site.getLineNumber() ?? 1, site.getColumnNumber() ?? 1);
   return String(site).replace(/:\d+:\d+(?=\)?$)/, position);
 }

@@ -179,3 +179,55 @@ test("a CommonJS project may use Vitest's assertions", async () => {
   const source = evalFile({ head: 'import { expect } from "vitest";', actual: "typeof expect", expected: "function" });
   await expectToPass(project({ "package.json": "{}", "a.eval.ts": source }, { packages: ["vitest"] }));
 });
+
+describe("standard decorators and accessor fields", () => {
+  const files = {
+    "shop.ts": `interface Unused { a: 1 }
+const twice = (method: any, { kind }: DecoratorContext) => function (this: any) { return kind + method.call(this) * 2 };
+// @see the accessor below
+export class Shop {
+  accessor size: number = 3;
+  @twice double() { return this.size }
+  boom(): never {
+    throw new Error("boom");
+  }
+}`,
+    "plain.ts": "export class Plain { static accessor one: number = 1 }",
+    "a.eval.ts": evalFile({
+      head: 'import { Shop } from "./shop"; import { Plain } from "./plain";',
+      actual: '[new Shop().double(), Plain.one, require("./shop").Shop === Shop]',
+      expected: ["method6", 1, true],
+    }),
+  };
+
+  test("load through the project's TypeScript, and stack traces still give the source", async () => {
+    const boom = evalFile({ name: "b", head: 'import { Shop } from "./shop";', actual: "new Shop().boom()" });
+    const app = project({ ...files, "b.eval.ts": boom }, { packages: ["typescript"] });
+    const { runs } = await app.json("run");
+    expect(runs.map(({ status }) => status)).toEqual(["passed", "invalid"]);
+    expect(runs[1].problems[0].message).toContain("shop.ts:8:11");
+  });
+
+  test("are the older kind where the nearest tsconfig.json says so, though it doesn't include the file", async () => {
+    const head = "let given; const mark = (...all) => void (given = all[1]);\nclass A { @mark method() {} }";
+    const app = project(
+      {
+        "base.json": tsconfig({ experimentalDecorators: true }),
+        "tsconfig.json": tsconfig({}, { extends: "./base.json", include: ["src"] }),
+        "a.eval.ts": evalFile({ head, actual: "given", expected: "method" }),
+      },
+      { packages: ["typescript"] },
+    );
+    await expectToPass(app);
+  });
+
+  test("are refused, with the place and the remedy, where TypeScript can't compile them", async () => {
+    const app = project({ ...files, "node_modules/typescript/index.js": 'exports.version = "7.0.0";' });
+    const { code, text } = await app.start(["run"], { env: { NODE_PATH: "" } }).done;
+    expect([code, text]).toEqual([2, expect.stringMatching(/Decorators and accessor.*typescript6" \(shop\.ts:5\)/)]);
+  });
+
+  test("are not seen in text", async () => {
+    await expectToPass(project({ "a.eval.ts": evalFile({ actual: '"an accessor x; @y".length', expected: 17 }) }));
+  });
+});
