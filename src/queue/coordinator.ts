@@ -22,6 +22,7 @@ const BATCHES_AHEAD = 4;
 const RATE_MS = 200;
 /** After Ctrl-C, workers have this long to send what they have. */
 const FAREWELL_MS = 5000;
+const UNCOUNTED = "Any calls that it made for them aren't counted, so the run's total tokens and cost are unknown.";
 
 /**
  * Has workers do the trials, through the Redis at `url`. This process still plans, and alone writes the logs. If
@@ -87,7 +88,8 @@ class Coordinator {
     await Promise.all([sitting.announce(this.#terms, this.#offsets), this.#order()]);
     const [live, waiting] = await Promise.all([sitting.liveShifts(), sitting.waiting()]);
     const lost = this.#ledger.audit(new Set([...live, ...waiting]));
-    if (lost > 0) this.#tell(`A worker has gone. Handing out its ${count(lost, "unfinished trial")} again.`);
+    if (lost > 0)
+      this.#tell(`A worker has gone. Handing out its ${count(lost, "unfinished trial")} again. ${UNCOUNTED}`);
     const reason = this.#roster.checkAttendance(live);
     if (reason) this.#execution.session.stop(reason);
   }
@@ -124,6 +126,7 @@ class Coordinator {
   }
 
   #take(report: Report): void {
+    if (this.#roster.followsGap(report)) this.#ledger.reportsWereLost = true;
     if (!this.#roster.noteReport(report)) return;
     const { runs, session } = this.#execution;
     const located = ({ code, message }: StopReason) => ({ code, message: `On worker ${report.worker}: ${message}` });

@@ -7,6 +7,7 @@ import type { Tally } from "./intake.ts";
 import { pack } from "./parcel.ts";
 import { type Assignment, type Report, trialKey } from "./protocol.ts";
 import type { Batch } from "./sitting.ts";
+import { logUnknownSpending } from "./unknown-spending.ts";
 
 /** A trial that is found nowhere in this many audits in a row is lost. Workers get the time to reconnect. */
 const MISSES = 4;
@@ -23,6 +24,7 @@ interface Ticket {
   output?: OutputRecord;
   /** The batch in which it waits, or the shift that holds it. */
   place?: string | undefined;
+  sentAt: number;
   misses: number;
   losses: number;
 }
@@ -31,6 +33,8 @@ interface Ticket {
 export class Ledger implements Tally {
   /** How many trials have had their result. */
   finished = 0;
+  /** Once Redis has lost a report, any trial that comes back may have been run. */
+  reportsWereLost = false;
   readonly #execution: Execution;
   readonly #jobs: ReturnType<typeof interleave>;
   readonly #tickets = new Map<string, Ticket>();
@@ -71,6 +75,7 @@ export class Ledger implements Tally {
       const assignment = this.#assignment(ticket);
       characters += assignment.stored ? JSON.stringify(assignment).length : 0;
       ticket.place = id;
+      ticket.sentAt = performance.now();
       tickets.push(ticket);
       assignments.push(assignment);
     }
@@ -105,7 +110,7 @@ export class Ledger implements Tally {
     const held = new Set(holding);
     for (const ticket of this.#tickets.values()) {
       if (!held.has(ticket.key)) {
-        if (ticket.place === shift) this.#takeBack(ticket);
+        if (ticket.place === shift) this.#takeBack(ticket, false);
       } else if (this.#returned.delete(ticket) || ticket.misses > 0) ticket.place = shift;
     }
   }
@@ -117,26 +122,34 @@ export class Ledger implements Tally {
       if (ticket.place === undefined) continue;
       ticket.misses = places.has(ticket.place) ? 0 : ticket.misses + 1;
       if (ticket.misses < MISSES) continue;
-      if (!this.#waiting.has(ticket.place)) {
+      const wasTaken = this.#isWithWorker(ticket);
+      if (wasTaken) {
         lost++;
         if (++ticket.losses >= MOST_LOSSES) this.#giveUp(ticket);
       }
-      this.#takeBack(ticket);
+      this.#takeBack(ticket, wasTaken);
     }
     for (const [id, tickets] of this.#waiting)
       if (!tickets.some(({ key, place }) => place === id && this.wants(key))) this.#waiting.delete(id);
     return lost;
   }
 
+  /** A worker that leaves in good order hands its trials back, so one that still holds any has not been heard from. */
   close(): void {
     this.#jobs.return(undefined);
+    for (const ticket of this.#tickets.values()) if (this.#isWithWorker(ticket)) this.#takeBack(ticket, true);
+  }
+
+  #isWithWorker({ place }: Ticket): boolean {
+    return place !== undefined && !this.#waiting.has(place);
   }
 
   #run(at: number): OpenRun {
     return this.#execution.runs[at] as OpenRun;
   }
 
-  #takeBack(ticket: Ticket): void {
+  #takeBack(ticket: Ticket, workerIsGone: boolean): void {
+    if (workerIsGone || this.reportsWereLost) logUnknownSpending(this.#run(ticket.run), ticket);
     ticket.place = undefined;
     ticket.misses = 0;
     this.#returned.add(ticket);
@@ -161,7 +174,7 @@ export class Ledger implements Tally {
     if (next.done) return undefined;
     const [run, job] = next.value;
     const key = trialKey(run, { id: job.sample.id, repeat: job.repeat });
-    const ticket = { key, run, job, misses: 0, losses: 0 };
+    const ticket = { key, run, job, sentAt: 0, misses: 0, losses: 0 };
     this.#tickets.set(key, ticket);
     // Both sides have the dataset's files, so those needn't travel.
     for (const file of job.sample.live?.files ?? []) this.#run(run).storeFile(file);

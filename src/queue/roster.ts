@@ -25,6 +25,11 @@ export class Roster {
     return this.#working.size;
   }
 
+  /** Whether a report that its worker sent before this one never came. */
+  followsGap({ shift, serial }: Report): boolean {
+    return serial > (this.#serials.get(shift) ?? 0) + 1;
+  }
+
   /** Says whether the report is new. */
   noteReport({ shift, worker, serial, status, refusal }: Report): boolean {
     if (serial <= (this.#serials.get(shift) ?? 0)) return false;

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { evalFile } from "../support/eval-file.ts";
 import { cluster, describeWithRedis, NOTES, trialsIn, until } from "./support.ts";
@@ -58,7 +59,33 @@ describeWithRedis("when a part of a distributed run fails", () => {
     const result = await running.result();
     expectEachOnce(result);
     expect(result.stderr).toMatch(/A worker has gone.* 2 unfinished trials/);
+    expect(result.runs[0].usage).toMatchObject({ subject: { cost: 0 }, evaluators: { cost: null } });
     expect(notes()).toHaveLength(12);
+  });
+
+  test("what a killed worker spent stays unknown after a resume, which still reuses its outputs", async () => {
+    const { worker, coordinator, run, notes, home, open } = await cluster({
+      "a.eval.ts": evalFile({
+        samples: 12,
+        before: NOTES,
+        subject: 'async (n) => { note("call " + n); await sleep(10); if (n === 11) await gate("go"); return n; }',
+        evaluators: 'correct: async ({ input }) => { if (input === 10) await gate("go"); return true; }',
+      }),
+    });
+    const doomed = await worker();
+    const running = coordinator();
+    const hasOutput = () => /"type":"output".*"index":10,/.test(readFileSync(home.logs()[0], "utf8"));
+    await until(() => notes().length === 12 && trialsIn(home.logs()[0]).length === 10 && hasOutput());
+    doomed.child.kill("SIGKILL");
+    await running.said(/tokens and cost are unknown/);
+    running.child.kill("SIGINT");
+    await running.done;
+    open("go");
+    await worker();
+    const result = await run("--resume");
+    expectEachOnce(result);
+    expect(result.runs[0].usage.subject).toMatchObject({ inputTokens: null, cost: null });
+    expect(repeatedIn(notes("call"))).toEqual(["call 11"]);
   });
 
   test("a frozen worker's trials go to another, and count once when it wakes", async () => {
@@ -91,6 +118,7 @@ describeWithRedis("when a part of a distributed run fails", () => {
     const result = await running.result();
     expectEachOnce(result);
     expect(result.stderr).not.toMatch(/has gone/);
+    expect(result.runs[0].usage.subject.cost).toBe(0);
     expect(repeatedIn(notes("call"))).toEqual(["call 4", "call 5"]);
   });
 
@@ -130,6 +158,20 @@ describeWithRedis("when a part of a distributed run fails", () => {
     await redis.start();
     expectEachOnce(await running.result());
     expect(notes("call")).toHaveLength(12);
+  });
+
+  test("trials whose reports Redis lost are run again, and the total cost is unknown", async () => {
+    const { redis, running, notes, open } = await stuckRun();
+    running.child.kill("SIGSTOP");
+    open("go");
+    const [reports] = await redis.call("keys", "*:reports");
+    await until(async () => String(await redis.call("xrange", reports, "-", "+")).includes('"index":7,'));
+    await redis.call("del", reports);
+    running.child.kill("SIGCONT");
+    const result = await running.result();
+    expectEachOnce(result);
+    expect(repeatedIn(notes("call"))).toContain("call 7");
+    expect(result.runs[0].usage.subject.cost).toBeNull();
   });
 
   test("Ctrl-C is heard on both sides while Redis is away", async () => {

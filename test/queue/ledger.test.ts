@@ -11,6 +11,7 @@ import { scratchFolder } from "../support/project.ts";
 import { trialsIn } from "./support.ts";
 
 const SAMPLES = 20;
+const PAID = { calls: 1, inputTokens: 10, outputTokens: 1, cost: 0.5 };
 
 /** Runs an evaluation whose workers `play` acts out. */
 async function played(play) {
@@ -26,7 +27,7 @@ async function played(play) {
       const report = ({ finished = [] as any[], ...news }) => {
         const lines = finished.map(({ run, ...trial }) => [
           run,
-          JSON.stringify({ type: "trial", ...trial, input: 0, measurements: { fine: true } }),
+          JSON.stringify({ type: "trial", ...trial, input: 0, usage: PAID, measurements: { fine: true } }),
         ]);
         const whole: any = { shift: "worker", took: [], metrics: [], files: [], lines, ...news };
         takeIn(whole, execution.runs, ledger);
@@ -36,6 +37,7 @@ async function played(play) {
         for (let audit = 0; audit < 10; audit++) ledger.audit(new Set());
       };
       play({ ledger, report, vanish });
+      ledger.close();
     }),
   );
   return runs[0] as any;
@@ -76,4 +78,30 @@ test("a trial that kills every worker that takes it ends the run, by name", asyn
   });
   expect(run.status).toBe("invalid");
   expect(run.problems[0].message).toMatch(/5 workers in a row died while they held the sample s0/);
+});
+
+test.each<[string, any, number | null]>([
+  ["hands a trial back", ({ report }, id) => report({ took: [id], holding: [] }), 10],
+  ["never gets its batch", ({ vanish }) => vanish(), 10],
+  ["dies with a trial", ({ report, vanish }, id) => [report({ took: [id] }), vanish()], null],
+  [
+    "may have run a trial whose report was lost",
+    ({ ledger, report }, id) => {
+      ledger.reportsWereLost = true;
+      report({ took: [id], holding: [] });
+    },
+    null,
+  ],
+])("the total cost is known only if nothing can be missing, when a worker %s", async (_, mishap, cost) => {
+  const run = await played((cast) => {
+    mishap(cast, cast.ledger.batch(1).id);
+    act([], cast);
+  });
+  expect(run).toMatchObject({ status: "passed", usage: { subject: { calls: SAMPLES, cost } } });
+  expect(run.usageMetrics.cost.mean).toBe(PAID.cost);
+});
+
+test("the total cost is unknown when the run ends while a silent worker holds a trial", async () => {
+  const run = await played(({ ledger, report }) => report({ took: [ledger.batch(1).id] }));
+  expect(run.usage.subject.cost).toBeNull();
 });
