@@ -149,7 +149,7 @@ export class Stage {
 /** Runs the work, and ends the step when it settles, which may be at once. */
 function begin<T>(step: RunningStep<T>, work: Work<T>): void {
   try {
-    const result = scopes.run({ step: step as RunningStep }, work, step);
+    const result = new AsyncResource("plumbline.step").runInAsyncScope(enter<T>, undefined, step, work);
     if (!isPromiseLike(result)) step.finish(result);
     else
       Promise.resolve(result).then(
@@ -159,6 +159,12 @@ function begin<T>(step: RunningStep<T>, work: Work<T>): void {
   } catch (error) {
     step.fail(error);
   }
+}
+
+/** Unlike `scopes.run`, this leaves the way back to its caller, which on Node 24 is several times cheaper. */
+function enter<T>(step: RunningStep<T>, work: Work<T>): T | PromiseLike<T> {
+  scopes.enterWith({ step: step as RunningStep });
+  return work(step);
 }
 
 function unstarted(status: "cancelled" | "failed", error?: unknown): StepOutcome<never> {
