@@ -89,7 +89,7 @@ export class BatchRunner {
       const bench = this.#benches[assignment.run] as Workbench;
       this.#dispatcher.start(bench, this.#job(assignment), () => holding.delete(key));
       if (this.#isBacklogged()) await this.#dispatcher.waitWhile(() => this.#isBacklogged());
-      if (!this.#dispatcher.ready) await this.#dispatcher.room();
+      await this.#dispatcher.room();
     }
   }
 

@@ -53,7 +53,7 @@ export const executeHere: Execute = async (execution) => {
     for (const [at, job] of interleave(runs, session)) {
       dispatcher.start(benches[at] as Workbench, job, trialEnded);
       if (runs[at]?.isAhead) await dispatcher.waitWhile(() => runs[at]?.isAhead === true);
-      if (!dispatcher.ready) await dispatcher.room();
+      await dispatcher.room();
     }
     allStarted = true;
   } finally {

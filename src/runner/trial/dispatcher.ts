@@ -24,13 +24,9 @@ export class Dispatcher {
     this.#stages = stages;
   }
 
-  /** Whether `start` may be called now. If not, await `room`. */
-  get ready(): boolean {
-    return this.#hasRoom() && performance.now() - this.#turnStart < TURN_MS;
-  }
-
+  /** Await it after every `start`. That also lets an async subject that never waits end, and be timed, alone. */
   async room(): Promise<void> {
-    await this.#until(() => this.#hasRoom());
+    if (!this.#hasRoom()) await this.#until(() => this.#hasRoom());
     if (performance.now() - this.#turnStart < TURN_MS) return;
     await nextTurn();
     this.#turnStart = performance.now();
