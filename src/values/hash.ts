@@ -17,9 +17,7 @@ export function canonicalText(json: Json): string {
 
 /** 64 bits of the hash of `text`: ids and fingerprints that people can read out. */
 export function shortHash(text: string): string {
-  const hex = contentHash(text);
-  // One slice of 16 would keep the whole digest alive, which triples the memory of a million ids.
-  return hex.slice(0, 8) + hex.slice(8, 16);
+  return contentHash(text).slice(0, 16);
 }
 
 /** The short hash of any value. A sample with no id has the fingerprint of its input. */

@@ -177,3 +177,19 @@ test("a GateError gives its figure as reports do", async () => {
     .gates((m) => [m.first.mean.atLeast(0.5)]);
   expect((await runHere(evaluation)).assert).toThrow(/got 0\.167$/);
 });
+
+test("keeps the signal in a spread copy of the subject's context and of a trial", async () => {
+  const run = await runHere(
+    base({ subject: (_, { variant, ...rest }) => rest.signal instanceof AbortSignal }).evaluators({
+      both: (trial) => trial.output && { ...trial }.signal === trial.signal && trial.signal instanceof AbortSignal,
+    }),
+  );
+  expect(run.metrics.both.mean).toBe(1);
+});
+
+test("ends an async subject that never waits before the next starts, so that it is timed alone", async () => {
+  const events = [];
+  const subject = async (n) => events.push(`subject ${n}`);
+  await runHere(base({ subject }).evaluators({ seen: ({ input }) => events.push(`evaluator ${input}`) }));
+  expect(events.indexOf("evaluator 0")).toBeLessThan(events.indexOf("subject 2"));
+});

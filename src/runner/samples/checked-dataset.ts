@@ -1,4 +1,4 @@
-import { NumberColumn } from "../../analysis/table/columns.ts";
+import { HashColumn, NumberColumn } from "../../analysis/table/columns.ts";
 import { IdColumn } from "../../analysis/table/id-column.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import { encode, type Findings, UnrecordableError } from "../../values/encode.ts";
@@ -14,6 +14,7 @@ export class CheckedDataset {
   /** The distinct input hashes, and which of them each sample has. */
   readonly #inputs = new IdColumn();
   readonly #inputOf = new NumberColumn(Uint32Array);
+  readonly #expectedHashes = new HashColumn();
   /** The ids that aren't just an input's hash, and which each sample has, from 1. */
   readonly #names = new IdColumn();
   readonly #nameOf = new NumberColumn(Uint32Array);
@@ -47,7 +48,9 @@ export class CheckedDataset {
       : shortHash(canonicalText(encoded.input as Json));
     const live = liveParts(fields, findings);
     if (live) this.#live.set(this.size, live);
-    const rowHash = contentHash(`${id ?? ""}\n${inputHash}${textBesidesInput(encoded)}`);
+    const { all, expected } = textsBesidesInput(encoded);
+    if (expected !== undefined) this.#expectedHashes.set(this.size, shortHash(expected));
+    const rowHash = contentHash(`${id ?? ""}\n${inputHash}${all}`);
     this.#high = (this.#high + Number.parseInt(rowHash.slice(0, 8), 16)) % 2 ** 32;
     this.#low = (this.#low + Number.parseInt(rowHash.slice(8, 16), 16)) % 2 ** 32;
     this.#texts.push(JSON.stringify(encoded));
@@ -64,7 +67,7 @@ export class CheckedDataset {
     const copies = new NumberColumn(Uint32Array);
     for (let index = 0; index < this.size; index++) {
       if (samplesByInput[this.#inputOf.get(index)] === 1 || this.#nameOf.get(index) > 0) continue;
-      const id = `${this.idAt(index)}-${shortHash(textBesidesInput(JSON.parse(this.#texts.at(index)))).slice(0, 12)}`;
+      const id = `${this.idAt(index)}-${shortHash(textsBesidesInput(JSON.parse(this.#texts.at(index))).all).slice(0, 12)}`;
       const first = this.#names.add(id);
       copies.set(first, copies.get(first) + 1);
       this.#name(index, copies.get(first) === 1 ? id : `${id}-${copies.get(first)}`);
@@ -89,7 +92,8 @@ export class CheckedDataset {
   at(index: number): CheckedSample {
     const inputHash = this.#inputs.get(this.#inputOf.get(index));
     const id = this.#nameOf.get(index) === 0 ? inputHash : this.idAt(index);
-    return { id, index, inputHash, text: this.#texts.at(index), live: this.#live.get(index) };
+    const expectedHash = this.#expectedHashes.get(index);
+    return { id, index, inputHash, expectedHash, text: this.#texts.at(index), live: this.#live.get(index) };
   }
 
   #name(index: number, id: string): void {
@@ -109,10 +113,18 @@ function encodeFields(fields: SampleFields, findings: Findings): JsonObject {
   }
 }
 
-function textBesidesInput(encoded: JsonObject): string {
-  let text = "";
-  for (const field in encoded) if (field !== "input") text += `\n${field} ${canonicalText(encoded[field] as Json)}`;
-  return text;
+/** The canonical text of all the other fields, and of the two that say what is right, if there are any. */
+function textsBesidesInput(encoded: JsonObject): { all: string; expected: string | undefined } {
+  let all = "";
+  let expected: string | undefined;
+  for (const field in encoded) {
+    if (field === "input") continue;
+    const text = canonicalText(encoded[field] as Json);
+    all += `\n${field} ${text}`;
+    if (field === "expected") expected = text;
+    if (field === "trajectory") expected = `${expected ?? ""}\n${text}`;
+  }
+  return { all, expected };
 }
 
 /** Inputs whose state is hidden would all hash alike, and be taken for one input repeated. */

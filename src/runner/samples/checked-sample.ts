@@ -1,7 +1,5 @@
 import { encode, type Findings } from "../../values/encode.ts";
 import type { FileRef } from "../../values/file-ref.ts";
-import { canonicalText, shortHash } from "../../values/hash.ts";
-import type { JsonObject } from "../../values/json.ts";
 import type { SampleFields } from "./sample-fields.ts";
 
 /** A sample ready to run. It is kept as text, so each trial reads a copy that no other trial has touched. */
@@ -9,6 +7,8 @@ export interface CheckedSample {
   readonly id: string;
   readonly index: number;
   readonly inputHash: string;
+  /** Covers `expected` and `trajectory`, if it has either. */
+  readonly expectedHash: string | undefined;
   /** The JSON of its encoded `SampleFields`. */
   readonly text: string;
   readonly live?: LiveParts | undefined;
@@ -30,12 +30,6 @@ export function liveParts(fields: SampleFields, { lossy, files }: Findings): Liv
     return findings.lossy === true;
   };
   return { fields: lossy ? Object.fromEntries(Object.entries(fields).filter(isLossy)) : {}, files: files ?? [] };
-}
-
-export function expectedHash({ expected, trajectory }: JsonObject): string | undefined {
-  if (expected === undefined && trajectory === undefined) return undefined;
-  const text = expected === undefined ? "" : canonicalText(expected);
-  return shortHash(trajectory === undefined ? text : `${text}\n${canonicalText(trajectory)}`);
 }
 
 /** By input, so that samples which share one are never split between the two sides. */

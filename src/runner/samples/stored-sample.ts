@@ -29,5 +29,6 @@ export function storedSample(log: LogReader, record: TrialRecord | OutputRecord,
   if (text.includes('"File"')) encode(decode(JSON.parse(text), log.blobs.locate), findings);
   const live =
     findings.files || fresh?.live ? { fields: fresh?.live?.fields ?? {}, files: findings.files ?? [] } : undefined;
-  return { id: record.id, index: fresh?.index ?? record.index, inputHash: record.inputHash ?? record.id, text, live };
+  const { id, index, inputHash = id, expectedHash } = record;
+  return { id, index: fresh?.index ?? index, inputHash, expectedHash, text, live };
 }

@@ -7,12 +7,13 @@ import type { StepOutcome } from "../../models/step.ts";
 import { toTranscript } from "../../models/transcript/to-transcript.ts";
 import { encode, type Findings, UnrecordableError } from "../../values/encode.ts";
 import type { JsonObject } from "../../values/json.ts";
-import { expectedHash, isHeldOut } from "../samples/checked-sample.ts";
+import { isHeldOut } from "../samples/checked-sample.ts";
 import { Cleanups } from "./cleanups.ts";
 import type { TrialLabel } from "./guards.ts";
 import type { Job } from "./job.ts";
 import { sampleMembers, trialLine } from "./trial-line.ts";
-import { EvaluatorView, ownCopy, SubjectView, type TrialValues, trialValues } from "./views.ts";
+import { TrialValues } from "./trial-values.ts";
+import { EvaluatorView, SubjectView } from "./views.ts";
 import type { BoundEvaluator, Workbench } from "./workbench.ts";
 
 /** Tells whoever starts trials when there may be room for another. */
@@ -45,7 +46,7 @@ export class Attempt {
   #ended = false;
 
   constructor(bench: Workbench, job: Job, listener: AttemptListener) {
-    const { id, index, inputHash, text, live } = job.sample;
+    const { id, index, inputHash, expectedHash, text, live } = job.sample;
     const encoded = JSON.parse(text) as JsonObject;
     this.#bench = bench;
     this.#job = job;
@@ -53,13 +54,13 @@ export class Attempt {
     this.#size = text.length;
     this.#members = sampleMembers(text, encoded, bench.sink);
     for (const file of live?.files ?? []) bench.sink.storeFile(file);
-    this.#values = trialValues(job, encoded, bench);
+    this.#values = new TrialValues(job, encoded, bench);
     this.#facts = {
       id,
       index,
       repeat: job.repeat,
       inputHash: inputHash === id ? undefined : inputHash,
-      expectedHash: expectedHash(encoded),
+      expectedHash,
       holdout: isHeldOut(inputHash, bench.definition.holdout) || undefined,
       metadata: encoded.metadata as JsonObject | undefined,
       labels: this.#values.fields.labels,
@@ -93,7 +94,7 @@ export class Attempt {
     const outcome = this.#bench.stages.subject.run(this.#label("subject"), (step) => {
       this.#listener.subjectStarted();
       return subject(
-        ownCopy(this.#values, "input"),
+        this.#values.copy(this.#values.fields.input),
         new SubjectView(this.#values, step, (cleanup) => this.#defer(cleanup)),
       );
     });
@@ -157,8 +158,7 @@ export class Attempt {
       };
       return;
     }
-    this.#values.fields[field] = value as never;
-    if (findings.lossy) this.#values.uncopied = { ...this.#values.uncopied, [field]: value };
+    if (field === "output") this.#values.setOutput(value, !findings.lossy);
     for (const file of findings.files ?? []) this.#bench.sink.storeFile(file);
     this.#size += json.length;
     this.#members += `,"${field}":${this.#bench.sink.inline(json)}`;
