@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readTable } from "../../src/dataset/read-table.ts";
+import { project } from "../support/project.ts";
+import { JEST } from "../support/test-runners.ts";
 import { all, asInput, csvOf, load, refusalOf, rowsOf, save } from "./support.ts";
 import { workbook } from "./workbook.ts";
 
@@ -265,4 +267,14 @@ test("elapsed time in a workbook is hours, minutes and seconds, however long", a
   expect(samples.map(({ input }) => input).join(" ")).toBe(
     "36:00:00 06:00:00 10800:00:00 -03:00:00 00:01:30.250 #N/A 2026-01-31",
   );
+});
+
+test("a damaged byte is explained under Jest too, where Node's errors belong to another realm", async () => {
+  const app = project({
+    "a.csv": Buffer.concat([Buffer.from("input\néé\n"), Buffer.from([0xe9, 10])]),
+    "a.test.js": `import { loadSamples } from "plumbline";
+      test("refused", () => expect(loadSamples("a.csv").rows().next()).rejects.toThrow("a.csv:3: The text isn't valid"));`,
+  });
+  const { code, text } = await app.node(JEST).done;
+  expect(code, text).toBe(0);
 });

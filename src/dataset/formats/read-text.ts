@@ -25,7 +25,8 @@ export async function* readText(path: string): AsyncGenerator<string> {
     }
     yield held + (decoder?.decode() ?? "");
   } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
+    // By name, since under Jest the errors that Node makes belong to another realm.
+    if ((error as Error).name !== "TypeError") throw error;
     const line = decoder?.encoding === "utf-8" ? await firstDamagedLine(path) : undefined;
     const message = `The text isn't valid ${decoder?.encoding}: the file is cut off or mixes encodings. Save it again as UTF-8.`;
     throw refusal(path, line, message, error);
