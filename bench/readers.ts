@@ -123,7 +123,7 @@ for (const [name, { write, bare, streamed }] of Object.entries(FORMATS)) {
   );
   report(`${name}: 100,000 rows`, times.plain, " ms");
   report(`${name}: against the bare library`, times.plain / times.bare, "x", { atMost: 2 });
-  report(`${name}: with a Zod schema, against the bare library`, times.checked / times.bare, "x");
+  report(`${name}: with a Zod schema, against the bare library`, times.checked / times.bare, "x", { atMost: 2 });
   report(`${name}: 100,000 rows against 10,000`, (times.plain / times.tenTenths) * 10, "x", { atMost: 11 });
   if (!streamed) continue;
   report(`${name}: peak memory, 100,000 rows`, peakMemory(root, ["read.js", whole]), " MB");
