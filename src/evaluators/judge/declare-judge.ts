@@ -4,7 +4,6 @@ import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
 import type { Question } from "../../models/ask.ts";
 import { fingerprint } from "../../values/hash.ts";
-import { mapEntries } from "../../values/json.ts";
 import { sourceFingerprint } from "../../values/settings.ts";
 import { SOLE } from "./answer-form.ts";
 import { isIgnored, type Picker } from "./material.ts";
@@ -23,12 +22,13 @@ export type Measurements = Record<string, Measurement>;
 /** One kind of judge. `Prepared` is what it makes of a trial before any call. */
 interface JudgeParts<Prepared> {
   readonly stamp: JudgeStamp;
-  readonly metrics: Readonly<Record<string, MetricSpec>>;
+  readonly metrics: readonly { readonly key: string; readonly spec: MetricSpec }[];
   readonly calls: number;
   readonly checkDataset?: (() => DatasetCheck) | undefined;
   prepare(trial: AnyTrial): Promise<Prepared | Measurement<null>>;
   questions(prepared: Prepared): readonly Question[];
-  decide(prepared: Prepared): Promise<Measurements>;
+  /** One measurement for each of `metrics`, in their order. */
+  decide(prepared: Prepared): Promise<Measurement[]>;
 }
 
 type JudgeStamp = NonNullable<MetricSpec["judge"]>;
@@ -45,9 +45,10 @@ export function declareJudge<Prepared>(parts: JudgeParts<Prepared>): Judge<AnyTr
   async function evaluate(trial: AnyTrial): Promise<Measurement | Measurements> {
     const prepared = await parts.prepare(trial);
     const measurements = isIgnored(prepared)
-      ? mapEntries(metrics, (spec) => measure(null, prepared.rationale, undefined, spec))
+      ? metrics.map(({ spec }) => measure(null, prepared.rationale, undefined, spec))
       : await parts.decide(prepared);
-    return measurements[SOLE] ?? measurements;
+    if (metrics[0]?.key === SOLE) return measurements[0] as Measurement;
+    return Object.fromEntries(metrics.map(({ key }, i) => [key, measurements[i] as Measurement]));
   }
 
   async function questions(trial: Partial<AnyTrial>): Promise<readonly Question[]> {
@@ -59,5 +60,6 @@ export function declareJudge<Prepared>(parts: JudgeParts<Prepared>): Judge<AnyTr
   Object.defineProperty(evaluate, "name", { value: `judge ${stamp.fingerprint}` });
   const judge = Object.assign(evaluate, { prompt: (trial: Partial<AnyTrial>) => questions(trial).then(promptText) });
   const prompts = async (trial: AnyTrial) => (await questions(trial)).map((question) => promptText([question]));
-  return declareEvaluator(judge, { metrics, calls, prompts, ...(checkDataset && { checkDataset }) });
+  const specs = Object.fromEntries(metrics.map(({ key, spec }) => [key, spec]));
+  return declareEvaluator(judge, { metrics: specs, calls, prompts, ...(checkDataset && { checkDataset }) });
 }

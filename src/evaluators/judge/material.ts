@@ -36,15 +36,15 @@ export async function gatherMaterial(
   trial: AnyTrial,
 ): Promise<Material | Measurement<null>> {
   const material = {
-    target: await pick("target", target ?? (({ output }) => output), trial),
-    input: input ? await pick("input", input, trial) : trial.input,
-    reference: reference && (await pick("reference", reference, trial)),
+    target: readable("target", target ? await target(trial) : trial.output, trial),
+    input: input ? readable("input", await input(trial), trial) : trial.input,
+    reference: reference && readable("reference", await reference(trial), trial),
   };
   return Object.values(material).find(isIgnored) ?? material;
 }
 
-export async function pick(name: string, picker: Picker<AnyTrial>, trial: AnyTrial): Promise<unknown> {
-  const value = await picker(trial);
+/** Checks a value that was picked from a trial for a judge to read. */
+export function readable(name: string, value: unknown, trial: AnyTrial): unknown {
   if (value === undefined) throw undefinedMaterial(name);
   if (isMeasurement(value) && !isIgnored(value))
     throw new TypeError(`The judge's ${name} returned a score. Return what the judge should read, or ignore(why).`);

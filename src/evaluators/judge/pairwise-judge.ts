@@ -9,7 +9,7 @@ import { checkDimension, checkWording, dimensionsRule } from "./check-wording.ts
 import { declareJudge, type Judge, stampOf } from "./declare-judge.ts";
 import { judgeMeasurement } from "./judge-measurement.ts";
 import { leakCheck } from "./leak-check.ts";
-import { gatherMaterial, isIgnored, MATERIAL_RULES, type MaterialOptions, type Picker, pick } from "./material.ts";
+import { gatherMaterial, isIgnored, MATERIAL_RULES, type MaterialOptions, type Picker, readable } from "./material.ts";
 import { allFinished, askPanel, middleVote, PANEL_RULES, type PanelOptions, panelOf } from "./panel.ts";
 import { promptText } from "./prompt-text.ts";
 import { FENCE_RULE, questionOn } from "./render-material.ts";
@@ -103,18 +103,16 @@ export function pairwiseJudge(
 
   return declareJudge<readonly Question[]>({
     stamp,
-    metrics: Object.fromEntries(
-      criteria.flatMap(({ prefix, spec }) => [
-        [`${prefix}winRate`, spec],
-        [`${prefix}consistent`, CONSISTENT],
-      ]),
-    ),
+    metrics: criteria.flatMap(({ prefix, spec }) => [
+      { key: `${prefix}winRate`, spec },
+      { key: `${prefix}consistent`, spec: CONSISTENT },
+    ]),
     calls: 2 * panel.models.length,
     checkDataset: against ? leaks : () => needingExpected(leaks()),
     async prepare(trial) {
       const material = await gatherMaterial(options, trial);
       if (isIgnored(material)) return material;
-      const rival = against ? await pick('"against"', against, trial) : await expectedRival(trial, target);
+      const rival = against ? readable('"against"', await against(trial), trial) : await expectedRival(trial, target);
       if (isIgnored(rival)) return rival;
       if (rival === null) throw new TypeError("There is nothing to compare the output with: its rival is null.");
       return [
@@ -127,7 +125,7 @@ export function pairwiseJudge(
     questions: (questions) => questions,
     async decide(questions) {
       const orders = await allFinished(questions.map((question) => askPanel(panel, question, form)));
-      const entries = criteria.flatMap(({ prefix, spec }, i) => {
+      return criteria.flatMap(({ spec }, i) => {
         const results = panel.models.map((_, m) =>
           bothOrders(orders.map((replies) => replies[m]?.[i] as Verdict<number>)),
         );
@@ -135,11 +133,10 @@ export function pairwiseJudge(
         const held = results.map(({ consistent }) => consistent);
         const prompt = i === 0 ? promptText(questions) : undefined;
         return [
-          [`${prefix}winRate`, judgeMeasurement(panel, spec, { value: majority(wins), votes: wins, prompt })],
-          [`${prefix}consistent`, judgeMeasurement(panel, CONSISTENT, { value: middleVote(held), votes: held })],
+          judgeMeasurement(panel, spec, { value: majority(wins), votes: wins, prompt }),
+          judgeMeasurement(panel, CONSISTENT, { value: middleVote(held), votes: held }),
         ];
       });
-      return Object.fromEntries(entries);
     },
   });
 }
@@ -156,7 +153,7 @@ function needingExpected(check: DatasetCheck): DatasetCheck {
 
 /** Both sides are written alike, so that their format doesn't tell the judge which is which. */
 async function expectedRival(trial: AnyTrial, target: Picker<AnyTrial> | undefined): Promise<unknown> {
-  const expected = await pick('rival, "expected",', () => trial.expected, trial);
+  const expected = readable('rival, "expected",', trial.expected, trial);
   if (!target || expected === null || typeof expected !== typeof trial.output) return expected;
   let readsOutput = false;
   const inPlaceOfOutput = new Proxy({} as AnyTrial, {
@@ -165,7 +162,7 @@ async function expectedRival(trial: AnyTrial, target: Picker<AnyTrial> | undefin
       return key === "output" ? expected : trial[key];
     },
   });
-  const rival = await pick('target, applied to "expected",', target, inPlaceOfOutput);
+  const rival = readable('target, applied to "expected",', await target(inPlaceOfOutput), trial);
   // A target that reads something else, such as the transcript, would compare the trial with itself.
   return readsOutput ? rival : expected;
 }

@@ -50,9 +50,11 @@ export function askPanel<Value>(
 }
 
 /** Like `Promise.all`, but waits for every call before it fails, so that all that was spent is counted. */
-export async function allFinished<T>(calls: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(calls);
-  return Promise.all(calls);
+export function allFinished<T>(calls: readonly Promise<T>[]): Promise<T[]> {
+  return Promise.all(calls).catch(async (error) => {
+    await Promise.allSettled(calls);
+    throw error;
+  });
 }
 
 /** The median. With an even count, scores that must stay on a level take the lower of the middle two. */

@@ -46,19 +46,18 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
   const system = systemPrompt(instructions, criteria, shown);
   const scales = criteria.map(({ grading }) => grading.spec);
   const stamp = stampOf(panel, [system, exampleFiles, scales], [input, target, reference, ...innerPickers]);
-  const specs = criteria.map(({ description = instructions, grading }) => ({
-    ...grading.spec,
-    description,
-    judge: stamp,
+  const metrics = criteria.map(({ key, description = instructions, grading }) => ({
+    key,
+    spec: { ...grading.spec, description, judge: stamp },
   }));
-  const byKey = <V>(make: (spec: (typeof specs)[number], index: number) => V): Record<string, V> =>
-    Object.fromEntries(specs.map((spec, i) => [criteria[i]?.key, make(spec, i)]));
+  // Written once, since every trial's prompt is this and then its material.
+  const opening = promptText([{ system, schema: form.schema, prompt: "" }]);
   const told = [instructions, ...criteria.flatMap(({ description, grading }) => [description, grading.guide])];
   const refuseCopy = copyGuard(examples);
 
   return declareJudge<Question | "blank">({
     stamp,
-    metrics: byKey((spec) => spec),
+    metrics,
     calls: panel.models.length,
     checkDataset: leakCheck({ instructions: told, examples }, settings),
     async prepare(trial) {
@@ -70,23 +69,20 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
     },
     questions: (question) => (question === "blank" ? [] : [question]),
     async decide(question) {
-      if (question === "blank")
-        return byKey((spec) =>
-          measure(
-            spec.kind === "passFail" ? false : spec.range[0],
-            "There is nothing to judge: it is empty.",
-            undefined,
-            spec,
-          ),
-        );
+      if (question === "blank") return metrics.map(({ spec }) => lowest(spec));
       const replies = await askPanel(panel, question, form);
-      return byKey((spec, i) => {
+      return metrics.map(({ spec }, i) => {
         const votes = replies.map((verdicts) => verdicts[i] as Verdict<number>);
         const value = middleVote(votes, spec.continuous);
-        return judgeMeasurement(panel, spec, { value, votes, prompt: i === 0 ? promptText([question]) : undefined });
+        return judgeMeasurement(panel, spec, { value, votes, prompt: i === 0 ? opening + question.prompt : undefined });
       });
     },
   });
+}
+
+function lowest(spec: Grading["spec"]): Measurement {
+  const value = spec.kind === "passFail" ? false : spec.range[0];
+  return measure(value, "There is nothing to judge: it is empty.", undefined, spec);
 }
 
 function systemPrompt(instructions: string, criteria: readonly Criterion[], examples: readonly string[]): string {

@@ -79,7 +79,7 @@ export function faithfulness(options: Options<AnyTrial>): Judge<AnyTrial, unknow
 
   return declareJudge<Material>({
     stamp,
-    metrics: { [SOLE]: spec },
+    metrics: [{ key: SOLE, spec }],
     calls: 1 + panel.models.length,
     checkDataset: leakCheck({ instructions: [options.instructions], examples: [] }, { input, target }),
     async prepare(trial) {
@@ -91,11 +91,11 @@ export function faithfulness(options: Options<AnyTrial>): Judge<AnyTrial, unknow
       // A panel must vote on the same claims, so its first model lists them for all.
       const first = listing(material);
       const claims = await ask(panel.models[0] as Model, { ...panel.sampling, ...first }, readClaims);
-      if (claims.length === 0) return { [SOLE]: measure(null, NO_CLAIMS, { prompt: promptText([first]) }, spec) };
+      if (claims.length === 0) return [measure(null, NO_CLAIMS, { prompt: promptText([first]) }, spec)];
       const [second, form] = checking(material, claims);
       const votes = (await askPanel(panel, second, form)).map((verdicts) => tally(claims, verdicts, strict));
       const prompt = promptText([first, second]);
-      return { [SOLE]: judgeMeasurement(panel, spec, { value: middleVote(votes, !strict), votes, prompt }) };
+      return [judgeMeasurement(panel, spec, { value: middleVote(votes, !strict), votes, prompt })];
     },
   });
 }
