@@ -1,0 +1,65 @@
+import { expect, test } from "vitest";
+import { embeddingSimilarity } from "../../../src/evaluators/index.ts";
+import { defineEvaluation } from "../../../src/index.ts";
+import { scratchFolder } from "../../support/project.ts";
+import { runHere } from "../../support/run.ts";
+
+/** Embeds "3" as a direction of three degrees, and keeps the texts of its `requests`. */
+function protractor() {
+  const requests: string[][] = [];
+  const model = async (texts) => {
+    requests.push(texts);
+    if (texts.includes("bad")) throw new Error("This text can't be embedded.");
+    return texts.map((text) => radians(Number.parseFloat(text))).map((angle) => [Math.cos(angle), Math.sin(angle)]);
+  };
+  return { requests, evaluator: embeddingSimilarity<any>({ model }) };
+}
+
+const radians = (degrees) => (degrees * Math.PI) / 180;
+const angles = Array.from({ length: 40 }, (_, n) => n + 1);
+
+test("trials that arrive together share requests, each text goes once, and each trial gets its own score", async () => {
+  const { requests, evaluator } = protractor();
+  const dataset = angles.map((input) => ({ input, output: `${input}`, expected: "0" }));
+  const run = await runHere(defineEvaluation({ name: "angles", dataset }).evaluators({ near: evaluator }));
+  expect(requests.length).toBeLessThan(5);
+  expect(requests.flat()).toHaveLength(angles.length + requests.length);
+  expect(run.usage.evaluators.calls).toBe(requests.length);
+  for await (const { input, values } of run.trials()) expect(values.near).toBeCloseTo(Math.cos(radians(input)), 12);
+  expect(run.metrics.near.scored).toBe(angles.length);
+});
+
+test("a text that the model refuses fails its own trial alone", async () => {
+  const { evaluator } = protractor();
+  const outcomes = await Promise.allSettled(["60", "bad", "180"].map((output) => evaluator({ output, expected: "0" })));
+  expect(outcomes).toMatchObject([
+    { value: { value: expect.closeTo(0.5) } },
+    { reason: { message: expect.stringContaining("can't be embedded") } },
+    { value: { value: -1 } },
+  ]);
+});
+
+test("long texts, and those of different variants, share no request", async () => {
+  const { requests, evaluator } = protractor();
+  const long = (angle) => `${angle} ${"word ".repeat(2000)}end`;
+  await Promise.all([
+    evaluator({ output: "1", expected: "0", variant: "a" }),
+    evaluator({ output: "2", expected: "0", variant: "b" }),
+    evaluator({ output: long(3), expected: "0", variant: "c" }),
+    evaluator({ output: long(4), expected: "0", variant: "c" }),
+  ]);
+  expect(requests).toEqual(["1", "2", long(3), long(4)].map((output) => [output, "0"]));
+});
+
+test("a cached run is answered from the cache, however its trials are grouped", async () => {
+  const { requests, evaluator } = protractor();
+  const dir = scratchFolder();
+  const over = (some) => {
+    const dataset = some.map((input) => ({ input, output: `${input}`, expected: "0" }));
+    return runHere(defineEvaluation({ name: "angles", dataset }).evaluators({ near: evaluator }), { dir, cache: true });
+  };
+  await over(angles);
+  requests.length = 0;
+  expect((await over(angles.slice(5))).metrics.near.scored).toBe(35);
+  expect(requests).toEqual([]);
+});
