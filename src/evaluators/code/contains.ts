@@ -1,9 +1,10 @@
 import { rules } from "../../evaluation/check-options.ts";
 import { fail, type Measurement } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
+import { count } from "../../values/text.ts";
 import { comparison, type Ignored, PASS_FAIL, PASSED, type Where } from "./comparison.ts";
 import { showSome } from "./show.ts";
-import { expectedText, normalise, outputText, type Text } from "./text.ts";
+import { expectedText, MOST_PAIRS, normalise, outputText, type Text } from "./text.ts";
 
 /**
  * Passes when the output's text contains `expected`, or every text in an array of them. A blank `expected` is
@@ -26,6 +27,10 @@ export function contains<T = AnyTrial>(
     },
     compare(output, wanted) {
       const text = normalise(outputText(output, wanted[0]), options.ignoreCase);
+      if (wanted.length * text.length > MOST_PAIRS)
+        throw new RangeError(
+          `contains() can't look for ${count(wanted.length, "text")} in ${count(text.length, "character")}: the limit is 10,000 in 1,000,000. Look for fewer, or use setOverlap().`,
+        );
       const missing = wanted.filter((part) => !text.includes(normalise(part, options.ignoreCase)));
       return missing.length === 0 ? PASSED : fail(`The output doesn't contain ${showSome(missing)}.`);
     },

@@ -44,12 +44,16 @@ function isSameLeaf(output: unknown, expected: unknown, ignoreCase: boolean): bo
     return read !== undefined && !firstDifference(output, read, ignoreCase);
   }
   if (typeof output === "object" && typeof expected === "object")
-    return isDeepStrictEqual(normaliseDeep(output, ignoreCase), normaliseDeep(expected, ignoreCase));
+    return isDeepStrictEqual(listed(normaliseDeep(output, ignoreCase)), listed(normaliseDeep(expected, ignoreCase)));
   // Parquet files hold whole numbers as BigInt.
   if (typeof output === "number" && typeof expected === "bigint") return isSameInteger(output, expected);
   if (typeof output === "bigint" && typeof expected === "number") return isSameInteger(expected, output);
   return Object.is(output, expected);
 }
+
+/** Left as they are, two Sets of objects would be compared each member with each. */
+const listed = (value: unknown) =>
+  value instanceof Set || value instanceof Map ? [value.constructor, ...value] : value;
 
 function isSameInteger(small: number, big: bigint): boolean {
   return Number.isInteger(small) && BigInt(small) === big;

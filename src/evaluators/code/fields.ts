@@ -1,3 +1,5 @@
+import { encode } from "../../values/encode.ts";
+import { canonicalText } from "../../values/hash.ts";
 import { mapEntries } from "../../values/json.ts";
 import { normalise } from "./text.ts";
 
@@ -25,12 +27,19 @@ function normaliseKeys(fields: Fields): Fields {
   return Object.fromEntries(Object.entries(fields).map(([key, value]) => [normalise(key), value]));
 }
 
-/** A copy with all its text normalised, for values that are compared whole. */
+/** A copy with all its text normalised and its Sets and Maps in one order, for values that are compared whole. */
 export function normaliseDeep(value: unknown, ignoreCase: boolean): unknown {
   const inner = (part: unknown) => normaliseDeep(part, ignoreCase);
   if (typeof value === "string") return normalise(value, ignoreCase);
   if (Array.isArray(value)) return value.map(inner);
-  if (value instanceof Set) return new Set([...value].map(inner));
-  if (value instanceof Map) return new Map([...value].map(([key, part]) => [inner(key), inner(part)]));
+  if (value instanceof Set) return new Set(inOrder([...value].map(inner)));
+  if (value instanceof Map) return new Map(inOrder([...value].map(([key, part]) => [inner(key), inner(part)])));
   return hasFields(value) ? mapEntries(normaliseKeys(value), inner) : value;
+}
+
+function inOrder<T>(items: readonly T[]): T[] {
+  return items
+    .map((item) => ({ item, text: canonicalText(encode(item)) }))
+    .sort((a, b) => (a.text < b.text ? -1 : Number(a.text > b.text)))
+    .map(({ item }) => item);
 }

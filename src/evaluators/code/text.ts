@@ -1,4 +1,5 @@
 import { preview } from "../../values/text.ts";
+import { normalForm } from "../normal-form.ts";
 import { readAs } from "./read-as.ts";
 
 /** What can be compared as text. */
@@ -11,7 +12,7 @@ export const BEYOND_LATIN = /[\u0300-\uffff]/;
 export function normalise(text: string, ignoreCase = false): string {
   // By way of upper case, which makes "ß" and "ss" the same. Only sigma's lower case depends on its place in a word.
   const folded = ignoreCase ? text.toUpperCase().toLowerCase().replaceAll("ς", "σ") : text;
-  return BEYOND_LATIN.test(folded) ? folded.normalize() : folded;
+  return BEYOND_LATIN.test(folded) ? normalForm(folded, "NFC") : folded;
 }
 
 /**
@@ -47,7 +48,7 @@ export function sharedStart(a: string, b: string): number {
   return at;
 }
 
-const MOST_PAIRS = 1e10;
+export const MOST_PAIRS = 1e10;
 
 /** Aligning two texts takes time in proportion to the product of their lengths, and can't be interrupted. */
 export function checkAlignable(first: number, second: number, units: string): void {

@@ -1,6 +1,7 @@
 // Whether one text quotes another, whatever their case, spacing and punctuation.
 import { encode } from "../../values/encode.ts";
 import type { Json, JsonObject } from "../../values/json.ts";
+import { normalForm } from "../normal-form.ts";
 
 /** A text of fewer bytes, such as "yes" or "The answer is correct", can turn up in a prompt by chance. */
 const DISTINCTIVE_BYTES = 28;
@@ -16,7 +17,10 @@ export const quotes = (shown: string, texts: readonly string[]): boolean =>
 
 /** The words of a value, each with a space on both sides so that only whole words match. */
 export function wording(value: unknown): string {
-  return ` ${textOf(value)} `.normalize("NFKC").toLowerCase().replace(SEPARATORS, " ").replace(UNSPACED_ENDS, "");
+  return normalForm(` ${textOf(value)} `, "NFKC")
+    .toLowerCase()
+    .replace(SEPARATORS, " ")
+    .replace(UNSPACED_ENDS, "");
 }
 
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : leaves(encode(value)));

@@ -1,3 +1,4 @@
+import { normalForm } from "../../evaluators/normal-form.ts";
 import { encode } from "../../values/encode.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
 
@@ -25,7 +26,9 @@ function fieldsOf<T>(record: Readonly<Record<string, T>>): T[] {
 
 /** Text with no regard to case, spacing or punctuation. */
 export function wordingOf(value: unknown): string {
-  return ` ${textOf(value)} `.normalize("NFKC").toLowerCase().replace(SEPARATORS, " ");
+  return normalForm(` ${textOf(value)} `, "NFKC")
+    .toLowerCase()
+    .replace(SEPARATORS, " ");
 }
 
 /** The wording of each field that holds prose, so that a new question about an old passage is a new input. */
