@@ -1,9 +1,10 @@
 // Generation against a rate-limited server, and the duplicate check's speed and accuracy.
-// Usage: generation.ts [pacing | scale | accuracy]
+// Usage: generation.ts [pacing | scale | paraphrases | accuracy]
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createOpenAI } from "@ai-sdk/openai";
 import { Duplicates } from "../src/generation/duplicates/duplicates.ts";
+import { Paraphrases } from "../src/generation/duplicates/paraphrases.ts";
 import { seededRandom } from "../src/stats/random.ts";
 import { checkQuestions, EDITS, questionsIn } from "../test/generation/edits.ts";
 import { generate, replyTo } from "../test/generation/support.ts";
@@ -40,15 +41,21 @@ function texts(length: number, template: string): string[] {
   return Array.from({ length }, () => template + Array.from({ length: 40 }, word).join(" "));
 }
 
-function cpuMsToCheck(inputs: readonly string[]): number {
+function cpuMs(work: () => void): number {
   const start = process.cpuUsage();
-  const duplicates = new Duplicates({});
-  for (const input of inputs) {
-    const entry = duplicates.entry(input);
-    if (!entry.repeat()) entry.keep();
-  }
+  work();
   const { user, system } = process.cpuUsage(start);
   return (user + system) / 1000;
+}
+
+function cpuMsToCheck(inputs: readonly string[]): number {
+  const duplicates = new Duplicates({});
+  return cpuMs(() => {
+    for (const input of inputs) {
+      const entry = duplicates.entry(input);
+      if (!entry.repeat()) entry.keep();
+    }
+  });
 }
 
 function scale(): void {
@@ -59,6 +66,36 @@ function scale(): void {
     const [small, large] = [median(rounds.map(({ small }) => small)), median(rounds.map(({ large }) => large))];
     report(`duplicate checks, ${name}: 100,000 inputs, CPU`, large / 1000, " s");
     report(`duplicate checks, ${name}: 100,000 over 10,000`, large / small, "x", { atMost: 12 });
+  }
+}
+
+/** Makes vectors of which any two have about this cosine, as an embedder's do for texts on one topic. */
+function vectors(dimensions: number, cosine: number): () => Float32Array {
+  const random = seededRandom(cosine);
+  const noise = Float32Array.from({ length: 1 << 22 }, () => (random() - 0.5) * Math.sqrt(1 - cosine));
+  const topic = Float32Array.from({ length: dimensions }, () => (random() - 0.5) * Math.sqrt(cosine));
+  let start = 0;
+  return () => {
+    const own = noise.subarray(start++);
+    return topic.map((part, at) => part + (own[at] as number));
+  };
+}
+
+/** The cost of one more sample. A whole set costs about half of that for each of its samples. */
+function paraphrases(): void {
+  const TIMED = 100;
+  for (const cosine of [0.2, 0.75]) {
+    const next = vectors(1536, cosine);
+    const known = new Paraphrases();
+    let held = 0;
+    for (const size of [1000, 10_000, 100_000]) {
+      for (; held < size; held++) known.add(known.meaningOf(held, next()));
+      const probes = Array.from({ length: TIMED }, next);
+      const ms = cpuMs(() => {
+        for (const probe of probes) if (known.find(known.meaningOf("", probe))) throw new Error("A false paraphrase");
+      });
+      report(`paraphrase check among ${size} of 1,536 numbers, cosines near ${cosine}: CPU`, ms / TIMED, " ms");
+    }
   }
 }
 
@@ -74,5 +111,5 @@ function accuracy(): void {
   }
 }
 
-for (const [name, part] of Object.entries({ pacing, scale, accuracy }))
+for (const [name, part] of Object.entries({ pacing, scale, paraphrases, accuracy }))
   if ((process.argv[2] ?? name) === name) await part();

@@ -32,6 +32,9 @@ interface Order {
 
 type Embeddings = ReadonlyMap<Sample, ArrayLike<number>>;
 
+/** As an embedder returns them, all the vectors of a large file would fill the heap. */
+const EMBEDDED_AT_ONCE = 4800;
+
 /** Accepts or rejects what the model wrote, one sample at a time, so that each is checked against all before it. */
 export class Intake {
   readonly samples: Sample[] = [];
@@ -49,10 +52,11 @@ export class Intake {
 
   /** Takes in the samples that there were before. */
   async know(samples: readonly Sample[]): Promise<void> {
-    const embeddings = await this.#embed(samples);
-    for (const sample of samples) {
-      this.#duplicates.entry(sample.input, embeddings?.get(sample)).keep();
-      this.#accepted.push(sample);
+    for (let start = 0; start < samples.length; start += EMBEDDED_AT_ONCE) {
+      const some = samples.slice(start, start + EMBEDDED_AT_ONCE);
+      const embeddings = await this.#embed(some);
+      for (const sample of some) this.#duplicates.entry(sample.input, embeddings?.get(sample)).keep();
+      this.#accepted.push(...some);
     }
   }
 

@@ -8,6 +8,7 @@ import { count } from "../values/text.ts";
 import { auditOf } from "./audit.ts";
 import { Batches } from "./batches.ts";
 import type { GeneratorOptions } from "./define-generator.ts";
+import { MOST_EMBEDDED } from "./duplicates/paraphrases.ts";
 import type { GenerateOptions } from "./generate-samples.ts";
 import { type Generation, ShortfallError } from "./generation.ts";
 import { Halt } from "./halt.ts";
@@ -44,6 +45,7 @@ async function generate(
   const seeds = written.map(({ sample }) => sample);
   const earlier = output ? await readEarlier(output.path, settings, written) : [];
   const wanted = howMany(options, seeds.length, earlier.length);
+  if (settings.embedder) checkEmbeddable(seeds.length + earlier.length + wanted);
   await validateSeeds(written, settings, steps);
 
   const quotas = new Quotas(settings.cover ?? {}, seeds, earlier, wanted);
@@ -78,6 +80,13 @@ function howMany({ add, total }: GenerateOptions, seeds: number, rows: number): 
   throw new RefusalError(
     `A total of ${count(total, "sample")} is already met by ${held.filter(Boolean).join(" and ")}. Raise the total, or ask to add a number.`,
   );
+}
+
+function checkEmbeddable(total: number): void {
+  if (total > MOST_EMBEDDED)
+    throw new RefusalError(
+      `This would make a set of ${count(total, "sample")}, and with an "embedder" the limit is ${count(MOST_EMBEDDED, "sample")}. Ask for fewer, or leave out the embedder: wording is still checked.`,
+    );
 }
 
 /** Whatever goes wrong, such as a full disk, the samples that were paid for are handed over. */

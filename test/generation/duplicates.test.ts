@@ -61,11 +61,11 @@ test("a copy is found among thousands of inputs that share a template", () => {
   }
 });
 
-test("paraphrases are found just above the threshold, and not just below", () => {
+test.each([64, 1536, 3072])("paraphrases of %i numbers are found just above the threshold, not below", (length) => {
   const random = seededRandom(1);
   const duplicates = new Duplicates({});
   for (let n = 0; n < 100; n++) {
-    const vector = Array.from({ length: 64 }, () => drawNormal(random));
+    const vector = Array.from({ length }, () => drawNormal(random));
     const square = vector.map((_, at) => (at % 2 ? vector[at - 1] : -vector[at + 1]));
     const turned = (cosine) => vector.map((part, at) => 3 * (cosine * part + Math.sqrt(1 - cosine ** 2) * square[at]));
     duplicates.entry(prose(n), vector).keep();
@@ -80,6 +80,14 @@ test("with an embedder, a paraphrase of a seed is rejected", async () => {
   const { samples, rejected } = await generate({ model, embedder, seeds: [{ input: "The cat sleeps" }] }, { add: 1 });
   expect(samples.map(({ input }) => input)).toEqual(["Stocks fell"]);
   expect(rejected).toMatchObject([{ code: "paraphrase", reason: expect.stringContaining("The cat sleeps") }]);
+});
+
+test("with an embedder, a set past the limit is refused before any call", async () => {
+  const model = repeating({ input: "Stocks fell" });
+  const settings = { model, embedder: async () => [], seeds: [{ input: "The cat sleeps" }] };
+  const error = await failureOf(settings, { add: 100_000 });
+  expect(error).toMatchObject({ name: "RefusalError", message: expect.stringMatching(/100,001 samples.*100,000/) });
+  expect(model.requests).toEqual([]);
 });
 
 test("a broken embedder stops the job instead of letting paraphrases in", async () => {
