@@ -1,11 +1,16 @@
-// Each code evaluator against its counterpart in autoevals, and the rest on long inputs.
-import { existsSync } from "node:fs";
+// Each code evaluator against its counterpart in autoevals, and all of them on long inputs.
+// Usage: evaluators.ts [code | embeddings | long]
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { createOpenAI } from "@ai-sdk/openai";
+import { distance } from "fastest-levenshtein";
+import { defineEvaluation, run } from "plumbline";
 import * as ours from "plumbline/evaluators";
 import { z } from "zod";
 import { seededRandom } from "../src/stats/random.ts";
-import { race, repoRoot, report } from "./support/measure.ts";
+import { startProviderServer } from "../test/support/provider-server.ts";
+import { installPackages, peersRoot } from "./peers/install.ts";
+import { race, report, scratchFolder } from "./support/measure.ts";
 
 type Pair = { output: unknown; expected: unknown };
 type Evaluator = (pair: never) => unknown;
@@ -46,7 +51,17 @@ const over = (data: readonly Pair[], evaluator: Evaluator) => async () => {
   return results;
 };
 
-async function againstAutoevals(peer: Record<string, (pair: object) => unknown>) {
+function autoevals(): Record<string, (pair: object) => unknown> {
+  installPackages("");
+  return createRequire(join(peersRoot, "package.json"))("autoevals");
+}
+
+/** The one operation that no evaluator can do without. Its ratio is the most that any could reach. */
+const same = ({ output, expected }: Pair) => output === expected;
+const edits = ({ output, expected }: Pair) => distance(output as string, expected as string);
+
+async function code() {
+  const peer = autoevals();
   const { $schema: _, ...schema } = z.toJSONSchema(invoiceSchema);
   const validJson = (pair: Pair) => peer.ValidJSON?.({ ...pair, schema });
   const oneLineOff = (right: ReturnType<typeof invoice>) => ({
@@ -54,43 +69,110 @@ async function againstAutoevals(peer: Record<string, (pair: object) => unknown>)
     lines: right.lines.with(below(5), invoice().lines[0] as never),
   });
   const texts = (count: number, words: number) => pairs(count, () => text(words), reworded, 1);
-  const contests: [string, Evaluator, Evaluator | undefined, Pair[]][] = [
-    ["exactMatch, labels", ours.exactMatch(), peer.ExactMatch, pairs(10_000, word)],
-    ["exactMatch, 100 words", ours.exactMatch(), peer.ExactMatch, pairs(5000, () => text(100), reworded)],
+  const contests: [string, Evaluator, Evaluator | undefined, Pair[], bare?: Evaluator][] = [
+    ["exactMatch, labels", ours.exactMatch(), peer.ExactMatch, pairs(10_000, word), same],
+    ["exactMatch, 100 words", ours.exactMatch(), peer.ExactMatch, pairs(5000, () => text(100), reworded), same],
     ["exactMatch, objects", ours.exactMatch(), peer.ExactMatch, pairs(1000, invoice, oneLineOff)],
     ["numericMatch, numbers", ours.numericMatch(), peer.NumericDiff, pairs(10_000, () => below(1000))],
-    ["editSimilarity, 3 words", ours.editSimilarity(), peer.Levenshtein, texts(5000, 3)],
+    ["editSimilarity, 3 words", ours.editSimilarity(), peer.Levenshtein, texts(5000, 3), edits],
     ["editSimilarity, 30 words", ours.editSimilarity(), peer.Levenshtein, texts(200, 30)],
     ["editSimilarity, 1,000 words", ours.editSimilarity(), peer.Levenshtein, texts(1, 1000)],
     ["setOverlap, 6 tags", ours.setOverlap(), peer.ListContains, pairs(300, () => times(6, word))],
     ["jsonSimilarity, objects", ours.jsonSimilarity(), peer.JSONDiff, pairs(100, invoice, oneLineOff, 1)],
     ["matchesSchema, objects", ours.matchesSchema(invoiceSchema), validJson, pairs(10, invoice)],
   ];
-  for (const [name, mine, theirs, data] of contests) {
-    const ms = await race({ mine: over(data, mine), theirs: over(data, theirs as Evaluator) }, 31);
+  for (const [name, mine, theirs, data, bare] of contests) {
+    const ms = await race(
+      { mine: over(data, mine), theirs: over(data, theirs as Evaluator), bare: over(bare ? data : [], bare ?? same) },
+      31,
+    );
     const each = ((ms.mine / data.length) * 1000).toPrecision(2);
     report(`${name} (${Number(each)} µs each): speed over autoevals`, ms.theirs / ms.mine, "x", { atLeast: 2 });
+    if (bare) report("  the bare comparison, with no check and no result", ms.theirs / ms.bare, "x");
   }
 }
 
-async function alone() {
-  const long = pairs(1, () => text(10_000), reworded, 1);
-  const sums = pairs(1, () => times(10_000, () => `${word()} $${below(1e6).toLocaleString("en")}`).join(" "));
+/** A whole stored run of ours, against their function in a pool that is sized by hand to the server's limit. */
+async function embeddings() {
+  const IN_FLIGHT = 32;
+  const peer = autoevals().EmbeddingSimilarity as (pair: object) => Promise<{ score: number }>;
+  const vector = times(1536, () => Number(random().toFixed(8)));
+  // Their client asks for base64.
+  const packed = Buffer.from(Float32Array.from(vector).buffer).toString("base64");
+  const server = await startProviderServer({
+    latencyMs: 100,
+    maxInFlight: IN_FLIGHT,
+    models: { ours: { embed: () => vector }, theirs: { embed: () => packed as never } },
+  });
+  const model = createOpenAI({ baseURL: server.url, apiKey: "test" }).embedding("ours");
+  const where = { model: "theirs", openAiBaseUrl: server.url, openAiApiKey: "test" };
+  for (const words of [30, 300, 3000]) {
+    const data = pairs(500, () => text(words), reworded, 1);
+    const dataset = data.map((pair, input) => ({ input, ...pair }));
+    const evaluation = defineEvaluation({ name: "meaning", dataset }).evaluators({
+      meaning: ours.embeddingSimilarity({ model }) as never,
+    });
+    const theirs = () => {
+      const queue = data.values();
+      const work = async () => {
+        for (const pair of queue)
+          if ((await peer({ ...pair, ...where })).score < 0.99) throw new Error("autoevals misread a vector.");
+      };
+      return Promise.all(times(IN_FLIGHT / 2, work));
+    };
+    const ms = await race({ mine: () => run(evaluation, { dir: scratchFolder() }), theirs }, 1);
+    const sent = (name: string) => server.requests.filter((request) => request.model === name).length;
+    const what = `embeddingSimilarity, 500 × ${words} words (${sent("ours")} requests to ${sent("theirs")})`;
+    report(`${what}: over autoevals`, ms.theirs / ms.mine, "x", { atLeast: 2 });
+    server.requests.length = 0;
+  }
+  await server.close();
+}
+
+/** Each makes a pair of about this many bytes a side. */
+const LONG = {
+  prose: (bytes: number) => pairs(1, () => text(bytes / 6), reworded, 1),
+  amounts: (bytes: number) => pairs(1, () => times(bytes / 16, () => `${word()} $${below(1e6)}.50`).join(" ")),
+  marks: (bytes: number) => [{ output: `a${"\u0301\u0323".repeat(bytes / 4)}`, expected: "a" }],
+  ids: (bytes: number) => pairs(1, () => times(bytes / 12, () => `doc-${below(bytes)}`), undefined, 1),
+  invoices: (bytes: number) => pairs(1, () => times(bytes / 350, invoice), undefined, 1),
+  sets(bytes: number) {
+    const items = times(bytes / 12, (id) => ({ id }));
+    return [{ output: new Set(items), expected: new Set(structuredClone(items).reverse()) }];
+  },
+};
+
+async function long() {
+  const cases: [string, Evaluator, keyof typeof LONG][] = [
+    ["exactMatch", ours.exactMatch({ ignoreCase: true }), "prose"],
+    ["exactMatch", ours.exactMatch({ ignoreCase: true }), "marks"],
+    ["exactMatch", ours.exactMatch(), "sets"],
+    ["contains", ours.contains({ ignoreCase: true }), "prose"],
+    ["matchesPattern", ours.matchesPattern(/\d{4}/), "prose"],
+    ["numericMatch", ours.numericMatch(), "amounts"],
+    ["tokenF1", ours.tokenF1(), "prose"],
+    ["setOverlap", ours.setOverlap(), "ids"],
+    ["setOverlap", ours.setOverlap(), "invoices"],
+    ["retrieval", ours.retrieval(), "ids"],
+    ["jsonSimilarity", ours.jsonSimilarity(), "invoices"],
+    ["matchesSchema", ours.matchesSchema(z.array(invoiceSchema)), "invoices"],
+  ];
+  for (const [name, evaluator, shape] of cases) {
+    const ms = await race({ small: over(LONG[shape](1e5), evaluator), large: over(LONG[shape](1e6), evaluator) });
+    report(`${name}, 1 MB of ${shape} (${ms.large.toFixed(1)} ms): over 100 KB`, ms.large / ms.small, "x");
+  }
+  const aligned = LONG.prose(60_000);
   const trials = (value: () => unknown) =>
     pairs(100_000, value).map((pair, index) => ({ ...pair, id: `sample-${index >> 1}` })) as never[];
   const [labels, amounts] = [trials(() => `class ${below(50)}`), trials(random)];
   const ms = await race({
-    "editSimilarity, 10,000 words": over(long, ours.editSimilarity()),
-    "tokenF1, 10,000 words": over(long, ours.tokenF1()),
-    "rouge, 10,000 words": over(long, ours.rouge()),
-    "numericMatch, 10,000 amounts": over(sums, ours.numericMatch()),
+    "editSimilarity, 10,000 words": over(aligned, ours.editSimilarity()),
+    "rouge, 10,000 words": over(aligned, ours.rouge()),
     "classification, 100,000 trials in 50 classes, 2 repeats": () => ours.classification()(labels),
     "regression, 100,000 trials, 2 repeats": () => ours.regression()(amounts),
   });
   for (const [name, time] of Object.entries(ms)) report(name, time, " ms");
 }
 
-const peerFolder = join(repoRoot, "bench/peers/node_modules/autoevals");
-if (existsSync(peerFolder)) await againstAutoevals(createRequire(peerFolder)("autoevals"));
-else console.log("The comparison with autoevals is skipped: npm install --no-save --prefix bench/peers autoevals");
-await alone();
+for (const [name, part] of Object.entries({ code, embeddings, long }))
+  if ((process.argv[2] ?? name) === name) await part();

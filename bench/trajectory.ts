@@ -1,22 +1,37 @@
+// The built trajectory evaluator on long paths, and against agentevals on real transcripts.
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import type { AnyTrial } from "../src/evaluation/trial.ts";
+import { pathToFileURL } from "node:url";
+import { type AnyTrial, trajectory } from "plumbline";
+import { build } from "tsdown";
 import type { ExpectedCall, TrajectoryExpectation } from "../src/evaluators/trajectory/expectation.ts";
-import { type TrajectoryReadings, trajectory } from "../src/evaluators/trajectory/trajectory.ts";
-import { Conversation } from "../src/models/transcript/conversation.ts";
-import { toTranscript } from "../src/models/transcript/to-transcript.ts";
+import type { TrajectoryReadings } from "../src/evaluators/trajectory/trajectory.ts";
 import { mapEntries } from "../src/values/json.ts";
-import { race, repoRoot, report } from "./support/measure.ts";
+import { installPackages, peersRoot } from "./peers/install.ts";
+import { race, repoRoot, report, scratchFolder } from "./support/measure.ts";
 
+/** The package doesn't export its reader of messages, so that is compiled here as dist/ is. */
+async function builtReader(): Promise<typeof import("../test/evaluators/trajectory/support.ts")> {
+  const outDir = scratchFolder();
+  await build({
+    config: false,
+    entry: join(repoRoot, "test/evaluators/trajectory/support.ts"),
+    outDir,
+    target: "node20.19",
+    dts: false,
+    logLevel: "error",
+  });
+  return import(pathToFileURL(join(outDir, "support.mjs")).href);
+}
+
+const { transcriptOf } = await builtReader();
 const BATCH = 50;
 const evaluate = trajectory();
 
 /** From a provider's messages to the score and its rationale. */
 function score(expectation: TrajectoryExpectation, messages: unknown): TrajectoryReadings {
-  const conversation = new Conversation();
-  conversation.add(messages);
-  const trial = { trajectory: expectation, transcript: toTranscript(conversation.messages) };
+  const trial = { trajectory: expectation, transcript: transcriptOf(messages) };
   return evaluate(trial as AnyTrial) as TrajectoryReadings;
 }
 
@@ -68,12 +83,10 @@ interface TauRow {
 
 async function realTranscripts(): Promise<void> {
   const data = join(repoRoot, "../shared/data/tau-bench/gpt-4o-airline.jsonl");
-  const peers = join(repoRoot, "bench/peers/");
-  if (!existsSync(data) || !existsSync(join(peers, "node_modules/agentevals"))) {
-    console.log("Skipped the comparison with agentevals: it needs ../shared/data and the packages of bench/peers.");
-    return;
-  }
-  const theirs = createRequire(peers)("agentevals").createTrajectoryMatchEvaluator({ trajectoryMatchMode: "superset" });
+  if (!existsSync(data)) return void console.log(`The comparison with agentevals is skipped: there is no ${data}.`);
+  installPackages("");
+  const { createTrajectoryMatchEvaluator } = createRequire(join(peersRoot, "package.json"))("agentevals");
+  const theirs = createTrajectoryMatchEvaluator({ trajectoryMatchMode: "superset" });
   const rows = readFileSync(data, "utf8")
     .trim()
     .split("\n")
@@ -104,12 +117,12 @@ async function realTranscripts(): Promise<void> {
           if ((await theirs({ outputs: row.messages, referenceOutputs: row.reference })).score) passed.theirs++;
       },
     },
-    3,
+    5,
   );
   if (passed.ours !== passed.theirs) throw new Error(`The two disagree on what passes: ${JSON.stringify(passed)}`);
   const both = `${ms.ours.toFixed(0)} ms, agentevals ${ms.theirs.toFixed(0)} ms`;
   report(`10,000 tau-bench transcripts: ${both}; speed-up`, ms.theirs / ms.ours, "x", { atLeast: 2 });
 }
 
-await longPaths();
 await realTranscripts();
+await longPaths();
