@@ -52,7 +52,7 @@ function withoutSeparators(digits: string, decimal: DecimalMark): string | undef
 }
 
 /** The number that a text holds with nothing else but a currency sign, as a spreadsheet's cell might. */
-export function wholeNumber(text: string): number | undefined {
+export function soleNumber(text: string): number | undefined {
   if (/^-?\d+(?:\.\d+)?$/.test(text)) return Number(text);
   const [first, second] = numbersIn(text);
   return first && !second && /^[\s+\p{Sc}]*$/u.test(text.replace(first.text, "")) ? first.value : undefined;

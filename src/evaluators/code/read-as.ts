@@ -1,12 +1,12 @@
 import { types } from "node:util";
 import { preview } from "../../values/text.ts";
 import { tryParseJson } from "../../values/try-parse-json.ts";
-import { wholeNumber } from "./numbers.ts";
+import { soleNumber } from "./numbers.ts";
 
 /** Reads text as a value of the same kind as `like`, since every cell of a CSV file is text. Undefined if it isn't one. */
 export function readAs(text: string, like: unknown): unknown {
   const trimmed = text.trim();
-  if (typeof like === "number") return wholeNumber(trimmed);
+  if (typeof like === "number") return soleNumber(trimmed);
   if (typeof like === "bigint") return /^-?\d+$/.test(trimmed) ? BigInt(trimmed) : undefined;
   if (typeof like === "boolean") {
     return /^(?:true|t|yes|y|1)$/i.test(trimmed) || (/^(?:false|f|no|n|0)$/i.test(trimmed) ? false : undefined);

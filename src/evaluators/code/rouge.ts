@@ -1,8 +1,8 @@
-import { type Measurement, score } from "../../evaluation/measurement.ts";
+import type { Measurement } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
 import { comparison, type Ignored, SHARE, type Where } from "./comparison.ts";
 import { checkAlignable, expectedText, outputText, type Text } from "./text.ts";
-import { f1, sharedCount, type Words, wordsOf } from "./words.ts";
+import { overlap, sharedCount, type Words, wordsOf } from "./words.ts";
 
 /**
  * The F-measures of ROUGE-1, ROUGE-2 and ROUGE-L (Lin 2004), as Google's rouge-score gives them without stemming,
@@ -28,11 +28,6 @@ export function rouge<T = AnyTrial>(
       };
     },
   });
-}
-
-function overlap(what: string, shared: number, output: readonly number[], expected: readonly number[]) {
-  const why = `${what}: ${shared}, of ${output.length} in the output and ${expected.length} expected.`;
-  return score(f1(shared, output.length, expected.length), why);
 }
 
 function pairs(words: readonly number[], distinct: number): number[] {

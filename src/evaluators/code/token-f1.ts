@@ -2,7 +2,7 @@ import { type Measurement, score } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
 import { comparison, type Ignored, SHARE, type Where } from "./comparison.ts";
 import { expectedText, outputText, type Text } from "./text.ts";
-import { f1, sharedCount, wordsOf } from "./words.ts";
+import { overlap, sharedCount, wordsOf } from "./words.ts";
 
 /**
  * The F1 of the words that the output shares with `expected`, whatever their order, case and punctuation.
@@ -19,9 +19,7 @@ export function tokenF1<T = AnyTrial>(options: Where<T, Text> = {}): (trial: T) 
       const text = outputText(given, wanted);
       if (text.trim() === wanted.trim()) return score(1);
       const { output, expected } = wordsOf(text, wanted);
-      const shared = sharedCount(output, expected);
-      const why = `Words shared: ${shared}, of ${output.length} in the output and ${expected.length} expected.`;
-      return score(f1(shared, output.length, expected.length), why);
+      return overlap("Words shared", sharedCount(output, expected), output, expected);
     },
   });
 }

@@ -1,3 +1,4 @@
+import { type Measurement, score } from "../../evaluation/measurement.ts";
 import { normalise } from "./text.ts";
 
 /** These scripts put no spaces between words, so each of their characters counts as one. */
@@ -37,6 +38,17 @@ export function sharedCount(a: readonly number[], b: readonly number[]): number 
     shared++;
   }
   return shared;
+}
+
+/** The F1 of what two lists share, with the counts as its rationale. */
+export function overlap(
+  what: string,
+  shared: number,
+  output: readonly number[],
+  expected: readonly number[],
+): Measurement<number> {
+  const why = `${what}: ${shared}, of ${output.length} in the output and ${expected.length} expected.`;
+  return score(f1(shared, output.length, expected.length), why);
 }
 
 /** The harmonic mean of precision and recall, and 0 when nothing is shared. */

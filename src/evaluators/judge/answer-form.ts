@@ -47,6 +47,11 @@ export function answerForm<Value>(
   };
 }
 
+/** Two answers in one reply agree if their values do, however they are explained. */
+export function sameVerdicts<Value>(a: readonly Verdict<Value>[], b: readonly Verdict<Value>[]): boolean {
+  return a.every(({ value }, i) => value === b[i]?.value);
+}
+
 /** The verdict, or what is wrong with it. */
 function readVerdict<Value>(answer: unknown, name: string, field: AnswerField<Value>): Verdict<Value> | string {
   if (answer === undefined) return "is missing";

@@ -4,7 +4,7 @@ import { ask, type Question } from "../../models/ask.ts";
 import { checkModel, type Model, modelName } from "../../models/model.ts";
 import { SAMPLING_RULES, type Sampling, samplingIn } from "../../models/sampling.ts";
 import { sourceFingerprint } from "../../values/settings.ts";
-import type { AnswerForm, Verdict } from "./answer-form.ts";
+import { type AnswerForm, sameVerdicts, type Verdict } from "./answer-form.ts";
 
 export interface PanelOptions extends Sampling {
   /** One model, or several for a panel. */
@@ -45,8 +45,9 @@ export function askPanel<Value>(
   question: Question,
   form: AnswerForm<Value>,
 ): Promise<Verdict<Value>[][]> {
-  const same = (a: Verdict<Value>[], b: Verdict<Value>[]): boolean => a.every(({ value }, i) => value === b[i]?.value);
-  return allFinished(models.map((model) => ask(model, { ...sampling, ...question }, form.read, { same })));
+  return allFinished(
+    models.map((model) => ask(model, { ...sampling, ...question }, form.read, { same: sameVerdicts })),
+  );
 }
 
 /** Like `Promise.all`, but waits for every call before it fails, so that all that was spent is counted. */

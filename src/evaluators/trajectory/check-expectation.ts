@@ -3,6 +3,7 @@ import { isPlainObject } from "../../values/json.ts";
 import { member } from "../../values/path.ts";
 import { suggest } from "../../values/text.ts";
 import type { ToolDescription } from "./describe-tools.ts";
+import { needsOpinion } from "./opinions.ts";
 import { type Plan, readExpectation, type Wanted } from "./read-expectation.ts";
 
 /** What an expectation may call on. */
@@ -29,7 +30,7 @@ export function checkExpectation(expectation: unknown, { tools, hasModel }: Avai
   const plan = readExpectation(expectation);
   for (const wanted of plan.required.concat(plan.banned)) {
     if (tools) checkNames(wanted, tools);
-    if (!hasModel && wanted.checks.some((check) => check.matcher === "naturalLanguage"))
+    if (!hasModel && wanted.checks.some(needsOpinion))
       throw new RefusalError(
         `${wanted.place} uses "naturalLanguage", which asks a model. Name one: trajectory({ model }).`,
       );

@@ -1,6 +1,7 @@
 import type { ToolCall } from "../../evaluation/transcript.ts";
 import { member } from "../../values/path.ts";
 import { clip } from "../../values/text.ts";
+import { sharedStart } from "../code/text.ts";
 import { MATCHERS, sameJson, show } from "./matchers.ts";
 import type { Opinions } from "./opinions.ts";
 import type { Check, Wanted } from "./read-expectation.ts";
@@ -8,7 +9,7 @@ import type { Check, Wanted } from "./read-expectation.ts";
 /** A `naturalLanguage` check holds until an opinion says otherwise. */
 function holds(check: Check, call: ToolCall, opinions: Opinions | undefined): boolean {
   const value = check.read(call.args);
-  return value !== undefined && check.test(value) && opinions?.get(check)?.get(call)?.meets !== false;
+  return value !== undefined && check.test(value) && opinions?.get(check)?.get(call)?.value !== false;
 }
 
 /** A call whose arguments aren't JSON can't have run, so it meets nothing. The attempt still breaks a ban on its tool. */
@@ -50,7 +51,7 @@ function firstDifference(path: string, value: unknown, expected: unknown): strin
     return firstDifference(`${path}.${key}`, member(value, key), member(expected, key));
   }
   if (typeof value === "string" && typeof expected === "string" && show(value) === show(expected)) {
-    const from = Math.max(0, `${value}\0`.split("").findIndex((unit, index) => unit !== expected[index]) - 20);
+    const from = Math.max(0, sharedStart(value, expected) - 20);
     return `${path} was ${show(`…${value.slice(from)}`)}, expected ${show(`…${expected.slice(from)}`)}`;
   }
   return `${path} was ${show(value)}, expected ${show(expected)}`;

@@ -3,7 +3,7 @@ import { checkOptions } from "../../evaluation/check-options.ts";
 import { meanInterval } from "../../stats/mean-interval.ts";
 import { mean } from "../../stats/sum.ts";
 import { WHERE_RULES, type Where } from "../code/comparison.ts";
-import { wholeNumber } from "../code/numbers.ts";
+import { soleNumber } from "../code/numbers.ts";
 import { wrongKind } from "../code/text.ts";
 import { type AnyAggregatedTrial, clustersOf, meanEstimate, NO_ESTIMATE, readPairs, transformed } from "./pairs.ts";
 
@@ -38,7 +38,7 @@ export function regression<T = AnyAggregatedTrial>(
 }
 
 function numberOf(value: unknown, side: "output" | "expected"): number {
-  const number = typeof value === "string" ? wholeNumber(value) : typeof value === "bigint" ? Number(value) : value;
+  const number = typeof value === "string" ? soleNumber(value) : typeof value === "bigint" ? Number(value) : value;
   if (!Number.isFinite(number)) throw wrongKind(side, "a finite number", value);
   return number as number;
 }

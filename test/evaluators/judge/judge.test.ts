@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { file } from "../../../src/dataset/file.ts";
@@ -204,6 +205,17 @@ describe("a panel", () => {
 
   test("errors when one member does", async () => {
     await expect(panel([4, 4, 9])).rejects.toThrow(/m2.*9/);
+  });
+
+  test("waits for the others before it errors, so that what they spent is counted", async () => {
+    let answered = false;
+    const slow = async () => {
+      await sleep(20);
+      answered = true;
+      return JSON.stringify(verdict(4));
+    };
+    await expect(make({ model: [named("off", verdict(9)), slow] })(trial())).rejects.toThrow(/off.*9/);
+    expect(answered).toBe(true);
   });
 });
 
