@@ -39,7 +39,7 @@ beforeAll(async () => {
 test("the tarball installs small, with no install script, and its starter evaluation passes", async () => {
   const modules = join(app, "node_modules");
   const files = readdirSync(modules, { recursive: true }).map((name) => statSync(join(modules, String(name))));
-  expect(files.reduce((bytes, file) => bytes + file.size, 0)).toBeLessThan(20e6);
+  expect(files.reduce((bytes, file) => bytes + file.size, 0)).toBeLessThan(19e6);
   expect(readFileSync(join(app, "package-lock.json"), "utf8")).not.toContain("hasInstallScript");
   await plumbline(app, "init");
   expect(JSON.parse(await plumbline(app, "run", "--json"))).toMatchObject({
