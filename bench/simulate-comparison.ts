@@ -108,5 +108,5 @@ for (const [name, draw] of Object.entries(sliced)) {
     const slices = [3, 7, 20, 70].map((size) => times(size, draw));
     return holm(lowerThanRest(slices.flat(), slices) as number[]).some((p) => p < 0.05);
   };
-  report(`Any false alarm among 4 slices, ${name} (chance ±1.0)`, percent(2000, anyAlarm), "%", { atMost: 5 });
+  report(`Any false alarm among 4 slices, ${name} (chance ±0.3)`, percent(20_000, anyAlarm), "%", { atMost: 5 });
 }

@@ -9,6 +9,8 @@ const MOST_ENUMERATED = 20;
 const LEAST_FOR_SADDLEPOINT = 100;
 const FLIPS = 10_000;
 const MOST_FLIPPED = 300;
+/** Each random number gives three bytes of signs. */
+const BYTES_PER_DRAW = 3;
 
 /**
  * Fisher's (1935) two-sided sign-flip test: how often random signs give a sum as far from 0 as the one observed.
@@ -50,7 +52,7 @@ function upperTail(sizes: Float64Array, observed: number): number {
     if (Math.round(1 / step) === 1) return lowerTail(steps, [0, n], (x) => (n - x) / (x + 1));
   }
   if (against === 0) return 0;
-  if (n <= MOST_ENUMERATED) return byEnumeration(sizes, n, against + TOLERANCE);
+  if (n <= MOST_ENUMERATED) return byEnumeration(sizes, observed);
   // On a grid, sums lie two steps apart, so one step is the continuity correction.
   return effectiveCount(sizes) >= LEAST_FOR_SADDLEPOINT
     ? bySaddlepoint(sizes, observed - step)
@@ -79,12 +81,29 @@ function byConvolution(sizes: Float64Array, step: number, most: number): number 
   return sum(chances);
 }
 
-/** The share of subsets of the first `count` sizes that add up to `most` or less. */
-function byEnumeration(sizes: Float64Array, count: number, most: number): number {
-  if (most < 0) return 0;
-  if (count === 0) return 1;
-  const size = sizes[count - 1] as number;
-  return (byEnumeration(sizes, count - 1, most) + byEnumeration(sizes, count - 1, most - size)) / 2;
+/** Σ ±size for every pattern of signs. Bit i of a sum's index is set where the ith size has a plus. */
+function signedSums(sizes: Float64Array): Float64Array {
+  const sums = new Float64Array(2 ** sizes.length);
+  for (const [i, size] of sizes.entries()) {
+    for (let pattern = 0; pattern < 1 << i; pattern++) {
+      sums[pattern | (1 << i)] = (sums[pattern] as number) + size;
+      (sums[pattern] as number) -= size;
+    }
+  }
+  return sums;
+}
+
+/** Counts the patterns of one half of the sizes that each pattern of the other half needs (Horowitz and Sahni 1974). */
+function byEnumeration(sizes: Float64Array, observed: number): number {
+  const half = sizes.length >> 1;
+  const others = signedSums(sizes.subarray(half)).sort();
+  let enoughFrom = others.length;
+  let hits = 0;
+  for (const part of signedSums(sizes.subarray(0, half)).sort()) {
+    while (enoughFrom > 0 && part + (others[enoughFrom - 1] as number) >= observed - TOLERANCE) enoughFrom--;
+    hits += others.length - enoughFrom;
+  }
+  return hits / 2 ** sizes.length;
 }
 
 /** How many sizes carry the sum's variance: few when outliers dominate, and then the sum is far from normal. */
@@ -130,17 +149,20 @@ function cumulants(sizes: Float64Array, tilt: number) {
   return { value, slope, curvature };
 }
 
-/** Flips the largest sizes; the many small ones, if any, add up to one normal draw. */
+/** Flips the largest sizes, eight at a time; the many small ones, if any, add up to one normal draw. */
 function byFlips(sizes: Float64Array, observed: number): number {
   const random = seededRandom("sign-flip");
   const flipped = sizes.subarray(-MOST_FLIPPED);
+  const bytes = Math.ceil(flipped.length / 8);
+  const sumsByByte = Array.from({ length: bytes }, (_, byte) => signedSums(flipped.subarray(8 * byte, 8 * byte + 8)));
   const restStdDev = Math.sqrt(sum(sizes.subarray(0, -MOST_FLIPPED).map((size) => size * size)));
   let hits = 0;
   for (let flip = 0; flip < FLIPS; flip++) {
     let total = restStdDev * drawNormal(random);
-    for (let i = 0, signs = 0; i < flipped.length; i++, signs >>= 1) {
-      if (i % 24 === 0) signs = Math.floor(random() * 2 ** 24);
-      total += (flipped[i] as number) * (2 * (signs & 1) - 1);
+    for (let byte = 0, signs = 0; byte < bytes; byte++, signs >>= 8) {
+      if (byte % BYTES_PER_DRAW === 0) signs = Math.floor(random() * (1 << (8 * BYTES_PER_DRAW)));
+      const sums = sumsByByte[byte] as Float64Array;
+      total += sums[signs & (sums.length - 1)] as number;
     }
     if (Math.abs(total) >= observed - TOLERANCE) hits++;
   }

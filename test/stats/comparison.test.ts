@@ -35,6 +35,16 @@ test.each(reference.signFlip)("the sign-flip test agrees with SciPy on $name", (
   expect(fromZero(shuffle(differences, 1)).pValue).toBe(pValue);
 });
 
+test("on a few pairs the p-value is the share of all sign patterns that reach as far", () => {
+  const difference = fc.integer({ min: -30, max: 30 }).map((n) => Math.sign(n) * Math.sqrt(Math.abs(n)));
+  const property = fc.property(fc.array(difference, { minLength: 1, maxLength: 12, size: "max" }), (differences) => {
+    const totals = differences.reduce((sums, d) => sums.flatMap((sum) => [sum + d, sum - d]), [0]);
+    const asFar = totals.filter((total) => Math.abs(total) >= Math.abs(totals[0]) - 1e-9);
+    expect(fromZero(differences).pValue).toBeCloseTo(asFar.length / totals.length, 12);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
 test("the saddlepoint agrees with SciPy's 400,000 flips", () => {
   const { pValue } = fromZero(Array.from({ length: 400 }, (_, i) => Math.sin(i) + 0.08));
   expect(pValue).toBeCloseTo(reference.sineFlip, 3);
