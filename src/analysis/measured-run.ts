@@ -25,6 +25,11 @@ export function measureRun(table: RunTable): MeasuredRun {
   return { table, ...metricsOf(table), clusters, tries: isLog ? clusters : Grouping.bySample(table) };
 }
 
+/** An evaluator's metric, or one of the subject's usage. */
+export function metricNamed({ metrics, usage }: MeasuredRun, name: string): Metric | undefined {
+  return metrics.get(name) ?? usage.get(name);
+}
+
 /** The rows that have every value in `filter`. */
 export function rowsIn(table: RunTable, filter: SliceFilter | undefined): Rows {
   if (!filter) return table.rows();

@@ -1,3 +1,4 @@
+import { evaluatorOf } from "../evaluation/declaration.ts";
 import type { MetricKind, MetricSpec } from "../evaluation/metric.ts";
 import type { RunTable } from "./run-table.ts";
 import { Cell, type MeasurementColumn, Votes } from "./table/measurement-column.ts";
@@ -29,6 +30,12 @@ export class Metric {
   /** The names of a category metric's values, by the number that `value` gives. */
   get categories(): readonly string[] {
     return this.#column.categories;
+  }
+
+  /** The fingerprint of its evaluator's code. Null for an evaluator that has none, and undefined if the run records none. */
+  get evaluatorCode(): string | null | undefined {
+    const { evaluatorCode } = this.#table.header;
+    return evaluatorCode && (evaluatorCode[evaluatorOf(this.name)] ?? null);
   }
 
   /** Pass is 1 and fail 0, and a category is its place in `categories`. NaN unless scored. */

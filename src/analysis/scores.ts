@@ -40,11 +40,10 @@ function closeGaps(metric: Metric, values: Float64Array, rows: Rows, standIn?: (
 }
 
 /** How many values each category has, commonest first. */
-export function categoryCounts(metric: Metric, { values }: Scores): Record<string, number> {
-  const counts = new Map<string, number>();
-  for (const value of values) {
-    const name = metric.categories[value] as string;
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-  }
-  return Object.fromEntries([...counts].sort(([, a], [, b]) => b - a));
+export function categoryCounts({ categories }: Metric, { values }: Scores): [name: string, count: number][] {
+  const counts = new Map<number, number>();
+  for (const code of values) counts.set(code, (counts.get(code) ?? 0) + 1);
+  return Array.from(counts, ([code, count]): [string, number] => [categories[code] as string, count]).sort(
+    (a, b) => b[1] - a[1],
+  );
 }

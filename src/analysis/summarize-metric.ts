@@ -34,8 +34,10 @@ export function summarizeMetric(run: MeasuredRun, metric: Metric): MetricSummary
 export function headline(run: MeasuredRun, metric: Metric, scores: Scores): SliceMetric {
   const { ignored, errored } = scores;
   const scored = scores.values.length;
-  if (metric.spec.kind === "category")
-    return { scored, ignored, errored, mean: null, interval: null, categories: categoryCounts(metric, scores) };
+  if (metric.spec.kind === "category") {
+    const categories = Object.fromEntries(categoryCounts(metric, scores));
+    return { scored, ignored, errored, mean: null, interval: null, categories };
+  }
   const { value, interval } = estimateMean(run, scores, metric.spec.range);
   return { scored, ignored, errored, mean: value, interval };
 }

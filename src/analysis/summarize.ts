@@ -6,6 +6,7 @@ import { formatCount } from "../values/format-count.ts";
 import { count } from "../values/text.ts";
 import { CustomAggregates } from "./aggregates.ts";
 import { addAgreement } from "./agreement/add-agreement.ts";
+import { labelProblems } from "./agreement/label-problems.ts";
 import { compareRuns } from "./compare/compare-runs.ts";
 import { isAboutBaseline } from "./compare/compare-variants.ts";
 import { ALL_ERRORED, judgeGates } from "./gates/judge-gates.ts";
@@ -51,7 +52,7 @@ const LOST_LINES: Remark = {
 export function summarize(table: RunTable, options: SummarizeOptions): RunSummary {
   const { id, evaluation, variant, info, startedAt, selection } = table.header;
   const run = measureRun(table);
-  const [metrics, usageMetrics] = [summarizeEach(run, run.metrics), summarizeEach(run, run.usage, "usage.")];
+  const [metrics, usage] = [summarizeEach(run, run.metrics), summarizeEach(run, run.usage)];
   const withErrors = [...run.metrics.values()].filter(({ name }) => metrics[name]?.errored);
   const errored = erroredRows(run, table.rows(), withErrors);
   const baseline = measureBaseline(options.baseline);
@@ -75,11 +76,8 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     ...outcomes.flatMap(({ problem }) => problem ?? []),
     ...judged.problems,
   ].filter(({ code }) => stops.length === 0 && !(code === ALL_ERRORED && errors.length > 0));
-  const problems = [...stops, ...errors, ...consequences];
+  const problems = [...stops, ...errors, ...consequences, ...labelProblems(run, metrics)];
   const tables = Object.assign({}, ...outcomes.map((outcome) => outcome.tables));
-  const byFullName = Object.fromEntries(
-    Object.entries(usageMetrics).map(([name, figures]) => [`usage.${name}`, figures]),
-  );
   const summary: RunSummary = {
     id,
     path: table.log.path,
@@ -94,7 +92,9 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     durationMs: options.durationMs,
     ...partOfDataset(table, settled ? "stopped early" : "unfinished"),
     metrics,
-    usageMetrics,
+    usageMetrics: Object.fromEntries(
+      Object.entries(usage).map(([name, figures]) => [name.slice("usage.".length), figures]),
+    ),
     aggregates: Object.assign({}, ...outcomes.map((outcome) => outcome.figures)),
     ...(Object.keys(tables).length > 0 && { tables }),
     slices,
@@ -103,15 +103,14 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     problems,
     warnings: [...metricWarnings(run, metrics), ...sliceWarnings(slices, worse, table.size)],
     notes: [],
-    worst: worstTrials(run, { ...metrics, ...byFullName }, gates, errored),
+    worst: worstTrials(run, { ...metrics, ...usage }, gates, errored),
   };
   summary.notes = notesOn(run, summary);
   addJudgeNotes(summary);
   if (ending && stops.length === 0) summary.notes.unshift(ending.note);
-  const complete = addAgreement(run, summary);
-  if (!selection.shard && complete.problems.every(isAboutBaseline))
-    Object.assign(complete, changesSince(table, options));
-  return settled ? withValidIntervals(run, options.drawn as Rows, complete) : complete;
+  addAgreement(run, summary);
+  if (!selection.shard && problems.every(isAboutBaseline)) Object.assign(summary, changesSince(table, options));
+  return settled ? withValidIntervals(run, options.drawn as Rows, summary) : summary;
 }
 
 function changesSince(
@@ -135,10 +134,8 @@ export function summaryOf(log: LogReader): RunSummary {
   return isCounted && log.countTrialLines() < closing.trials ? invalid(LOST_LINES, closing.durationMs) : closing;
 }
 
-function summarizeEach(run: MeasuredRun, metrics: Map<string, Metric>, prefix = ""): Record<string, MetricSummary> {
-  return Object.fromEntries(
-    [...metrics].map(([name, metric]) => [name.slice(prefix.length), summarizeMetric(run, metric)]),
-  );
+function summarizeEach(run: MeasuredRun, metrics: Map<string, Metric>): Record<string, MetricSummary> {
+  return Object.fromEntries([...metrics].map(([name, metric]) => [name, summarizeMetric(run, metric)]));
 }
 
 function statusOf(problems: readonly Remark[], gates: readonly GateResult[]): RunStatus {

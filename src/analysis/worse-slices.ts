@@ -2,6 +2,7 @@ import type { MetricSummary, SliceSummary } from "../runlog/summary.ts";
 import { ALPHA } from "../stats/interval.ts";
 import { lowerThanRest } from "../stats/lower-than-rest.ts";
 import { mean } from "../stats/sum.ts";
+import { MetricLabels } from "./agreement/metric-labels.ts";
 import { type MeasuredRun, rowsIn } from "./measured-run.ts";
 import type { Metric } from "./metric.ts";
 import { scoresOf } from "./scores.ts";
@@ -15,6 +16,7 @@ export interface WorseSlice {
 
 /** Each test reads the whole run, so only the slices that look worst are tested. */
 const MOST_TESTED = 8;
+const LEAST_GAP = 2;
 
 /** Bonferroni's correction covers every slice and every metric with a direction. The worst comes first. */
 export function findWorseSlices(
@@ -22,11 +24,17 @@ export function findWorseSlices(
   slices: readonly SliceSummary[],
   overall: Record<string, MetricSummary>,
 ): WorseSlice[] {
-  const directed = [...run.metrics.values()].filter(({ name, spec }) => spec.better && overall[name]?.stdDev);
+  // A labelled metric is itself under test, and a slice of poor outputs should score low.
+  const directed = [...run.metrics.values()].filter(
+    (metric) => metric.spec.better && overall[metric.name]?.stdDev && !MetricLabels.of(run.table, metric).isRated,
+  );
   const level = ALPHA / (slices.length * directed.length);
   return directed
-    .flatMap((metric) => slices.map((slice) => ({ metric, slice, gap: gap(slice, metric, overall) })))
-    .filter(({ gap }) => gap > 2)
+    .flatMap((metric) =>
+      slices
+        .filter((slice) => gap(slice, metric, overall) > LEAST_GAP)
+        .map((slice) => ({ metric, slice, gap: gap(slice, metric, overall) })),
+    )
     .sort((a, b) => b.gap - a.gap)
     .slice(0, MOST_TESTED)
     .flatMap(({ metric, slice }) => {

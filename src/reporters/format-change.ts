@@ -39,7 +39,11 @@ export function formatAmount(metric: MetricComparison, amount: number): string {
 }
 
 export const isShare = ({ kind, before }: MetricComparison): boolean => kind !== "score" && before !== null;
-const points = (share: number): string => (share * 100).toFixed(1);
+
+/** Only no change reads as 0.0. */
+function points(share: number): string {
+  return share !== 0 && Math.abs(share) < 0.0005 ? formatNumber(share * 100, 1) : (share * 100).toFixed(1);
+}
 
 function kappaName({ weighting }: NonNullable<MetricComparison["kappa"]>): string {
   return weighting === "plain" ? "kappa" : `${weighting} kappa`;

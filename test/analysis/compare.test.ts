@@ -1,22 +1,23 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { compareRuns, compareWithFirst, pairedRows } from "../../src/analysis/compare/compare-runs.ts";
+import { compareRuns, compareWithFirst } from "../../src/analysis/compare/compare-runs.ts";
+import { pairedRows } from "../../src/analysis/compare/paired-rows.ts";
 import { rankRuns } from "../../src/analysis/compare/rank-runs.ts";
 import { RunTable } from "../../src/analysis/run-table.ts";
 import { summarize } from "../../src/analysis/summarize.ts";
+import { judge } from "../../src/index.ts";
 import { renderComparison } from "../../src/reporters/terminal/render-comparison.ts";
 import { PLAIN_STYLE } from "../../src/reporters/text.ts";
 import { agreement } from "../../src/stats/index.ts";
 import { shuffle } from "../../src/stats/random.ts";
-import { codes, errored, ignored, logOf, times, valuesOf } from "./support.ts";
+import { encodeSettings } from "../../src/values/settings.ts";
+import { codes, errored, ignored, logOf, repeated, times, valuesOf } from "./support.ts";
 
 const tableOf = (trials, header = {}) => RunTable.read(logOf(trials, header));
 const run = (values, header = {}) => tableOf(valuesOf(values), header);
 const passes = (n, passing) => times(n, (i) => i < passing);
 const edited = { source: { "app.ts": "2" } };
 const original = { source: { "app.ts": "1" } };
-const repeated = (samples) =>
-  samples.flatMap((tries, i) => tries.map((x, repeat) => ({ id: `s${i}`, repeat, measurements: { x } })));
 
 describe("pairing", () => {
   test("gives McNemar's p, the verdict and the samples that moved", () => {
@@ -207,6 +208,73 @@ describe("metrics", () => {
   });
 });
 
+test("judges are compared on quadratic kappa when either gives continuous scores", () => {
+  const judged = (continuous) =>
+    tableOf(
+      times(40, (i) => ({
+        labels: { x: 1 + (i % 4) },
+        measurements: { x: 1 + (i % 4) + (continuous ? (i % 4 < 3 ? 0.1 : -0.1) : 0) },
+      })),
+      { recorded: true, metrics: { x: { range: [1, 4], continuous, judge: { fingerprint: `${continuous}` } } } },
+    );
+  const { kappa } = compareRuns(judged(true), judged(false)).metrics.x;
+  expect(kappa).toMatchObject({ weighting: "quadratic", before: expect.closeTo(1, 1), after: 1 });
+});
+
+describe("an edited evaluator", () => {
+  const [strict, lenient, readyMade] = [{ x: "1" }, { x: "2" }, {}].map((evaluatorCode) => ({ evaluatorCode }));
+
+  test.each([lenient, readyMade])("%j shows what moved, with no direction, verdict or rank", (header) => {
+    const tables = [run(passes(40, 10), strict), run(passes(40, 40), header)] as const;
+    const { metrics, warnings, changed } = compareRuns(...tables);
+    expect(metrics.x).toMatchObject({ difference: 0.75, pValue: null, verdict: "inconclusive", evaluatorEdited: true });
+    expect([metrics.x.better, pairedRows(...tables, "x")[0].direction]).toEqual([undefined, "changed"]);
+    expect([codes(warnings), changed]).toEqual([
+      ["edited-evaluator"],
+      [{ kind: "evaluator", description: "evaluator: x" }],
+    ]);
+    expect(rankRuns(tables)).toEqual([]);
+  });
+
+  test.each(["noSignificantRegression", "regressionAtMost"])("can't pass %s", (kind) => {
+    const gates = (m) => [kind === "regressionAtMost" ? m.x[kind](0.1) : m.x[kind]()];
+    const summary = summarize(run(passes(40, 40), { ...lenient, gates }), {
+      baseline: run(passes(40, 30), strict),
+      durationMs: 0,
+    });
+    expect(summary).toMatchObject({
+      status: "invalid",
+      problems: [{ code: "stale-baseline" }],
+      gates: [{ value: null, passed: false }],
+    });
+  });
+
+  test("is compared on kappa where there are labels", () => {
+    const labelled = (score, header) =>
+      tableOf(
+        times(40, (i) => ({ labels: { x: i % 2 }, measurements: { x: score(i) } })),
+        { recorded: true, ...header },
+      );
+    const { metrics, warnings } = compareRuns(
+      labelled(() => true, lenient),
+      labelled((i) => i % 2 === 1, strict),
+    );
+    expect([metrics.x, warnings]).toMatchObject([
+      { verdict: "better", difference: null, kappa: { before: 0, after: 1 } },
+      [],
+    ]);
+  });
+
+  test("is not supposed where a run recorded no code", () => {
+    expect(compareRuns(run(passes(40, 10)), run(passes(40, 40), lenient)).metrics.x.verdict).toBe("better");
+  });
+});
+
+test("a change too small for one decimal doesn't read as none", () => {
+  const text = renderComparison(compareRuns(run(passes(2500, 2000)), run(passes(2500, 1999))), PLAIN_STYLE);
+  expect(text).toContain("-0.04 pts");
+});
+
 describe("several runs", () => {
   test("what would be significant alone isn't as one of many tries", () => {
     const [control, lucky] = [run(passes(30, 10)), run(passes(30, 16))];
@@ -237,6 +305,23 @@ describe("what changed", () => {
     expect(one.changed.map(({ kind }) => kind)).toEqual(["variant", "info", "source"]);
     expect([one.changed[0].description, one.warnings]).toEqual([expect.stringMatching(/lists.*→.*prose/), []]);
     expect(codes(moved(before, { ...edited, settings: { prompt, heat: 1 } }).warnings)).toEqual(["several-changes"]);
+  });
+
+  const asking = (instructions) => judge({ model: async () => "", instructions, scale: { pass: "Yes.", fail: "No." } });
+  const [short, sharp] = ["Is it polite?", "Is it truly polite?"].map(asking);
+
+  test.each([
+    [short, sharp, 'variant: "a" → "b"'],
+    [{ grader: short }, { grader: sharp }, "setting grader: another judge"],
+    [{ pick: (x) => x }, { pick: (x) => x + 1 }, "setting pick: another function"],
+    [{ pick: Math.min }, { pick: Math.max }, "setting pick: [function min] → [function max]"],
+    [{ all: [short, /a/] }, { all: [short, /b/] }, "setting all: [ [judge], /a/ ] → [ [judge], /b/ ]"],
+  ])("judges and functions in settings are named without their hashes (%#)", (from, to, description) => {
+    const { changed } = moved(
+      { variant: "a", settings: encodeSettings(from) },
+      { variant: "b", settings: encodeSettings(to) },
+    );
+    expect(changed).toEqual([{ kind: "variant", description }]);
   });
 
   test("scores that move by themselves, and a model swapped by its provider, are warned of", () => {

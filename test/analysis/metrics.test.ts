@@ -21,6 +21,21 @@ describe("figures", () => {
     expect(x.histogram.map((bin) => bin.count)).toEqual([1, 2, 0, 0, 0, 0, 1]);
   });
 
+  test("whole numbers get bins with whole edges, which hold equally many numbers but for the last", () => {
+    const binsOf = (min, max) => summaryFor(valuesOf(times(max - min + 1, (i) => min + i))).metrics.x.histogram;
+    expect(
+      binsOf(0, 12)
+        .map(({ from, to, count }) => `${from}-${to}: ${count}`)
+        .join(", "),
+    ).toBe("0-2: 2, 2-4: 2, 4-6: 2, 6-8: 2, 8-10: 2, 10-12: 2, 12-13: 1");
+    const property = fc.property(fc.integer({ min: -50, max: 50 }), fc.integer({ min: 12, max: 700 }), (min, span) => {
+      const bins = binsOf(min, min + span);
+      expect(bins.map(({ count }) => count)).toEqual(bins.map(({ from, to }) => to - from));
+      expect([bins[0].from, bins.at(-1).to, bins.length <= 12]).toEqual([min, min + span + 1, true]);
+    });
+    fc.assert(property, { seed: 1, numRuns: 30 });
+  });
+
   test("an aggregate of nothing is null", () => {
     const summary = summaryFor(valuesOf([ignored(), ignored()]));
     expect(summary.metrics.x).toMatchObject({ scored: 0, ignored: 2, mean: null, interval: null, min: null });
@@ -235,6 +250,7 @@ describe("warnings", () => {
       );
     const [cycle, other, nearlyAllTop] = [(i) => i % 4, (i) => (i >> 2) % 4, (i) => (i < 2 ? 0 : 3)];
     expect(warningsFor(cycle, cycle)).toEqual(["redundant-dimensions"]);
+    expect(warningsFor(cycle, (i) => (i % 5 === 0 ? ignored() : cycle(i)))).toEqual(["redundant-dimensions"]);
     expect(warningsFor(cycle, other)).toEqual([]);
     expect(warningsFor(nearlyAllTop, nearlyAllTop)).toEqual([]);
   });

@@ -1,9 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { seededRandom } from "../../src/stats/random.ts";
-import { codes, errored, ignored, summaryFor, times, valuesOf } from "./support.ts";
-
-const repeated = (samples) =>
-  samples.flatMap((tries, i) => tries.map((x, repeat) => ({ id: `s${i}`, repeat, measurements: { x } })));
+import { codes, errored, ignored, repeated, summaryFor, times, valuesOf } from "./support.ts";
 
 describe("repeats", () => {
   const tries = [
@@ -139,22 +136,4 @@ test("held-out rows count, and never show", () => {
   ]);
   expect(summary.metrics.x.flaky).toEqual({ count: 2, ids: ["s0"] });
   expect(summary.problems[0].message).toContain("in a held-out sample (app.ts:3:9)");
-});
-
-describe("the worst trials", () => {
-  test("are those behind a failed gate, even with no direction declared", () => {
-    const trials = [3, 9, 5].map((size, i) => ({ measurements: { size, ok: i !== 0 } }));
-    const { worst } = summaryFor(trials, { gates: (m) => [m.size.max.atMost(8)] });
-    expect(worst[0]).toMatchObject({ id: "s1", reasons: [{ metric: "size", text: "scored 9" }] });
-  });
-
-  test("show the path taken, and leave out trials that passed", () => {
-    const call = (name, args) => ({ name, args });
-    const messages = [
-      { role: "assistant", text: "", toolCalls: [call("search", { query: "gothic" })] },
-      { role: "assistant", text: "", toolCalls: [call("details", {}), call("reviews", {})] },
-    ];
-    const { worst } = summaryFor([{ messages, measurements: { x: false } }, { measurements: { x: true } }]);
-    expect(worst).toMatchObject([{ id: "s0", path: ["search(query: 'gothic')", "details() + reviews()"] }]);
-  });
 });

@@ -14,6 +14,9 @@ export const ignored = (rationale = "no reference") => ({ value: null, rationale
 export const times = (n, make) => Array.from({ length: n }, (_, i) => make(i));
 /** One trial for each value of the metric "x". */
 export const valuesOf = (values) => values.map((x) => ({ measurements: { x } }));
+/** A sample for each list of tries. */
+export const repeated = (samples) =>
+  samples.flatMap((tries, i) => tries.map((x, repeat) => ({ id: `s${i}`, repeat, measurements: { x } })));
 export const codes = (remarks) => remarks.map(({ code }) => code);
 
 /** Writes a real log. Each trial is its own sample unless it names an id. */

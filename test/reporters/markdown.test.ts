@@ -68,6 +68,17 @@ test("shows counts, intervals, a partial run, agreement, a corrected mean and th
     expect(markdown).toContain(line);
 });
 
+test("a continuous judge stands by its quadratic kappa, and slices that are left out are counted", async () => {
+  const run = await failedRun();
+  const calibration = { status: "calibrated", n: 40, kappa: null, interval: null, quadraticKappa: 0.5999 };
+  const slices = Array.from({ length: 130 }, (_, n) => ({ slice: { n }, samples: 1, trials: 1, metrics: {} }));
+  const markdown = renderMarkdown(
+    reportOf([{ ...run, slices, metrics: { x: { ...run.metrics.correct, calibration } } }]),
+  );
+  expect(markdown).toContain("judge's quadratic kappa 0.599 on 40 labels");
+  expect(markdown).toMatch(/`n=99`.*\n\n_And 30 more/);
+});
+
 test("the arrow of a change stays prose", () => {
   expect(prose("setting k: 10 → 5")).toBe("setting k: 10 → 5");
 });

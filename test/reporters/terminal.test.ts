@@ -81,6 +81,21 @@ describe("a run's report", () => {
     expect(large).toBeLessThanOrEqual(small + 1);
   });
 
+  test("shows each disagreement with a label once", () => {
+    const missed = (name) => ({ labels: { a: true, b: true }, measurements: { a: true, b: true, [name]: false } });
+    const report = render(summaryFor([..."aaab"].map(missed), { recorded: true }));
+    expect(
+      report
+        .match(/Agreement of .|Worst \w+|^ +s\d/gm)
+        .map((text) => text.trim())
+        .join(", "),
+    ).toBe("Agreement of a, Agreement of b, Worst disagreements, s3, Worst trials, s0, s1, s2");
+  });
+
+  test("doesn't end a histogram of whole numbers past the highest", () => {
+    expect(render(summaryFor(times(13, (x) => ({ measurements: { x } }))))).toContain("██████▄    0–12");
+  });
+
   test("prints users' text as text", () => {
     const report = render(busyRun(20, "\x1b[2J\r\x07\u202e\x9b\n::error::x ##[error]"));
     expect(report.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]|##\[/u);

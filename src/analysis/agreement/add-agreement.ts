@@ -6,16 +6,14 @@ import { agreementOf, compareWithLabels } from "./agreement-of.ts";
 import { agreementRemarks } from "./agreement-remarks.ts";
 import { amongRaters } from "./among-raters.ts";
 import { worstDisagreements } from "./disagreements.ts";
-import { labelProblems } from "./label-problems.ts";
 import { MetricLabels } from "./metric-labels.ts";
 
 /** Each kappa's interval takes thousands of draws, so only a key's largest slices get one. A gate may name any. */
 const MOST_SLICES = 20;
 
-/** Fills in each labelled metric's agreement, overall and by slice. A bad label makes the run invalid. */
-export function addAgreement(run: MeasuredRun, summary: RunSummary): RunSummary {
+/** Fills in each labelled metric's agreement, overall and by slice. */
+export function addAgreement(run: MeasuredRun, summary: RunSummary): void {
   const { table } = run;
-  if (!table.header.recorded) return summary;
   const labelled = [...run.metrics.values()].filter((metric) => MetricLabels.of(table, metric).named);
   if (labelled.length > 0) addToSlices(run, labelled, summary.slices);
   for (const metric of labelled) {
@@ -30,10 +28,6 @@ export function addAgreement(run: MeasuredRun, summary: RunSummary): RunSummary 
     summary.warnings.push(...warnings);
     summary.notes.push(...notes);
   }
-  const problems = labelProblems(run, summary);
-  if (problems.length === 0) return summary;
-  const gates = summary.gates.map((gate) => ({ ...gate, passed: false }));
-  return { ...summary, status: "invalid", gates, problems: [...summary.problems, ...problems] };
 }
 
 function addToSlices({ table }: MeasuredRun, metrics: readonly Metric[], slices: readonly SliceSummary[]): void {

@@ -27,6 +27,11 @@ export function commonScale(spec: SettledSpec, values: () => ReadonlySet<Level>)
   return discrete(wholeSteps(used, spec.range) ?? ascending(used));
 }
 
+/** How far apart two levels are. Categories only agree or differ. */
+export function distance(a: Level, b: Level): number {
+  return typeof a === "number" ? Math.abs(a - (b as number)) : Number(a !== b);
+}
+
 const ascending = (values: Iterable<number>): number[] => [...new Set(values)].sort((a, b) => a - b);
 
 function looksDiscrete(values: readonly number[]): boolean {

@@ -5,13 +5,10 @@ import { measurementOf } from "../measurement-result.ts";
 import type { Metric } from "../metric.ts";
 import type { RunTable } from "../run-table.ts";
 import type { Pairs } from "./agreement-of.ts";
+import { distance } from "./common-scale.ts";
 
 const KEPT = 10;
 const LONGEST_RATIONALE = 600;
-
-export function distance(a: Level, b: Level): number {
-  return typeof a === "number" ? Math.abs(a - (b as number)) : Number(a !== b);
-}
 
 /** The samples whose score is furthest from their label, with the judge's rationale. Never a held-out one. */
 export function worstDisagreements(table: RunTable, metric: Metric, pairs: Pairs): Agreement["disagreements"] {

@@ -4,9 +4,10 @@ import { count } from "../../values/text.ts";
 import { againstThreshold, gatedFigure, type Judgement, type Unjudged } from "../gates/judgement.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
+import { errorsDetail } from "../remarks/wording.ts";
 import type { Rows, RunTable } from "../run-table.ts";
 import { compareWithLabels, kappasOf, type Pairs } from "./agreement-of.ts";
-import { distance } from "./disagreements.ts";
+import { distance } from "./common-scale.ts";
 import { MetricLabels } from "./metric-labels.ts";
 
 /** Judges a gate on a metric's agreement with its labels. A labelled sample that errored counts against the gate. */
@@ -23,7 +24,7 @@ export function judgeKappaGate({ table }: MeasuredRun, gate: ThresholdGate, metr
   const cases =
     errored.length > 0 ? [kappas, kappasOf(table, metric, withErrors(table, metric, gate, pairs, errored))] : [kappas];
   const figures = cases.flatMap(({ [statistic]: estimate }) => (estimate && gatedFigure(gate, estimate)) ?? []);
-  const detail = errored.length > 0 ? `counts ${count(errored.length, "error")} as the worst case` : undefined;
+  const detail = errorsDetail(errored.length, true);
   return againstThreshold(gate, (gate.kind === "atLeast" ? Math.min : Math.max)(...figures), detail);
 }
 

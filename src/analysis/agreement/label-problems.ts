@@ -1,6 +1,6 @@
 import { evaluatorOf } from "../../evaluation/declaration.ts";
 import { isRated } from "../../runlog/labels/ratings.ts";
-import type { Remark, RunSummary } from "../../runlog/summary.ts";
+import type { MetricSummary, Remark } from "../../runlog/summary.ts";
 import { count, preview, suggest } from "../../values/text.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import { MetricLabels } from "./metric-labels.ts";
@@ -8,7 +8,8 @@ import { MetricLabels } from "./metric-labels.ts";
 const MOST_NAMED = 5;
 
 /** Bad labels that only the run could show, because an evaluator's keys or scale weren't declared. */
-export function labelProblems(run: MeasuredRun, { metrics }: RunSummary): Remark[] {
+export function labelProblems(run: MeasuredRun, metrics: Record<string, MetricSummary>): Remark[] {
+  if (!run.table.header.recorded) return [];
   // An evaluator that scored nothing has shown neither.
   const isSilent = (name: string): boolean => metrics[name]?.scored === 0;
   const offScale = [...run.metrics.values()].flatMap((metric) => {

@@ -40,6 +40,11 @@ export class MetricLabels {
     }
   }
 
+  /** Some sample has a rating. */
+  get isRated(): boolean {
+    return this.#bySample.some(({ label }) => label !== undefined);
+  }
+
   /** Undefined when the row is unrated. */
   label(row: number): Level | undefined {
     return this.consensus(row).label;

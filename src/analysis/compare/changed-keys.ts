@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { evaluatorOf } from "../../evaluation/declaration.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import { canonicalText } from "../../values/hash.ts";
 import type { Json } from "../../values/json.ts";
@@ -13,12 +12,6 @@ export function differ(a: unknown, b: unknown): boolean {
 
 export function changedKeys(a: Fields = {}, b: Fields = {}): string[] {
   return [...new Set([...Object.keys(a), ...Object.keys(b)])].filter((key) => differ(a[key], b[key]));
-}
-
-/** Whether both runs record the code of this metric's evaluator, and it differs. */
-export function isEvaluatorEdited(a: RunHeader, b: RunHeader, metric: string): boolean {
-  const [from, to] = [a, b].map(({ evaluatorCode }) => evaluatorCode?.[evaluatorOf(metric)]);
-  return from !== undefined && to !== undefined && from !== to;
 }
 
 /** The source files that differ, as `b` names them. The runs may have been started in different folders. */

@@ -1,28 +1,39 @@
 import { inspect } from "node:util";
+import { evaluatorOf } from "../../evaluation/declaration.ts";
 import type { Change, Comparison } from "../../runlog/comparison.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import { decode } from "../../values/decode.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
 import { clip, count } from "../../values/text.ts";
 import type { MeasuredRun } from "../measured-run.ts";
+import { listed } from "../remarks/wording.ts";
 import type { RunTable } from "../run-table.ts";
-import { changedFiles, changedKeys, differ, isEvaluatorEdited } from "./changed-keys.ts";
+import { changedFiles, changedKeys, differ } from "./changed-keys.ts";
+import { changeOfEvaluator, EVALUATOR_EDITED, JUDGE_CHANGED } from "./why-incomparable.ts";
 
 const LONGEST_VALUE = 40;
+/** How settings store a function, once they are text: its name, which for a judge holds a fingerprint, and a hash. */
+const STORED_FUNCTION = /(["'])\[function (?:(judge) \w{16,}|([^\]]*?)) ?\w{16}\]\1/g;
+const WHOLE_ON_ONE_LINE = {
+  depth: null,
+  maxArrayLength: null,
+  maxStringLength: null,
+  compact: true,
+  breakLength: Number.POSITIVE_INFINITY,
+};
 
 type Counts = Pick<Comparison, "onlyBefore" | "onlyAfter" | "changedSamples">;
 
 /** What differs between two runs besides their scores. */
 export function changesBetween(before: MeasuredRun, after: MeasuredRun, counts: Counts): Change[] {
   const [a, b] = [before.table.header, after.table.header];
-  const edited = b.evaluators.filter((name) => isEvaluatorEdited(a, b, name));
   const found: Record<Change["kind"], string[]> = {
     variant: settingChanges(a, b),
     info: changedKeys(a.info, b.info).map((key) => `info ${key}: ${fromTo(a.info[key], b.info[key])}`),
     source: sourceChanges(a, b),
     dataset: a.dataset.fingerprint === b.dataset.fingerprint ? [] : [`dataset: ${datasetChange(b, counts)}`],
-    judge: judgeChanges(before, after),
-    evaluator: edited.length > 0 ? [`evaluator: ${clip(edited.join(", "), 200)}`] : [],
+    judge: listing("judge", metricsWhere(JUDGE_CHANGED, before, after)),
+    evaluator: listing("evaluator", metricsWhere(EVALUATOR_EDITED, before, after).map(evaluatorOf)),
     servedModel: servedModelChanges(before.table, after.table),
   };
   return Object.entries(found).flatMap(([kind, descriptions]) =>
@@ -30,9 +41,14 @@ export function changesBetween(before: MeasuredRun, after: MeasuredRun, counts: 
   );
 }
 
+function listing(what: string, names: readonly string[]): string[] {
+  return names.length > 0 ? [`${what}: ${listed([...new Set(names)])}`] : [];
+}
+
 /** Long values, such as prompts, are shown from just before where they part. */
 function fromTo(from: unknown, to: unknown): string {
   const [a = "", b = ""] = [from, to].map(asText);
+  if (a === b) return a.includes("[judge]") ? "another judge" : "another function";
   let shared = 0;
   while (shared < a.length && a[shared] === b[shared]) shared++;
   const start = shared < LONGEST_VALUE / 2 ? 0 : shared - LONGEST_VALUE / 4;
@@ -41,17 +57,19 @@ function fromTo(from: unknown, to: unknown): string {
   return `${show(a)} → ${show(b)}`;
 }
 
-/** JSON, unless that would show how a value such as a RegExp or a Date is encoded. */
+/** JSON, unless that would show how a value such as a RegExp or a Date is encoded. A function is only named. */
 function asText(encoded: unknown): string {
   const json = JSON.stringify(encoded) ?? "none";
-  if (!json.includes('"$type":')) return json;
-  const whole = { depth: null, maxArrayLength: null, maxStringLength: null };
-  return inspect(decode(encoded as Json), { ...whole, compact: true, breakLength: Number.POSITIVE_INFINITY });
+  const text = json.includes('"$type":') ? inspect(decode(encoded as Json), WHOLE_ON_ONE_LINE) : json;
+  return text.replace(STORED_FUNCTION, (_all, _quote, judge, name) => `[${judge ?? `function ${name}`.trim()}]`);
 }
 
 function settingChanges(a: RunHeader, b: RunHeader): string[] {
   const [from, to] = [a.settings, b.settings];
-  if (!differ(from, to)) return a.variant === b.variant ? [] : [`variant: ${fromTo(a.variant, b.variant)}`];
+  // Where each variant is a judge, their names say the most.
+  const looksAlike = !differ(from, to) || (typeof from === "string" && asText(from) === asText(to));
+  if (looksAlike && a.variant !== b.variant) return [`variant: ${fromTo(a.variant, b.variant)}`];
+  if (!differ(from, to)) return [];
   if (!isPlainObject(from) || !isPlainObject(to) || "$type" in from || "$type" in to)
     return [`settings: ${fromTo(from, to)}`];
   return changedKeys(from, to).map((key) => `setting ${key}: ${fromTo(from[key], to[key])}`);
@@ -59,10 +77,7 @@ function settingChanges(a: RunHeader, b: RunHeader): string[] {
 
 /** A run from the library has no fingerprints of its source, so its commit stands in. */
 function sourceChanges(a: RunHeader, b: RunHeader): string[] {
-  if (a.source && b.source) {
-    const files = changedFiles(a, b);
-    return files.length > 0 ? [`source: ${clip(files.join(", "), 200)}`] : [];
-  }
+  if (a.source && b.source) return listing("source", changedFiles(a, b));
   const [from, to] = [a.git?.commit.slice(0, 8), b.git?.commit.slice(0, 8)];
   return from && to && from !== to ? [`source: commit ${from} → ${to}`] : [];
 }
@@ -79,19 +94,16 @@ function datasetChange({ recorded }: RunHeader, { onlyBefore, onlyAfter, changed
   );
 }
 
-function judgeChanges(before: MeasuredRun, after: MeasuredRun): string[] {
-  const names = [...after.metrics.values()]
-    .filter(({ name, spec }) => {
-      const earlier = before.metrics.get(name);
-      return earlier && earlier.spec.judge?.fingerprint !== spec.judge?.fingerprint;
-    })
-    .map(({ name }) => name);
-  return names.length > 0 ? [`judge: ${clip(names.join(", "), 200)}`] : [];
+function metricsWhere(change: string, before: MeasuredRun, after: MeasuredRun): string[] {
+  return [...after.metrics].flatMap(([name, metric]) => {
+    const earlier = before.metrics.get(name);
+    return earlier && changeOfEvaluator(earlier, metric) === change ? name : [];
+  });
 }
 
 function servedModelChanges(before: RunTable, after: RunTable): string[] {
   return (["subject", "evaluators"] as const).flatMap((caller) => {
-    const [from, to] = [before, after].map(({ usage }) => clip(usage[caller].total().models?.join(", ") ?? "", 200));
+    const [from, to] = [before, after].map(({ usage }) => listed(usage[caller].total().models ?? []));
     return from && to && from !== to ? [`model served to the ${caller}: ${from} → ${to}`] : [];
   });
 }

@@ -2,11 +2,12 @@ import type { MetricComparison, Shift } from "../../runlog/comparison.ts";
 import { kappaChange, kappaOf } from "../../stats/agreement.ts";
 import { normalTail, Z } from "../../stats/distributions.ts";
 import type { Level, Weighting } from "../../stats/scale.ts";
+import { distance } from "../agreement/common-scale.ts";
 import { isContinuous, type LabelledPair, labelledPair, levelsOf } from "../agreement/pairs.ts";
 import type { Metric } from "../metric.ts";
 import type { RunTable } from "../run-table.ts";
 import { type Metrics, movers, untested } from "./compare-metric.ts";
-import { isHeldOut, type Pairing } from "./pairing.ts";
+import { isHeldOut, type Pairing, type Two } from "./pairing.ts";
 
 /** A sample with the same label in both runs, and its place in their pairing. */
 interface Rated {
@@ -34,7 +35,7 @@ export function compareJudges(pairing: Pairing, metrics: Metrics): MetricCompari
   const rowsIn = (side: 0 | 1) => Uint32Array.from(rated, ({ at }) => pairing.rows[side][at] as number);
   const misses = (side: "before" | "after") => Float64Array.from(rated, (one) => distance(one.label, one[side]));
   return {
-    ...untested(metrics[1], rated.length),
+    ...untested(metrics[1].spec, rated.length),
     ...movers(
       { tables: pairing.tables, rows: [rowsIn(0), rowsIn(1)], values: [misses("before"), misses("after")] },
       "lower",
@@ -70,7 +71,7 @@ function shiftOn(rated: readonly Rated[], { tables }: Pairing, metrics: Metrics)
   if (rated.length === 0) return undefined;
   const used = new Set([...levelsOf(tables[0], metrics[0]), ...levelsOf(tables[1], metrics[1])]);
   const levels = [...used].sort((a, b) => (a < b ? -1 : 1));
-  const weighting = weightingOf(tables[1], metrics[1]);
+  const weighting = weightingOf(tables, metrics);
   const column = (name: "label" | "before" | "after") => rated.map((one) => one[name]);
   const [labels, before, after] = [column("label"), column("before"), column("after")];
   const change = kappaChange(labels, { before, after }, levels, weighting);
@@ -84,17 +85,14 @@ function shiftOn(rated: readonly Rated[], { tables }: Pairing, metrics: Metrics)
 }
 
 /** The kappa that a gate names. Otherwise the plain one, which means nothing for scores that fall between levels. */
-function weightingOf(table: RunTable, metric: Metric): Weighting {
+function weightingOf([earlier, table]: Two, [before, metric]: Metrics): Weighting {
   if (metric.spec.kind === "category") return "plain";
   const gated = table.header.gates.flatMap((gate) =>
     gate.metric === metric.name && "statistic" in gate ? gate.statistic : [],
   );
   if (gated.includes("linearKappa")) return "linear";
-  return gated.includes("quadraticKappa") || isContinuous(table, metric) ? "quadratic" : "plain";
-}
-
-function distance(label: Level, score: Level): number {
-  return typeof label === "number" && typeof score === "number" ? Math.abs(label - score) : Number(label !== score);
+  const fallsBetween = isContinuous(earlier, before) || isContinuous(table, metric);
+  return gated.includes("quadraticKappa") || fallsBetween ? "quadratic" : "plain";
 }
 
 /** Read off the interval's end that faces 0 (Altman and Bland 2011), so that kappa can join Holm's correction. */

@@ -6,13 +6,20 @@ import { mean } from "../../stats/sum.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import { categoryCounts, scoresOf } from "../scores.ts";
-import { pairedTest, readerOf } from "./paired-test.ts";
-import { isHeldOut, type PairedScores, type Pairing, pairedScores, type Read } from "./pairing.ts";
+import { pairedTest } from "./paired-test.ts";
+import { isHeldOut, type PairedScores, type Pairing, pairedScores, type Read, readerOf } from "./pairing.ts";
 
 const MOST_IDS = 20;
 const MOST_CATEGORIES = 10;
 
 type Direction = MetricComparison["better"];
+
+/** What a test needs to know of a metric. */
+interface Measure {
+  readonly kind: MetricComparison["kind"];
+  readonly better?: Direction | undefined;
+  readonly range?: Range | undefined;
+}
 
 export type Metrics = readonly [before: Metric, after: Metric];
 
@@ -22,11 +29,23 @@ export interface Tested {
   readonly test?: PairedComparison | undefined;
 }
 
-/** The change in one metric. Undefined if no sample has a score in both runs. */
-export function testMetric(run: MeasuredRun, pairing: Pairing, metrics: Metrics): Tested | undefined {
+/**
+ * The change in one metric. Undefined if no sample has a score in both runs. What an edited evaluator moved is shown,
+ * but has no direction and no test, since the outputs may be just as they were.
+ */
+export function testMetric(
+  run: MeasuredRun,
+  pairing: Pairing,
+  metrics: Metrics,
+  isEdited: boolean,
+): Tested | undefined {
   const [before, after] = metrics;
-  if (after.spec.kind === "category") return testCategories(run, pairing, metrics);
-  return testScores(run, pairedScores(pairing, [readerOf(before), readerOf(after)]), after, after.spec.range);
+  const { kind, better, range } = after.spec;
+  const isTestable = !isEdited && !pairing.tables.some((table) => table.isCutShort);
+  if (kind === "category")
+    return surestCategory(pairing, metrics, (shares) => testScores(run, shares, { kind, range: [0, 1] }, isTestable));
+  const scores = pairedScores(pairing, [readerOf(before), readerOf(after)]);
+  return testScores(run, scores, { kind, range, better: isEdited ? undefined : better }, isTestable);
 }
 
 /** The means alone, for what gets no verdict. */
@@ -35,7 +54,7 @@ export function shiftOf({ values }: Pick<PairedScores, "values">): Shift {
   return { before, after, difference: before === null || after === null ? null : after - before, interval: null };
 }
 
-export function untested({ spec: { kind, better } }: Metric, paired: number): MetricComparison {
+export function untested({ kind, better }: Measure, paired: number): MetricComparison {
   return {
     kind,
     ...(better && { better }),
@@ -54,36 +73,31 @@ export function untested({ spec: { kind, better } }: Metric, paired: number): Me
   };
 }
 
-function testScores(
-  run: MeasuredRun,
-  scores: PairedScores,
-  metric: Metric,
-  range: Range | undefined,
-): Tested | undefined {
-  const test = pairedTest(run, scores.rows[1], scores.values, range);
-  if (!test) return undefined;
-  const figures = {
-    ...untested(metric, scores.rows[1].length),
-    ...shiftOf(scores),
-    difference: test.difference,
-    ...movers(scores, metric.spec.better),
-  };
-  if (scores.tables.some((table) => table.isCutShort)) return { figures };
-  return { figures: { ...figures, pValue: test.pValue, ...onHeldOut(run, scores, range) }, test };
+function testScores(run: MeasuredRun, scores: PairedScores, measure: Measure, isTestable: boolean): Tested | undefined {
+  const paired = scores.rows[1].length;
+  if (paired === 0) return undefined;
+  const figures = { ...untested(measure, paired), ...shiftOf(scores), ...movers(scores, measure.better) };
+  if (!isTestable) return { figures };
+  const test = pairedTest(run, scores.rows[1], scores.values, measure.range) as PairedComparison;
+  const { difference, pValue } = test;
+  return { figures: { ...figures, difference, pValue, ...onHeldOut(run, scores, measure.range) }, test };
 }
 
 /** Tests the share of each common category, and gives the surest change, with its p-value raised for the choice. */
-function testCategories(run: MeasuredRun, pairing: Pairing, metrics: Metrics): Tested | undefined {
+function surestCategory(
+  pairing: Pairing,
+  metrics: Metrics,
+  test: (shares: PairedScores) => Tested | undefined,
+): Tested | undefined {
   const commonest = metrics.flatMap((metric, at) =>
-    Object.entries(categoryCounts(metric, scoresOf(metric, pairing.tables[at]?.rows() as Uint32Array)))
+    categoryCounts(metric, scoresOf(metric, pairing.tables[at]?.rows() as Uint32Array))
       .sort(([nameA, a], [nameB, b]) => b - a || (nameA < nameB ? -1 : 1))
       .slice(0, MOST_CATEGORIES),
   );
   const names = [...new Set(commonest.map(([name]) => name))].sort();
   const [surest] = names
     .flatMap((category) => {
-      const scores = pairedScores(pairing, [shareOf(metrics[0], category), shareOf(metrics[1], category)]);
-      const tested = testScores(run, scores, metrics[1], [0, 1]);
+      const tested = test(pairedScores(pairing, [shareOf(metrics[0], category), shareOf(metrics[1], category)]));
       return tested ? [{ ...tested, figures: { ...tested.figures, category } }] : [];
     })
     .sort(({ figures: a }, { figures: b }) => (a.pValue ?? 1) - (b.pValue ?? 1) || moves(b) - moves(a));

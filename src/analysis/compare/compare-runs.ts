@@ -3,15 +3,14 @@ import { verdictOf } from "../../stats/compare-paired.ts";
 import { holm } from "../../stats/holm.ts";
 import { ALPHA } from "../../stats/interval.ts";
 import { mapEntries } from "../../values/json.ts";
-import { type MeasuredRun, measureRun } from "../measured-run.ts";
+import { type MeasuredRun, measureRun, metricNamed } from "../measured-run.ts";
 import type { RunTable } from "../run-table.ts";
-import { isEvaluatorEdited } from "./changed-keys.ts";
 import { changesBetween } from "./changes.ts";
 import { compareJudges, kappaShift } from "./compare-kappa.ts";
-import { conclude, gainAt, type Metrics, shiftOf, type Tested, testMetric, verdictFor } from "./compare-metric.ts";
+import { conclude, type Metrics, shiftOf, type Tested, testMetric, verdictFor } from "./compare-metric.ts";
 import { remarksOn } from "./comparison-remarks.ts";
-import { JUDGE_CHANGED, metricNamed, readerOf, whyIncomparable } from "./paired-test.ts";
-import { isHeldOut, type Pairing, pairedScores, pairSamples, type Two } from "./pairing.ts";
+import { type Pairing, pairedScores, pairSamples, readerOf, type Two } from "./pairing.ts";
+import { EVALUATOR_EDITED, JUDGE_CHANGED, whyIncomparable } from "./why-incomparable.ts";
 
 /** A comparison whose verdicts wait for Holm's correction. */
 interface Draft extends Omit<Comparison, "metrics" | "warnings" | "notes"> {
@@ -83,15 +82,16 @@ function draft(before: MeasuredRun, after: MeasuredRun): Draft {
 
 function compareMetric(run: MeasuredRun, pairing: Pairing, metrics: Metrics): { result?: Tested; reason?: string } {
   const reason = whyIncomparable(...metrics);
-  const judged = reason === JUDGE_CHANGED && compareJudges(pairing, metrics);
-  if (judged) return { result: { figures: judged }, reason: `${reason}, so only its kappa is compared` };
-  if (reason) return { reason };
-  const result = testMetric(run, pairing, metrics);
+  const isEdited = reason === EVALUATOR_EDITED;
+  const mark = isEdited && { evaluatorEdited: isEdited };
+  const judged = (isEdited || reason === JUDGE_CHANGED) && compareJudges(pairing, metrics);
+  if (judged)
+    return { result: { figures: { ...judged, ...mark } }, reason: `${reason}, so only its kappa is compared` };
+  if (reason && !isEdited) return { reason };
+  const result = testMetric(run, pairing, metrics, isEdited);
   if (!result) return { reason: "no sample has a score in both runs" };
   const kappa = kappaShift(pairing, metrics);
-  const evaluatorEdited = isEvaluatorEdited(pairing.tables[0].header, run.table.header, metrics[1].name);
-  const figures = { ...result.figures, ...(kappa && { kappa }), ...(evaluatorEdited && { evaluatorEdited }) };
-  return { result: { ...result, figures } };
+  return { result: { ...result, figures: { ...result.figures, ...(kappa && { kappa }), ...mark } } };
 }
 
 function withVerdict({ figures, test }: Tested, tests: number): MetricComparison {
@@ -99,40 +99,4 @@ function withVerdict({ figures, test }: Tested, tests: number): MetricComparison
   if (adjustedPValue === null) return figures;
   if (test) return { ...figures, ...conclude(test, better, adjustedPValue, tests) };
   return adjustedPValue < ALPHA ? { ...figures, verdict: verdictFor(kappa?.difference as number, "higher") } : figures;
-}
-
-/** A sample whose value differs between two runs. */
-export interface PairedRow {
-  readonly id: string;
-  /** The sample's first row in each table. */
-  readonly beforeRow: number;
-  readonly afterRow: number;
-  /** The mean of its repeats, or its first category. */
-  readonly before: number | string;
-  readonly after: number | string;
-  /** "changed" when the metric has no direction. */
-  readonly direction: "improved" | "regressed" | "changed";
-}
-
-/** Every pair that moved on a metric, furthest first, without the held-out ones. None if it can't be compared. */
-export function pairedRows(before: RunTable, after: RunTable, metric: string): PairedRow[] {
-  const [from, to] = [before, after].map((table) => metricNamed(measureRun(table), metric));
-  if (!from || !to || whyIncomparable(from, to)) return [];
-  const isCategory = to.spec.kind === "category";
-  const scores = pairedScores(pairSamples([before, after]), [readerOf(from), readerOf(to)]);
-  const moved: { size: number; row: PairedRow }[] = [];
-  for (const [at, afterRow] of scores.rows[1].entries()) {
-    const beforeRow = scores.rows[0][at] as number;
-    const [was, is] = isCategory
-      ? [from.reading(beforeRow), to.reading(afterRow)]
-      : scores.values.map((side) => side[at] as number);
-    const gain = isCategory ? Number(was !== is) : gainAt(scores, at, to.spec.better);
-    if (gain === 0 || was == null || is == null || isHeldOut(scores, at)) continue;
-    const direction = to.spec.better ? (gain > 0 ? "improved" : "regressed") : "changed";
-    moved.push({
-      size: Math.abs(gain),
-      row: { id: after.id(afterRow), beforeRow, afterRow, before: was, after: is, direction },
-    });
-  }
-  return moved.sort((a, b) => b.size - a.size).map(({ row }) => row);
 }

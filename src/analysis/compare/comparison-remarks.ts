@@ -1,8 +1,8 @@
 import type { Change, Comparison } from "../../runlog/comparison.ts";
-import type { Remark } from "../../runlog/summary.ts";
 import { leastPairs } from "../../stats/sample-size.ts";
 import { formatCount } from "../../values/format-count.ts";
-import { clip, count } from "../../values/text.ts";
+import { count } from "../../values/text.ts";
+import { listed, type Messages, toRemarks } from "../remarks/wording.ts";
 import { changedFiles } from "./changed-keys.ts";
 import type { Two } from "./pairing.ts";
 
@@ -16,10 +16,6 @@ export interface Circumstances {
   readonly movedEnds: readonly string[];
 }
 
-type Messages = Record<string, string | false | undefined>;
-
-const listed = (names: readonly string[]): string => clip(names.join(", "), 200);
-
 export function remarksOn(
   comparison: Comparison,
   circumstances: Circumstances,
@@ -30,9 +26,20 @@ export function remarksOn(
     movedEnds.length > 0 &&
     `The verdict on ${listed(movedEnds)} holds only if these samples missed no rare, large change the other way. More samples would rule that out.`;
   return {
-    warnings: toRemarks({ ...warnings, "rare-losses": rareLosses }),
+    warnings: toRemarks({ "edited-evaluator": editedEvaluators(comparison), ...warnings, "rare-losses": rareLosses }),
     notes: toRemarks({ ...notes, ...notesOn(comparison, circumstances) }),
   };
+}
+
+/** An edit that moved no sample needs no warning, and nor does one that is judged on its kappa. */
+function editedEvaluators({ metrics }: Comparison): string | false {
+  const names = Object.entries(metrics)
+    .filter(([, metric]) => metric.evaluatorEdited && metric.pValue === null && metric.improved + metric.regressed > 0)
+    .map(([name]) => name);
+  return (
+    names.length > 0 &&
+    `The evaluator of ${listed(names)} was edited, so the change may lie in the measure, and gets no verdict. Use "plumbline rescore" on the earlier run, and compare with that.`
+  );
 }
 
 /** Whether what changed can explain what moved. It is a warning only where the runs show that it can't. */
@@ -41,10 +48,6 @@ function attribution({ changed, metrics }: Comparison, tables: Two): Record<"war
   const moved = Object.keys(metrics).filter((name) => metrics[name]?.verdict !== "inconclusive");
   const causes = separateCauses(changed, tables);
   const [warnings, notes]: [Messages, Messages] = [{}, {}];
-  const remeasured = moved.filter((name) => metrics[name]?.evaluatorEdited);
-  warnings["edited-evaluator"] =
-    remeasured.length > 0 &&
-    `The evaluator of ${listed(remeasured)} was edited, so the change may lie in the measure and not in the outputs. Use "plumbline rescore" on the earlier run, and compare with that.`;
   if (causes > 1 && moved.length > 0)
     warnings["several-changes"] =
       "More than one thing changed between these runs, so the verdicts can't say which mattered. Change one at a time.";
@@ -98,8 +101,4 @@ function notesOn({ metrics, paired }: Comparison, { tables, comparisons, tests }
     "unscored-pairs":
       short.length > 0 && `Samples that either run ignored or errored on are left out: ${listed(short)}.`,
   };
-}
-
-function toRemarks(messages: Messages): Remark[] {
-  return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []));
 }

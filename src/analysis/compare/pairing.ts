@@ -1,4 +1,5 @@
 import { mean } from "../../stats/sum.ts";
+import type { Metric } from "../metric.ts";
 import type { Rows, RunTable } from "../run-table.ts";
 
 /** One of something for each of the runs compared. */
@@ -21,6 +22,10 @@ export interface PairedScores<Runs extends Tables = Two> extends Pairing<Runs> {
 
 /** A row's value, or NaN if it has none. */
 export type Read = (row: number) => number;
+
+export function readerOf(metric: Metric): Read {
+  return (row) => metric.value(row);
+}
 
 /**
  * Pairs samples by id. One whose input or expected value differs is a different question under the same name, and

@@ -2,12 +2,13 @@ import type { Ranking } from "../../runlog/comparison.ts";
 import { holm } from "../../stats/holm.ts";
 import { ALPHA } from "../../stats/interval.ts";
 import { mean } from "../../stats/sum.ts";
-import { type MeasuredRun, measureRun } from "../measured-run.ts";
+import { type MeasuredRun, measureRun, metricNamed } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import type { Rows, RunTable } from "../run-table.ts";
 import { referenceTo } from "./compare-runs.ts";
-import { metricNamed, pairedTest, readerOf, whyIncomparable } from "./paired-test.ts";
-import { type Pairing, pairedScores, pairSamples } from "./pairing.ts";
+import { pairedTest } from "./paired-test.ts";
+import { type Pairing, pairedScores, pairSamples, readerOf } from "./pairing.ts";
+import { whyIncomparable } from "./why-incomparable.ts";
 
 /** Ranks the runs on each metric that has a direction and means the same in all of them. */
 export function rankRuns(tables: readonly RunTable[]): Ranking[] {

@@ -5,8 +5,7 @@ import { formatCount } from "../../values/format-count.ts";
 import { clip, count, suggest } from "../../values/text.ts";
 import type { CustomAggregates } from "../aggregates.ts";
 import { judgeKappaGate } from "../agreement/kappa-gate.ts";
-import { metricNamed } from "../compare/paired-test.ts";
-import { erroredRows, type MeasuredRun, rowsIn } from "../measured-run.ts";
+import { erroredRows, type MeasuredRun, metricNamed, rowsIn } from "../measured-run.ts";
 import { measurementOf } from "../measurement-result.ts";
 import type { Metric } from "../metric.ts";
 import type { Rows, RunTable } from "../run-table.ts";
@@ -38,8 +37,9 @@ export function judgeGates(
     const description = describeGate(gate);
     const judgement = regressions.get(outcomes[at] as Regression) ?? (outcomes[at] as Judgement);
     if (!isUnjudged(judgement)) return { description, ...judgement, gate };
-    problems.push({ code: judgement.code, message: `The gate "${description}" can't be judged: ${judgement.reason}` });
-    return { description, value: null, passed: false, gate };
+    const { code, reason, ...detail } = judgement;
+    problems.push({ code, message: `The gate "${description}" can't be judged: ${reason}` });
+    return { description, value: null, passed: false, ...detail, gate };
   });
   return { gates, problems };
 }

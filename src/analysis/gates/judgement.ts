@@ -8,6 +8,8 @@ export interface Unjudged {
   code: string;
   /** Follows "The gate … can't be judged: ". */
   reason: string;
+  /** A few words to show beside the gate. */
+  detail?: string;
 }
 
 export function isUnjudged(outcome: object): outcome is Unjudged {

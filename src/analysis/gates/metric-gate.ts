@@ -5,6 +5,7 @@ import { mean, sum } from "../../stats/sum.ts";
 import { count, suggest } from "../../values/text.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
+import { errorsDetail } from "../remarks/wording.ts";
 import { countTries } from "../repeats.ts";
 import type { Rows } from "../run-table.ts";
 import { type Scores, scoresOf } from "../scores.ts";
@@ -19,17 +20,19 @@ const ANOTHER_CATEGORY = -2;
 
 /** Judges a gate on an aggregate of a metric, with each error counted against the gate where the range allows. */
 export function judgeMetricGate(run: MeasuredRun, gate: ThresholdGate, metric: Metric, rows: Rows): Judgement {
-  const scores = scoresOf(metric, rows);
-  const figure = (some: Scores) => gatedFigure(gate, statisticOf(run, metric, gate, some));
   const refusal = wrongKind(gate, metric);
   if (refusal) return refusal;
+  const scores = scoresOf(metric, rows);
   const standIns = scores.errored > 0 ? worstStandIns(gate, metric, scores) : [];
   const cases = standIns.length > 0 ? standIns.map((standIn) => scoresOf(metric, rows, standIn)) : [scores];
-  const figures = cases.map(figure);
+  const figures = cases.map((some) => gatedFigure(gate, statisticOf(run, metric, gate, some)));
   if (!figures.every((value) => Number.isFinite(value)))
     return { code: "no-figure", reason: whyNoFigure(run, gate, cases[0] as Scores) };
   const worst = (gate.kind === "atLeast" ? Math.min : Math.max)(...(figures as number[]));
-  const details = [errorsDetail(gate, scores, standIns.length > 0), unseenCategory(gate, metric)];
+  const details = [
+    gate.statistic !== "scored" && errorsDetail(scores.errored, standIns.length > 0),
+    unseenCategory(gate, metric),
+  ];
   return againstThreshold(gate, worst, details.filter(Boolean).join("; "));
 }
 
@@ -59,11 +62,6 @@ function spreadStandIns({ values, errored }: Scores, [min, max]: Range): StandIn
   const centredSum = ((values.length + errored) * (min + max)) / 2;
   const atMax = clamp(Math.round((centredSum - sum(values) - errored * min) / (max - min)), [0, errored]);
   return [() => centre, (nth) => (nth < atMax ? max : min)];
-}
-
-function errorsDetail({ statistic }: ThresholdGate, { errored }: Scores, counted: boolean): string | undefined {
-  if (errored === 0 || statistic === "scored") return undefined;
-  return counted ? `counts ${count(errored, "error")} as the worst case` : `leaves out ${count(errored, "error")}`;
 }
 
 /** A category that never occurs may be good news, or a misspelling that passes every `atMost`. */

@@ -1,17 +1,17 @@
 import type { RegressionGate } from "../../evaluation/gate.ts";
-import type { Range } from "../../evaluation/metric.ts";
 import type { PairedComparison } from "../../stats/compare-paired.ts";
 import { holm } from "../../stats/holm.ts";
 import { ALPHA } from "../../stats/interval.ts";
 import { leastPairs, samplesToRuleOut } from "../../stats/sample-size.ts";
 import { formatCount } from "../../values/format-count.ts";
 import { count } from "../../values/text.ts";
-import { isEvaluatorEdited } from "../compare/changed-keys.ts";
-import { metricNamed, pairedTest, readerOf, whyIncomparable } from "../compare/paired-test.ts";
-import { type PairedScores, pairedScores, pairSamples, type Read } from "../compare/pairing.ts";
+import { pairedTest } from "../compare/paired-test.ts";
+import { type PairedScores, pairedScores, pairSamples, type Read, readerOf } from "../compare/pairing.ts";
+import { EVALUATOR_EDITED, whyIncomparable } from "../compare/why-incomparable.ts";
 import { Grouping } from "../grouping.ts";
-import { type MeasuredRun, measureRun } from "../measured-run.ts";
+import { type MeasuredRun, measureRun, metricNamed } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
+import { errorsDetail } from "../remarks/wording.ts";
 import type { Rows, RunTable } from "../run-table.ts";
 import { scoresOf } from "../scores.ts";
 import { isUnjudged, type Judgement, type Unjudged } from "./judgement.ts";
@@ -57,7 +57,10 @@ export function againstBaseline(
   const earlier = metricNamed(baseline, name);
   if (!earlier) return stale(`the baseline has no ${name}`);
   const change = whyIncomparable(earlier, metric);
-  if (change) return stale(`${name} is not what the baseline measured: ${change}`);
+  if (change) {
+    const detail = change === EVALUATOR_EDITED ? `${change} since the baseline` : change;
+    return { ...stale(`${name} is not what the baseline measured: ${change}`), detail };
+  }
   const worst = spec.range?.[spec.better === "higher" ? 0 : 1] ?? Number.NaN;
   const today: Read = (row) => (table.has(row) && metric.status(row) === "errored" ? worst : metric.value(row));
   return pairedScores(pairSamples([baseline.table, table], rows), [readerOf(earlier), today]);
@@ -87,9 +90,7 @@ export function testRegression(
   const caveats = [
     dropped > 0 && `ignores ${count(dropped, "trial")} that the baseline scored`,
     paired < scored && `the baseline has ${coverage}`,
-    errorsCaveat(own.errored, range),
-    isEvaluatorEdited(scores.tables[0].header, run.table.header, metric.name) &&
-      "its evaluator was edited since the baseline",
+    errorsDetail(own.errored, range !== undefined),
   ];
   const change = better === "higher" ? test.difference : 0 - test.difference;
   return { gate, test, change, caveats: caveats.filter((caveat) => typeof caveat === "string") };
@@ -101,13 +102,6 @@ function newlyIgnored({ tables: [before, after] }: PairedScores, metric: Metric,
     const then = metric.status(row) === "ignored" ? before.find(after.id(row), after.repeat(row)) : undefined;
     return then !== undefined && earlier.status(then) === "scored";
   }).length;
-}
-
-function errorsCaveat(errored: number, range: Range | undefined): string | false {
-  return (
-    errored > 0 &&
-    (range ? `counts ${count(errored, "error")} as the worst case` : `leaves out ${count(errored, "error")}`)
-  );
 }
 
 /** Judges all of a run's regression gates, with Holm's correction over them alone. */

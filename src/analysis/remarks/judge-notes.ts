@@ -1,6 +1,7 @@
 import type { MetricSummary, Remark, RunSummary } from "../../runlog/summary.ts";
 import { formatCount } from "../../values/format-count.ts";
-import { clip, count } from "../../values/text.ts";
+import { count } from "../../values/text.ts";
+import { listed } from "./wording.ts";
 
 const EVIDENCE_OF_HEDGING = 20;
 const HEDGING_SHARE = 0.8;
@@ -44,6 +45,6 @@ function selfJudging(judged: readonly [string, MetricSummary][], { usage }: RunS
     shared.some((served) => served.startsWith(model.slice(model.indexOf("/") + 1)));
   const names = judged.filter(([, { judge }]) => judge?.models.every(isShared)).map(([name]) => name);
   if (names.length === 0) return [];
-  const message = `The subject's own model judges ${clip(names.join(", "), 200)}. Models tend to favour their own writing, so prefer another.`;
+  const message = `The subject's own model judges ${listed(names)}. Models tend to favour their own writing, so prefer another.`;
   return [{ code: "self-judged", message }];
 }

@@ -1,8 +1,9 @@
 import type { Remark, RunSummary } from "../../runlog/summary.ts";
-import { clip, count } from "../../values/text.ts";
+import { count } from "../../values/text.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { RunTable } from "../run-table.ts";
 import { MOST_SLICES } from "../slices.ts";
+import { listed, toRemarks } from "./wording.ts";
 
 /** Below this, an interval is wide, and one without a range is also less sure than it says. */
 const SMALL_DATASET = 30;
@@ -47,7 +48,7 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
     "missing-expected": isValid && failsWithoutExpected(run),
     "many-slices": crowded && `Only the ${count(MOST_SLICES, "largest slice")} by "${crowded}" are kept.`,
   };
-  return Object.entries(notes).flatMap(([code, message]) => (message ? [{ code, message }] : []));
+  return toRemarks(notes);
 }
 
 /** `output === expected` fails a sample that has no `expected`, which lowers the mean through no fault of the subject. */
@@ -60,7 +61,7 @@ function failsWithoutExpected({ table, metrics }: MeasuredRun): string | undefin
     .filter((metric) => rows.some((row) => metric.value(row) === 1))
     .map(({ name }) => name);
   if (names.length === 0) return undefined;
-  return `Every trial with no expected value (${count(lacking.length, "trial")}) fails ${clip(names.join(", "), 200)}. If that is why, fill the values in, or return ignore(why) for those samples.`;
+  return `Every trial with no expected value (${count(lacking.length, "trial")}) fails ${listed(names)}. If that is why, fill the values in, or return ignore(why) for those samples.`;
 }
 
 function callsTools(table: RunTable): boolean {

@@ -1,33 +1,20 @@
-import { evaluatorOf } from "../../evaluation/declaration.ts";
 import type { MetricSummary, Remark, SliceSummary } from "../../runlog/summary.ts";
-import { mode } from "../../stats/describe.ts";
-import { moments } from "../../stats/mean-interval.ts";
-import { mean } from "../../stats/sum.ts";
 import { clip, count } from "../../values/text.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import { scoresOf } from "../scores.ts";
 import type { WorseSlice } from "../worse-slices.ts";
+import { redundantDimensions } from "./redundant-dimensions.ts";
 
 /** Fewer different inputs than this give one value throughout too easily by chance. */
 const EVIDENCE_OF_NO_SPREAD = 10;
-const EVIDENCE_OF_REPETITION = 20;
-/** Dimensions that are both nearly always at one score agree without repeating each other. */
-const LEAST_VARYING = 5;
-const REPEATING_CORRELATION = 0.95;
 const WORSE_SLICES_SHOWN = 3;
 
 /** Warnings about what the metrics' own values show. */
 export function metricWarnings(run: MeasuredRun, summaries: Record<string, MetricSummary>): Remark[] {
-  const metrics = [...run.metrics.values()];
-  const dimensions = metrics.filter(({ name, spec }) => spec.judge && !spec.judge.pairwise && summaries[name]?.stdDev);
   return [
-    ...metrics.flatMap((metric) => uniformity(run, metric, summaries[metric.name] as MetricSummary)),
-    ...dimensions.flatMap((metric, at) => {
-      const siblings = dimensions.slice(0, at).filter(({ name }) => evaluatorOf(name) === evaluatorOf(metric.name));
-      const twin = siblings.find((other) => repeatEachOther(run, other, metric));
-      return twin ? [repetition(twin, metric)] : [];
-    }),
+    ...[...run.metrics.values()].flatMap((metric) => uniformity(run, metric, summaries[metric.name] as MetricSummary)),
+    ...redundantDimensions(run, summaries),
   ];
 }
 
@@ -51,30 +38,6 @@ function uniformity(run: MeasuredRun, metric: Metric, summary: MetricSummary): R
   const advice = spec.range ? "" : `; if ${min} is the best score, declare the metric's range`;
   const message = `${name} is ${min} in all ${trials}. Check that the output follows the input${advice}.`;
   return [{ code: "no-spread", message }];
-}
-
-function repeatEachOther({ table, clusters }: MeasuredRun, a: Metric, b: Metric): boolean {
-  const rows = table.rows().filter((row) => a.status(row) === "scored" && b.status(row) === "scored");
-  const [xs, ys] = [a, b].map((metric) => clusters.groups(scoresOf(metric, rows)).means) as [
-    Float64Array,
-    Float64Array,
-  ];
-  if (xs.length < EVIDENCE_OF_REPETITION) return false;
-  const commonest = mode(xs);
-  return xs.filter((x) => x !== commonest).length >= LEAST_VARYING && correlation(xs, ys) >= REPEATING_CORRELATION;
-}
-
-function correlation(xs: Float64Array, ys: Float64Array): number {
-  const [x, y] = [moments(xs), moments(ys)];
-  const covariance = mean(xs.map((value, at) => (value - x.mean) * ((ys[at] as number) - y.mean))) as number;
-  return x.stdDev > 0 && y.stdDev > 0 ? covariance / (x.stdDev * y.stdDev) : 0;
-}
-
-function repetition(a: Metric, b: Metric): Remark {
-  return {
-    code: "redundant-dimensions",
-    message: `${b.name} only repeats ${a.name}: their scores move together. Drop one, reword them to ask different things, or give each its own judge.`,
-  };
 }
 
 /** Warnings about slices that are worse than the rest, and about keys that slice nothing. */

@@ -11,6 +11,7 @@ import {
   formatPercent,
   formatSlice,
 } from "../format.ts";
+import { describeKappa, formatKappa } from "../format-kappa.ts";
 import { code, prose } from "./inert.ts";
 import { table } from "./table.ts";
 
@@ -44,8 +45,7 @@ function detailOf({ categories = {}, scored, passAll, passAny, flaky, pairwise, 
     flaky?.count && count(flaky.count, "flaky sample"),
     pairwise &&
       `won ${formatCount(pairwise.wins)}, tied ${formatCount(pairwise.ties)}, lost ${formatCount(pairwise.losses)}`,
-    calibration?.status === "calibrated" &&
-      `judge's kappa ${formatNumber(calibration.kappa)} on ${count(calibration.n, "label")}`,
+    calibration?.status === "calibrated" && `judge's ${describeKappa(calibration)} on ${count(calibration.n, "label")}`,
   ]
     .filter(Boolean)
     .join(", ");
@@ -63,8 +63,8 @@ export function agreementTable({ metrics }: RunSummary, limit: number): string[]
     if (!agreement) return [];
     const { n, kappa, interval, undefinedBecause, quadraticKappa, accuracy, bias } = agreement;
     const spread = undefinedBecause ? prose(undefinedBecause) : formatInterval(interval);
-    const others = [formatNumber(quadraticKappa), formatPercent(accuracy), formatNumber(bias), formatCount(n)];
-    return [[code(name), formatNumber(kappa), spread, ...others]];
+    const others = [formatKappa(quadraticKappa), formatPercent(accuracy), formatNumber(bias), formatCount(n)];
+    return [[code(name), formatKappa(kappa), spread, ...others]];
   });
   const titles = ["Agreement with labels", "Kappa", "95% interval", "Quadratic kappa", "Exact", "Bias", "Labelled"];
   return table(titles, "lrlrrrr", rows, limit);
@@ -79,13 +79,15 @@ export function aggregatesTable(run: RunSummary, limit: number): string[] {
 }
 
 export function slicesTable({ slices, metrics }: RunSummary, limit: number): string[] {
-  const isWorse = (name: string): number => Number(slices.some(({ worse }) => worse?.includes(name)));
+  const worseSomewhere = new Set(slices.flatMap(({ worse }) => worse ?? []));
+  const isWorse = (name: string): number => Number(worseSomewhere.has(name));
   const all = Object.entries(metrics)
     .filter(([, { mean }]) => mean !== null)
     .sort(([a], [b]) => isWorse(b) - isWorse(a));
   const shown = all.slice(0, SLICE_METRICS_SHOWN);
   const rows = slices
     .toSorted((a, b) => Number(!a.worse) - Number(!b.worse))
+    .slice(0, limit)
     .map(({ slice, samples, metrics: figures, worse }) => [
       code(formatSlice(slice)),
       formatCount(samples),
@@ -94,7 +96,7 @@ export function slicesTable({ slices, metrics }: RunSummary, limit: number): str
         return `${mean} (${interval})${worse?.includes(name) ? " **worse**" : ""}`;
       }),
     ]);
-  const blocks = table(["Slice", "Samples", ...shown.map(([name]) => code(name))], "l", rows, limit);
+  const blocks = table(["Slice", "Samples", ...shown.map(([name]) => code(name))], "l", rows, limit, slices.length);
   const hidden = all.length - shown.length;
   return blocks.length > 0 && hidden > 0 ? [...blocks, `_${count(hidden, "more metric")} not shown._`] : blocks;
 }

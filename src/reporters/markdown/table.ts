@@ -1,15 +1,16 @@
 import { formatCount } from "../format.ts";
 
-/** A table of at most `limit` rows, which says how many it leaves out. `aligns` has an "l" or "r" for each column. */
+/** At most `limit` of a table's `total` rows, and how many are left out. `aligns` has an "l" or "r" for each column. */
 export function table(
   titles: readonly string[],
   aligns: string,
   rows: readonly (readonly string[])[],
   limit: number,
+  total = rows.length,
 ): string[] {
   if (rows.length === 0) return [];
   const rule = titles.map((_, at) => (aligns[at] === "l" ? ":--" : "--:"));
-  return [[titles, rule, ...rows.slice(0, limit)].map(line).join("\n"), ...leftOut(rows.length - limit)];
+  return [[titles, rule, ...rows.slice(0, limit)].map(line).join("\n"), ...leftOut(total - limit)];
 }
 
 export function leftOut(amount: number): string[] {

@@ -1,7 +1,7 @@
-import type { CountTable } from "../../evaluation/aggregate.ts";
 import type { RunSummary } from "../../runlog/summary.ts";
 import { formatCount, formatInterval, formatNumber } from "../format.ts";
-import { fit, indent, shortName, table, tableWidth } from "./layout.ts";
+import { countTable } from "./count-table.ts";
+import { shortName, table } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import type { Style } from "./style.ts";
 
@@ -26,23 +26,4 @@ export function aggregatesSection({ aggregates, tables = {} }: RunSummary, style
     rows.length > 0 ? table([[bold("Aggregates"), dim("value"), dim("95% interval")], ...rows, ...rest], "lrl") : [];
   const counts = Object.entries(tables).flatMap(([name, counted]) => ["", ...countTable(name, counted, style)]);
   return [...figures, ...counts.slice(figures.length > 0 ? 0 : 1)];
-}
-
-/** A table of counts, such as a confusion matrix, if it fits. */
-export function countTable(
-  name: string,
-  { rowTitle, columnTitle, labels, counts }: CountTable,
-  style: Style,
-): string[] {
-  const { bold, dim } = style.colors;
-  const title = `${bold(plainLine(name))}  ${dim(plainLine(`${rowTitle} ↓  ${columnTitle} →`))}`;
-  const tooLarge = [title, dim(`  ${formatCount(labels.length)} labels are too many to draw here. See --json.`)];
-  if (labels.length > style.width / 3) return tooLarge;
-  const names = (width: number): string[] => labels.map((label) => fit(plainLine(String(label)), width));
-  const cell = (amount: number): string => (amount === 0 ? dim("·") : formatNumber(amount));
-  const body = names(20).map((label, row) => [label, ...(counts[row] ?? []).map(cell)]);
-  const rows = [12, 8, 5]
-    .map((width) => [["", ...names(width).map(dim)], ...body])
-    .find((drawn) => tableWidth(drawn) <= style.width);
-  return rows ? [title, ...indent(table(rows, `l${"r".repeat(labels.length)}`))] : tooLarge;
 }

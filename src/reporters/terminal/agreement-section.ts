@@ -1,13 +1,14 @@
-import type { Interval } from "../../evaluation/aggregate.ts";
-import { type Agreement, GOOD_KAPPA, type JudgeStanding } from "../../runlog/agreement.ts";
+import type { Agreement, JudgeStanding } from "../../runlog/agreement.ts";
 import { levelName } from "../../runlog/labels/ratings.ts";
 import type { MetricSummary, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatInterval, formatMean, formatNumber, formatPercent, formatSlice } from "../format.ts";
-import { countTable } from "./aggregates-section.ts";
+import { describeKappa, kappaWithInterval } from "../format-kappa.ts";
+import { countTable } from "./count-table.ts";
 import { fit, hang, indent, shortName, widthOf, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import type { Style } from "./style.ts";
+import { shownTrials } from "./worst-section.ts";
 
 const DISAGREEMENTS_SHOWN = 3;
 const RATIONALE_LINES = 2;
@@ -48,28 +49,8 @@ function factLines(facts: readonly Fact[], { colors, width }: Style): string[] {
   );
 }
 
-/** Rounded as a gate's value is, except that a kappa just short of the usual bar never reads as meeting it. */
-const formatKappa = (kappa: number): string =>
-  (kappa < GOOD_KAPPA - 1e-9 ? Math.min(kappa, GOOD_KAPPA - 0.001) : kappa).toFixed(3);
-
-function estimate(kappa: number | null | undefined, interval?: Interval | null): string | undefined {
-  if (kappa == null) return undefined;
-  return formatKappa(kappa) + (interval ? ` (${formatInterval(interval, (end) => end.toFixed(2))})` : "");
-}
-
-/** Plain kappa or, for continuous scores, the quadratic one. */
-function headline(figures: {
-  kappa: number | null;
-  interval?: Interval | null;
-  quadraticKappa?: number | null;
-}): string {
-  const { kappa, interval, quadraticKappa } = figures;
-  if (kappa === null && quadraticKappa != null) return `quadratic kappa ${estimate(quadraticKappa)}`;
-  return `kappa ${estimate(kappa, interval) ?? "undefined"}`;
-}
-
 function describeStanding(standing: JudgeStanding): string {
-  if (standing.status === "calibrated") return `${headline(standing)} on ${count(standing.n, "label")}`;
+  if (standing.status === "calibrated") return `${describeKappa(standing)} on ${count(standing.n, "label")}`;
   return standing.status === "changed" ? "changed since calibration" : "not calibrated";
 }
 
@@ -93,7 +74,7 @@ function agreementBlock(summary: RunSummary, name: string, metric: MetricSummary
     `${title}  ${style.colors.dim(counts.filter(Boolean).join(" · "))}`,
     ...factLines([...figures(metric, agreement), ...bySlice(summary, name)], style),
     ...indent(confusionMatrix(metric, agreement, { ...style, width: style.width - 2 })),
-    ...indent(disagreements(metric, agreement, style)),
+    ...(areAmongWorst(summary, name, agreement) ? [] : indent(disagreements(metric, agreement, style))),
   ];
 }
 
@@ -103,14 +84,14 @@ function figures(metric: MetricSummary, agreement: Agreement): Fact[] {
   const isWeighted = agreement.levels.length !== 2;
   const share = (value: number | null | undefined, of: string) => value != null && `${formatPercent(value)} of ${of}`;
   return [
-    ["kappa", estimate(agreement.kappa, agreement.interval) ?? `undefined: ${agreement.undefinedBecause}`],
-    ["linear kappa", isWeighted && estimate(agreement.linearKappa, agreement.linearInterval)],
-    ["quadratic kappa", isWeighted && estimate(agreement.quadraticKappa, agreement.quadraticInterval)],
+    ["kappa", kappaWithInterval(agreement.kappa, agreement.interval) ?? `undefined: ${agreement.undefinedBecause}`],
+    ["linear kappa", isWeighted && kappaWithInterval(agreement.linearKappa, agreement.linearInterval)],
+    ["quadratic kappa", isWeighted && kappaWithInterval(agreement.quadraticKappa, agreement.quadraticInterval)],
     ["exact agreement", accuracy !== null && `${formatPercent(accuracy)}, where chance gives ${formatPercent(chance)}`],
     ["bias", bias !== null && describeBias(metric, bias)],
     ["sensitivity", share(sensitivity, "labelled passes were passed")],
     ["specificity", share(specificity, "labelled fails were failed")],
-    ["ceiling", raters && `${headline(raters)} among ${count(raters.names.length, "rater")}`],
+    ["ceiling", raters && `${describeKappa(raters)} among ${count(raters.names.length, "rater")}`],
   ];
 }
 
@@ -126,7 +107,9 @@ function bySlice({ slices }: RunSummary, name: string): Fact[] {
     .toSorted((a, b) => isHoldout(b) - isHoldout(a))
     .flatMap(({ slice, metrics }): Fact[] => {
       const agreement = metrics[name]?.agreement;
-      return agreement?.n ? [[formatSlice(slice), `${headline(agreement)} on ${count(agreement.n, "label")}`]] : [];
+      return agreement?.n
+        ? [[formatSlice(slice), `${describeKappa(agreement)} on ${count(agreement.n, "label")}`]]
+        : [];
     })
     .slice(0, SLICES_SHOWN);
 }
@@ -136,6 +119,12 @@ function confusionMatrix(metric: MetricSummary, agreement: Agreement, style: Sty
   if (n === 0 || levels.length === 0) return [];
   const labels = levels.map((level) => levelName(metric, level));
   return countTable("Confusion", { rowTitle: "label", columnTitle: "score", labels, counts }, style);
+}
+
+/** Whether the report's worst trials show this metric's disagreements anyway, and with their outputs. */
+function areAmongWorst(summary: RunSummary, name: string, { disagreements }: Agreement): boolean {
+  const shown = shownTrials(summary).filter(({ reasons }) => reasons.some(({ metric }) => metric === name));
+  return disagreements.slice(0, DISAGREEMENTS_SHOWN).every(({ id }) => shown.some((trial) => trial.id === id));
 }
 
 function disagreements(metric: MetricSummary, agreement: Agreement, { colors, width }: Style): string[] {

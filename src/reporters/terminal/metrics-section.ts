@@ -52,16 +52,17 @@ function cells(metric: MetricSummary, trials: number, { colors }: Style): string
   ];
 }
 
-function distribution({ kind, mean, histogram }: MetricSummary, { cyan, dim }: Style["colors"]): string {
-  const [first, last] = [histogram[0], histogram.at(-1)];
-  if (mean === null || !first || !last) return "";
+function distribution(metric: MetricSummary, { cyan, dim }: Style["colors"]): string {
+  const { kind, mean, histogram } = metric;
+  if (mean === null) return "";
   if (kind === "passFail") {
     // Only all fills the bar, and only none leaves it empty.
     const filled =
       mean % 1 === 0 ? mean * BAR_WIDTH : Math.min(BAR_WIDTH - 1, Math.max(1, Math.round(mean * BAR_WIDTH)));
     return cyan("█".repeat(filled)) + dim("·".repeat(BAR_WIDTH - filled));
   }
-  if (histogram.length === 1) return dim(`always ${formatNumber(first.from)}`);
+  const [min, max] = metric.range ?? [metric.min as number, metric.max as number];
+  if (min === max) return dim(`always ${formatNumber(min)}`);
   const tallest = Math.max(...histogram.map((bin) => bin.count));
   const binWidth = Math.max(1, Math.floor(BAR_WIDTH / histogram.length));
   const bars = histogram.map(({ count }) =>
@@ -70,8 +71,8 @@ function distribution({ kind, mean, histogram }: MetricSummary, { cyan, dim }: S
       : cyan((BARS[Math.ceil((count / tallest) * BARS.length) - 1] as string).repeat(binWidth)),
   );
   const padding = " ".repeat(Math.max(0, BAR_WIDTH - binWidth * bars.length));
-  const ends = [first.from, last.to].map((end) => formatNumber(Number(end.toPrecision(15)), 2));
-  return `${bars.join("")}${padding} ${dim(ends.join(first.from < 0 ? " to " : "–"))}`;
+  const ends = [min, max].map((end) => formatNumber(Number(end.toPrecision(15)), 2));
+  return `${bars.join("")}${padding} ${dim(ends.join(min < 0 ? " to " : "–"))}`;
 }
 
 /** The lines under a metric's row, each as its parts. */

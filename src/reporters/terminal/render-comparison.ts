@@ -59,7 +59,7 @@ function asides(metric: MetricComparison): string[][] {
   const { better, pValue, adjustedPValue, detectable, samplesNeeded } = metric;
   const lines = [
     [
-      pValue !== null && `p = ${formatNumber(pValue, 2)}`,
+      pValue === null ? "not tested" : `p = ${formatNumber(pValue, 2)}`,
       adjustedPValue !== pValue && `adjusted ${formatNumber(adjustedPValue, 2)}`,
       detectable !== undefined && `can detect ${formatAmount(metric, detectable)}`,
       samplesNeeded !== undefined && `about ${count(Number(samplesNeeded.toPrecision(2)), "sample")} would settle it`,

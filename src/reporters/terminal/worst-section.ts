@@ -10,11 +10,17 @@ const PATH_LINES = 3;
 const MARGIN = 4;
 
 /** The few worst trials, each with why. When errors made the run invalid, the problems have already said why. */
-export function worstSection({ worst, samples, trials, status }: RunSummary, style: Style): string[] {
-  const shown = status === "invalid" ? worst.filter(hasError).slice(0, 1) : worst.slice(0, TRIALS_SHOWN);
+export function worstSection(summary: RunSummary, style: Style): string[] {
+  const { samples, trials, status } = summary;
+  const shown = shownTrials(summary);
   if (shown.length === 0) return [];
   const title = status === "invalid" ? "An errored trial" : "Worst trials";
   return [style.colors.bold(title), ...shown.flatMap((trial) => indent(describe(trial, trials > samples, style)))];
+}
+
+export function shownTrials({ worst, status }: RunSummary): WorstTrial[] {
+  const shown = status === "invalid" ? worst.filter(hasError).slice(0, 1) : worst.slice(0, TRIALS_SHOWN);
+  return shown.map((trial) => ({ ...trial, reasons: trial.reasons.slice(0, REASONS_SHOWN) }));
 }
 
 const hasError = (trial: WorstTrial): boolean => trial.reasons.some((reason) => reason.errored);
@@ -26,7 +32,7 @@ function describe(trial: WorstTrial, hasRepeats: boolean, { colors, width }: Sty
   const field = (name: string, text: string | undefined): string[] =>
     text === undefined ? [] : [label(name) + (fit(plainLine(text), textWidth) || colors.dim("(empty)"))];
   const steps = (trial.path ?? []).map((step, at) => fit(`${at > 0 ? "→ " : ""}${plainLine(step)}`, textWidth));
-  const reasons = trial.reasons.slice(0, REASONS_SHOWN).flatMap(({ metric, text, errored }) => {
+  const reasons = trial.reasons.flatMap(({ metric, text, errored }) => {
     const sentence = errored ? `${metric ?? "the subject"} errored: ${text}` : `${metric} ${text}`;
     const lines = atMost(wrap(plainLine(sentence), room - 2), REASON_LINES, room - 2);
     return hang(errored ? colors.red("✗ ") : colors.yellow("• "), lines);

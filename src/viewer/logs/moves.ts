@@ -1,4 +1,4 @@
-import { type PairedRow, pairedRows } from "../../analysis/compare/compare-runs.ts";
+import { type PairedRow, pairedRows } from "../../analysis/compare/paired-rows.ts";
 import type { Direction, Move, Page, Window } from "../shared/source.ts";
 import type { ShownTrials } from "./shown-trials.ts";
 
