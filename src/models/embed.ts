@@ -35,7 +35,8 @@ async function embedBatch(step: RunningStep, embedder: Embedder, values: readonl
       typeof embedder === "function"
         ? { embeddings: await embedder(values) }
         : ((await embedder.doEmbed({ values, abortSignal } as never)) as Embedded),
-    bill: ({ usage }) => ({ tokens: { input: usage?.tokens ?? null, output: 0 } }),
+    // A server that doesn't count says 0.
+    bill: ({ usage }) => ({ tokens: { input: usage?.tokens || null, output: 0 } }),
   });
   const { embeddings } = answer.result;
   if (!Array.isArray(embeddings) || embeddings.length !== values.length || !embeddings.every(isVector))

@@ -1,5 +1,6 @@
 import { PlumblineError } from "../evaluation/errors.ts";
 import { addUsage, noUsage, type Usage } from "../evaluation/usage.ts";
+import { mapEntries } from "../values/json.ts";
 import { preview } from "../values/text.ts";
 import { costOf, type Prices, type Tokens } from "./cost/prices.ts";
 import type { ModelIdentity } from "./model.ts";
@@ -14,32 +15,55 @@ const PATHS = {
   cacheRead:
     "cachedInputTokens inputTokens.cacheRead inputTokenDetails.cacheReadTokens input_tokens_details.cached_tokens prompt_tokens_details.cached_tokens input_token_details.cache_read cachedContentTokenCount",
   cacheWrite: "inputTokens.cacheWrite inputTokenDetails.cacheWriteTokens input_token_details.cache_creation",
+  cacheWriteForAnHour: "cache_creation.ephemeral_1h_input_tokens raw.cache_creation.ephemeral_1h_input_tokens",
+  total: "totalTokens total_tokens",
   // Anthropic, Bedrock and Gemini leave these out of their input and output counts.
   extraCacheRead: "cache_read_input_tokens cacheReadInputTokens",
   extraCacheWrite: "cache_creation_input_tokens cacheWriteInputTokens",
   extraInput: "toolUsePromptTokenCount",
   extraOutput: "thoughtsTokenCount",
 };
-const STEPS = Object.entries(PATHS).map(
-  ([name, paths]) => [name as keyof typeof PATHS, paths.split(" ").map((path) => path.split("."))] as const,
-);
-const KNOWN_FIELDS = ["calls", "cost", ...STEPS.flatMap(([, paths]) => paths.map(([field]) => field as string))];
+type Count = keyof typeof PATHS;
+const STEPS = mapEntries(PATHS, (paths) => paths.split(" ").map((path) => path.split(".")));
+/** A usage object has one of these at least. */
+const KNOWN_FIELDS = [
+  "calls",
+  "cost",
+  ...Object.entries(STEPS).flatMap(([name, paths]) =>
+    name === "total" || name === "cacheWriteForAnHour" ? [] : paths.map(([field]) => field as string),
+  ),
+];
 
 const isAmount = (value: unknown): value is number => Number.isFinite(value) && (value as number) >= 0;
 
+function countIn(usage: unknown, name: Count): number | undefined {
+  for (const path of STEPS[name] ?? []) {
+    let part = usage;
+    for (const key of path) part = (part as Fields | undefined)?.[key];
+    if (isAmount(part)) return part;
+  }
+  return undefined;
+}
+
 /** The token counts in any SDK's usage object. A count that is absent is null. */
 export function readTokens(usage: unknown): Tokens {
-  const found: Partial<Record<keyof typeof PATHS, number>> = {};
-  for (const [name, paths] of STEPS)
-    found[name] = paths.map((path) => path.reduce((part, key) => (part as Fields)?.[key], usage)).find(isAmount);
-  const { input, output, cacheRead, cacheWrite, extraCacheRead, extraCacheWrite, extraInput, extraOutput } = found;
+  const read = (name: Count) => countIn(usage, name);
+  const [given, written, thought] = [read("input"), read("output"), read("extraOutput")];
+  const cacheRead = read("cacheRead");
+  const [extraCacheRead, extraCacheWrite] = [read("extraCacheRead"), read("extraCacheWrite")];
   // A gateway may give Anthropic's fields beside OpenAI's, whose input already includes them.
   const uncounted = cacheRead === undefined ? (extraCacheRead ?? 0) + (extraCacheWrite ?? 0) : 0;
+  const input = given === undefined ? null : given + uncounted + (read("extraInput") ?? 0);
+  const output = (written ?? thought) === undefined ? null : (written ?? 0) + (thought ?? 0);
+  // What shows only in the total is reasoning, unless it is just what was read from the cache.
+  const rest = input === null || output === null ? 0 : Math.max(0, (read("total") ?? 0) - input - output);
+  const [restOfInput, restOfOutput] = rest === cacheRead ? [rest, 0] : [0, rest];
   return {
-    input: input === undefined ? null : input + uncounted + (extraInput ?? 0),
-    output: (output ?? extraOutput) === undefined ? null : (output ?? 0) + (extraOutput ?? 0),
+    input: input === null ? null : input + restOfInput,
+    output: output === null ? null : output + restOfOutput,
     cacheRead: cacheRead ?? extraCacheRead,
-    cacheWrite: cacheWrite ?? extraCacheWrite,
+    cacheWrite: read("cacheWrite") ?? extraCacheWrite,
+    cacheWriteForAnHour: read("cacheWriteForAnHour"),
   };
 }
 

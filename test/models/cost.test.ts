@@ -20,6 +20,11 @@ describe("usage", () => {
     { input_tokens: 20, output_tokens: 7, cache_read_input_tokens: 6, cache_creation_input_tokens: 4 },
     { input_tokens: 30, output_tokens: 7, input_token_details: { cache_read: 6 } },
     { promptTokenCount: 30, candidatesTokenCount: 3, thoughtsTokenCount: 4, cachedContentTokenCount: 5 },
+    { inputTokens: 30, outputTokens: 3, reasoningTokens: 4, totalTokens: 37 },
+    { inputTokens: 30, outputTokens: 7, reasoningTokens: 4, totalTokens: 37 },
+    { inputTokens: 20, outputTokens: 7, cachedInputTokens: 10, totalTokens: 37 },
+    { prompt_tokens: 30, completion_tokens: 3, total_tokens: 37 },
+    { inputTokens: 20, outputTokens: 7, cacheReadInputTokens: 10, totalTokens: 37 },
   ])("reads %j", (usage) => {
     expect(readUsage(usage)).toEqual({ calls: 1, inputTokens: 30, outputTokens: 7, cost: null });
   });
@@ -31,6 +36,35 @@ describe("usage", () => {
     const doGenerate = async () => ({ content: [], usage: { inputTokens: 0, outputTokens: 0 } });
     const model: any = track({ specificationVersion: "v2", provider: "openai", modelId: "gpt-4o", doGenerate });
     expect((await stageWith().run(() => model.doGenerate({ prompt: [] }))).usage).toMatchObject(unknown);
+  });
+
+  const usageOfCall = async (doGenerate) => {
+    const model: any = track({
+      specificationVersion: "v2",
+      provider: "anthropic",
+      modelId: "claude-sonnet-4-5",
+      doGenerate,
+    });
+    return (await stageWith().run(() => model.doGenerate({ prompt: [] }))).usage;
+  };
+
+  test.each([
+    { anthropic: { cacheCreationInputTokens: 2000 } },
+    { bedrock: { usage: { cacheWriteInputTokens: 2000 } } },
+  ])("the prompt cache counts as input under specification 2, with %j", async (providerMetadata) => {
+    const usage = { inputTokens: 1000, outputTokens: 100, totalTokens: 1100, cachedInputTokens: 500 };
+    expect(await usageOfCall(async () => ({ content: [], usage, providerMetadata }))).toMatchObject({
+      inputTokens: 3500,
+      outputTokens: 100,
+      cost: expect.closeTo((1000 * 3 + 500 * 0.3 + 2000 * 3.75 + 100 * 15) / 1e6, 9),
+    });
+  });
+
+  test.each([
+    [{ message: "Invalid JSON response", statusCode: 200 }, null],
+    [{ message: "Bad request", statusCode: 400 }, 0],
+  ])("a call that fails with %j costs %s", async (error, cost) => {
+    expect(await usageOfCall(() => Promise.reject(error))).toMatchObject({ calls: 1, cost });
   });
 
   test("reads its own form back unchanged", () => {
@@ -67,6 +101,17 @@ describe("prices", () => {
     ["openai.chat/x", { x: { input: 9, output: 9 }, "openai/x": { input: 1, output: 2 } }, 3],
   ])("%s with %j costs %s", (model, prices, cost) => {
     expect(readUsage({ ...million, model }, prices).cost).toEqual(cost && expect.closeTo(cost, 9));
+  });
+
+  test("what is cached for an hour costs its own price", () => {
+    const cached = { cache_creation_input_tokens: 3000, cache_creation: { ephemeral_1h_input_tokens: 1000 } };
+    const { cost } = readUsage({ input_tokens: 0, output_tokens: 0, ...cached, model: "claude-sonnet-4-5" });
+    expect(cost).toBeCloseTo((2000 * 3.75 + 1000 * 6) / 1e6, 9);
+  });
+
+  test("more cached tokens than input have no price", () => {
+    const usage = { inputTokens: 10, outputTokens: 0, cachedInputTokens: 1000, model: "m" };
+    expect(readUsage(usage, { m: { input: 3, output: 15, cachedInput: 0.3 } }).cost).toBeNull();
   });
 
   test.each([[[]], [{ m: 3 }], [{ m: { input: 1 } }], [{ m: { input: "1", output: 1 } }]])(

@@ -5,7 +5,7 @@ import { costOf, type Tokens } from "../cost/prices.ts";
 import { type ModelIdentity, modelName } from "../model.ts";
 import { onAbort } from "../on-abort.ts";
 import { ModelCallError, stopReasonIn } from "../pacing/call-error.ts";
-import { readFault } from "../pacing/fault.ts";
+import { type Fault, readFault } from "../pacing/fault.ts";
 import { limiterOf } from "../pacing/limiter-of.ts";
 import { Retries } from "../pacing/retries.ts";
 import { type EnclosingCall, type RunningStep, scopes } from "../step.ts";
@@ -30,6 +30,9 @@ export interface CallOptions<T> {
 
 /** A call that was sent and never answered may have been charged for. */
 const unknownUsage = (): Usage => ({ calls: 1, inputTokens: null, outputTokens: null, cost: null });
+
+/** With no error status from the provider, the connection broke or the reply couldn't be read. */
+const mayBeCharged = ({ kind, status }: Fault) => status === undefined && (kind === "transient" || kind === "other");
 
 export function usageOf({ tokens, served }: Bill, cost: number | null): Usage {
   return {
@@ -167,7 +170,7 @@ class Call<T> {
       if (this.#state === "idle") this.#queue(true, delayMs);
       return;
     }
-    this.#end(begun ? unknownUsage() : { ...noUsage(), calls: 1 });
+    this.#end(begun || mayBeCharged(fault) ? unknownUsage() : { ...noUsage(), calls: 1 });
     const fatal = hopeless || !refused;
     const name = modelName(this.#model);
     // An error from a call within this one has been through all this already.

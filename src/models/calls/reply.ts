@@ -14,6 +14,10 @@ export interface Reply {
   /** A string in specification 2. */
   readonly finishReason?: string | { readonly unified: string; readonly raw?: string };
   readonly usage?: unknown;
+  readonly providerMetadata?: {
+    readonly anthropic?: { readonly cacheCreationInputTokens?: number | null };
+    readonly bedrock?: { readonly usage?: { readonly cacheWriteInputTokens?: number } };
+  };
   readonly response?: { readonly modelId?: string; readonly headers?: unknown; readonly body?: unknown };
   readonly request?: unknown;
 }
@@ -27,8 +31,18 @@ export function modelVersionIn(body: unknown): string | undefined {
   return (body as { modelVersion?: string } | undefined)?.modelVersion;
 }
 
-export function billOf({ usage, response }: Reply): Bill {
-  const tokens = readTokens(usage);
+/** Under specification 2, Anthropic's and Bedrock's input leaves out the prompt cache, as their own SDKs' does. */
+function usageIn({ usage, providerMetadata }: Reply): unknown {
+  const { anthropic, bedrock } = providerMetadata ?? {};
+  const { inputTokens, outputTokens, cachedInputTokens } = Object(usage);
+  if (typeof inputTokens !== "number" || !(anthropic ?? bedrock)) return usage;
+  const cacheWriteInputTokens = anthropic?.cacheCreationInputTokens ?? bedrock?.usage?.cacheWriteInputTokens;
+  return { inputTokens, outputTokens, cacheReadInputTokens: cachedInputTokens, cacheWriteInputTokens };
+}
+
+export function billOf(reply: Reply): Bill {
+  const { response } = reply;
+  const tokens = readTokens(usageIn(reply));
   const served = response?.modelId ?? modelVersionIn(response?.body);
   // No prompt is 0 tokens long: that is what a server that doesn't count says.
   return { tokens: tokens.input === 0 ? UNKNOWN_TOKENS : tokens, served };

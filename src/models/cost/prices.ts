@@ -21,6 +21,8 @@ export interface Tokens {
   readonly output: number | null;
   readonly cacheRead?: number | undefined;
   readonly cacheWrite?: number | undefined;
+  /** The part of `cacheWrite` that is kept for an hour, which costs more. */
+  readonly cacheWriteForAnHour?: number | undefined;
 }
 
 export const UNKNOWN_TOKENS: Tokens = { input: null, output: null };
@@ -41,7 +43,8 @@ export function costOf(tokens: Tokens, model: ModelIdentity, served?: string, pr
   const own = prices && ownPrice(prices, model.provider, ids);
   if (own ? own.input === 0 && own.output === 0 : model.provider === "local") return 0;
   const { input, output, cacheRead = 0 } = tokens;
-  if (input === null || output === null) return null;
+  // With more cached tokens than input, the input must have left some out.
+  if (input === null || output === null || cacheRead > input) return null;
   if (own)
     return ((input - cacheRead) * own.input + cacheRead * (own.cachedInput ?? own.input) + output * own.output) / 1e6;
   // An alias or a deployment's name says less about the price than the id that was served.
@@ -71,13 +74,14 @@ function listedCost(tokens: Tokens, provider: string | undefined, id: string): n
     output_tokens: tokens.output ?? 0,
     cache_read_tokens: tokens.cacheRead,
     cache_write_tokens: tokens.cacheWrite,
+    cache_write_1h_tokens: tokens.cacheWriteForAnHour,
   };
   // The AI Gateway names a model "vendor/id", and charges the vendor's price.
   const [providerId, modelId = id] = provider === "gateway" ? id.split("/") : [provider && vendorOf(provider)];
   try {
     return priceList.calcPrice(usage, modelId, { providerId })?.total_price;
   } catch {
-    // Counts that contradict each other, such as more cached tokens than input, have no price.
+    // Counts that contradict each other have no price.
     return undefined;
   }
 }
