@@ -1,5 +1,5 @@
 // The pacing law in virtual time, on more kinds of provider than a real clock has time for.
-import { providers, simulate } from "../test/models/simulation.ts";
+import { providers, queues, simulate } from "../test/models/simulation.ts";
 import { report } from "./support/measure.ts";
 
 const SEEDS = [...Array(20).keys()];
@@ -19,15 +19,17 @@ function meanOf(...[provider, calls, options]: Parameters<typeof simulate>) {
 const cell = ({ slowdown, refused, lost }: ReturnType<typeof meanOf>) =>
   `${slowdown.toFixed(2)}x, ${refused.toFixed(0)}%${lost > 0 ? `, ${lost} lost` : ""}`;
 
-console.log(`Time over the ideal, and requests refused, by number of calls (mean of ${SEEDS.length} seeds)`);
-console.table(
-  Object.fromEntries(
-    Object.entries(providers).map(([name, provider]) => [
+for (const hosted of [true, false]) {
+  const where = hosted ? "A hosted vendor" : "Any other address";
+  console.log(`${where}: time over the ideal, and requests refused, by number of calls (${SEEDS.length} seeds)`);
+  const rows = Object.entries(providers)
+    .filter(([, provider]) => !(hosted && queues(provider)))
+    .map(([name, provider]) => [
       name,
-      Object.fromEntries([30, 100, 300, 2000].map((calls) => [calls, cell(meanOf(provider, calls))])),
-    ]),
-  ),
-);
+      Object.fromEntries([30, 100, 300, 2000].map((calls) => [calls, cell(meanOf(provider, calls, { hosted }))])),
+    ]);
+  console.table(Object.fromEntries(rows));
+}
 
 for (const [name, provider] of Object.entries(providers).filter(([name]) => WITH_TARGETS.includes(name))) {
   const { slowdown, refused, lost } = meanOf(provider, 2000);

@@ -1,8 +1,12 @@
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
+import { createOpenAI } from "@ai-sdk/openai";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { isHosted } from "../../src/models/pacing/is-hosted.ts";
 import { track } from "../../src/models/track.ts";
 import { Capacity, type Limits } from "../support/provider-server-capacity.ts";
-import { providers, simulate } from "./simulation.ts";
-import { stageWith, statuses } from "./support.ts";
+import { providers, queues, simulate } from "./simulation.ts";
+import { freshId, sleep, stageWith, statuses } from "./support.ts";
 
 describe("in virtual time", () => {
   test.each(["32 in flight", "50 a second", "local, 2 at a time", "unlimited, heavy tail", "1% refused at random"])(
@@ -17,8 +21,29 @@ describe("in virtual time", () => {
   );
 
   test.each(Object.keys(providers))("%s: no call is lost or timed out", (name) => {
-    for (const calls of [30, 300])
-      for (const seed of [1, 2, 3]) expect(simulate(providers[name], calls, { seed }).lost).toBe(0);
+    for (const hosted of [false, !queues(providers[name])])
+      for (const calls of [30, 300])
+        for (const seed of [1, 2, 3]) expect(simulate(providers[name], calls, { seed, hosted }).lost).toBe(0);
+  });
+
+  test.each(["unlimited, 40 s", "32 in flight, distant", "500 a minute", "10% refused at random"])(
+    "%s: a short run on a hosted provider takes at most 1.3x the ideal time",
+    (name) => {
+      for (const calls of [30, 100, 300])
+        expect(simulate(providers[name], calls, { hosted: true }).slowdown).toBeLessThanOrEqual(1.3);
+    },
+  );
+
+  test("a steady limit on calls in flight is kept full, and seldom probed", () => {
+    const { slowdown, refusedShare } = simulate(providers["32 in flight, Retry-After 1"], 2000);
+    expect(slowdown).toBeLessThan(1.06);
+    expect(refusedShare).toBeLessThan(0.02);
+  });
+
+  test("a quota by the minute is learnt", () => {
+    const { slowdown, refusedShare } = simulate(providers["60 each minute"], 2000);
+    expect(slowdown).toBeLessThan(1.15);
+    expect(refusedShare).toBeLessThan(0.15);
   });
 
   test("four processes share one limit", () => {
@@ -75,5 +100,39 @@ describe.each([
     const { session, requests } = await runAgainst({ refuseShare: 1 }, 500);
     expect(session.stopped?.message).toMatch(/every request has been refused/);
     expect(requests).toBeLessThan(100);
+  });
+});
+
+describe("a hosted provider", () => {
+  const at = (baseURL: string) => createOpenAI({ baseURL })("model");
+
+  test.each([
+    ["OpenAI", createOpenAI()("model"), true],
+    ["Anthropic", createAnthropic()("model"), true],
+    ["Gemini", createGoogleGenerativeAI()("model"), true],
+    ["OpenRouter", at("https://openrouter.ai/api/v1"), true],
+    ["a local server", at("http://localhost:11434/v1"), false],
+    ["a team's own server", at("https://llm.example.com/openai.com/v1"), false],
+    ["a name that only ends alike", at("https://max.ai/v1"), false],
+    ["a function", () => "", false],
+  ])("is known by its address: %s", (_, model, hosted) => {
+    expect(isHosted(model)).toBe(hosted);
+  });
+
+  test("gets a short run at once, unless a local server goes by the same name", async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const modelId = freshId();
+    const sentBeforeAnyReply = async (baseURL: string) => {
+      const doGenerate = vi.fn(() => sleep(1000).then(() => ({ content: [] })));
+      const model: any = track({ specificationVersion: "v3", provider: "p", modelId, config: { baseURL }, doGenerate });
+      stageWith().many(30, () => model.doGenerate({ prompt: [] }));
+      await vi.advanceTimersByTimeAsync(900);
+      const sent = doGenerate.mock.calls.length;
+      await vi.runAllTimersAsync();
+      return sent;
+    };
+    expect(await sentBeforeAnyReply("https://api.openai.com/v1")).toBe(30);
+    expect(await sentBeforeAnyReply("http://localhost:11434/v1")).toBe(4);
   });
 });

@@ -8,6 +8,14 @@ export interface Provider extends Omit<Limits, "latencyMs"> {
   /** The network's share of a round trip, which is all that a refusal takes. Default: 4. */
   roundTripMs?: number;
   timeoutMs?: number;
+  /** Requests past this many in any stretch of `ms` are refused. */
+  sliding?: { requests: number; ms: number };
+  /** A bucket that holds a minute's tokens. A call uses one for each millisecond of its latency. */
+  tokensPerMinute?: number;
+  /** Like a server that batches: past this many in flight, calls slow down in proportion. */
+  batch?: number;
+  /** Stretches of time, in milliseconds, in which every request is refused. */
+  outages?: [from: number, to: number][];
 }
 
 const around = (ms: number, spread: number) => (random: () => number) => ms * (1 + spread * (2 * random() - 1));
@@ -33,7 +41,32 @@ export const providers = {
   "32 in flight, 10% at random": { maxInFlight: 32, refuseShare: 0.1, latencyMs: around(250, 0.2) },
   "local, 1 at a time, 25 s": { slots: 1, latencyMs: around(25_000, 0.1) },
   "unlimited, 40 s": { latencyMs: around(40_000, 0.3) },
+  "100 in any 10 s": { sliding: { requests: 100, ms: 10_000 }, latencyMs: logNormal(800, 0.5), roundTripMs: 60 },
+  "20 in any second": { sliding: { requests: 20, ms: 1000 }, latencyMs: logNormal(600, 0.3), roundTripMs: 40 },
+  "tokens by the minute": { tokensPerMinute: 600_000, latencyMs: logNormal(2500, 0.7), roundTripMs: 100 },
+  "10 a second, Retry-After 2": { perSecond: 10, retryAfter: 2, latencyMs: logNormal(3000, 0.5), roundTripMs: 150 },
+  "10 in flight, 20 s": { maxInFlight: 10, latencyMs: logNormal(20_000, 0.3), roundTripMs: 100 },
+  "local, slower with load": { batch: 8, latencyMs: around(6000, 0.5) },
+  "local, 4 at a time, 30 s": { slots: 4, latencyMs: around(30_000, 0.4) },
+  "local, 1 at a time, uneven": { slots: 1, latencyMs: logNormal(3000, 0.6) },
+  "20% refused at random": { refuseShare: 0.2, latencyMs: logNormal(2000, 0.5), roundTripMs: 80 },
+  "15 each minute": { perMinute: 15, latencyMs: logNormal(2000, 0.5), roundTripMs: 80 },
+  "300 in any minute": { sliding: { requests: 300, ms: 60_000 }, latencyMs: logNormal(4000, 0.6), roundTripMs: 80 },
+  "5 a second, 20 at once": { perSecond: 5, burst: 20, latencyMs: logNormal(700, 0.5), roundTripMs: 200 },
+  "1 in flight": { maxInFlight: 1, latencyMs: logNormal(800, 0.4), roundTripMs: 30 },
+  "100 in flight": { maxInFlight: 100, latencyMs: logNormal(5000, 0.6), roundTripMs: 60 },
+  "16 in flight, two outages": {
+    maxInFlight: 16,
+    latencyMs: around(1000, 0.5),
+    outages: [
+      [5000, 20_000],
+      [30_000, 50_000],
+    ],
+  },
 } satisfies Record<string, Provider>;
+
+/** Whether it takes every request and makes them wait, which no hosted provider does. */
+export const queues = ({ slots, batch }: Provider) => (slots ?? batch) !== undefined;
 
 function seeded(seed: string): () => number {
   let state = Number.parseInt(hash("sha256", seed).slice(0, 7), 16) + 1;
@@ -67,60 +100,90 @@ class VirtualClock {
 }
 
 /** The time that the calls take for someone who knows the provider's limit, with 128 in flight at most. */
-export function idealMs(
-  {
-    maxInFlight = 128,
-    slots = 128,
-    perMinute = Number.POSITIVE_INFINITY,
-    perSecond,
-    burst = perSecond,
-    roundTripMs = 4,
-  }: Provider,
-  latencies: number[],
-) {
-  const free = Array<number>(Math.min(maxInFlight, slots)).fill(0);
+export function idealMs(provider: Provider, latencies: number[]) {
+  const { maxInFlight, slots, batch, perSecond, burst = perSecond, perMinute, tokensPerMinute } = provider;
+  const { sliding = { requests: perMinute ?? Number.POSITIVE_INFINITY, ms: 60_000 }, roundTripMs = 4 } = provider;
+  const free = Array<number>(maxInFlight ?? slots ?? batch ?? 128).fill(0);
+  let tokens = 0;
   for (const [index, latency] of latencies.entries()) {
     const earliest = Math.min(...free);
-    const allowed = perSecond && burst ? ((index + 1 - burst) / perSecond) * 1000 : 0;
-    free[free.indexOf(earliest)] = Math.max(earliest, allowed, Math.floor(index / perMinute) * 60_000) + latency;
+    tokens += latency;
+    const start = Math.max(
+      earliest,
+      perSecond && burst ? ((index + 1 - burst) / perSecond) * 1000 : 0,
+      tokensPerMinute ? (tokens / tokensPerMinute - 1) * 60_000 : 0,
+      Math.floor(index / sliding.requests) * sliding.ms,
+    );
+    const outage = provider.outages?.find(([from, to]) => from <= start && start < to);
+    free[free.indexOf(earliest)] = (outage?.[1] ?? start) + latency;
   }
   return Math.max(...free) + roundTripMs;
 }
 
+/** A `Capacity`, behind the limits that only the simulation has. Calls that it takes get the `latencies` in turn. */
+function serverOf(provider: Provider, latencies: number[], clock: VirtualClock, random: () => number) {
+  const { sliding, tokensPerMinute = Number.POSITIVE_INFINITY, batch = Number.POSITIVE_INFINITY } = provider;
+  const admittedAt: number[] = [];
+  let begun = 0;
+  let answered = 0;
+  let bucketFullAt = 0;
+  const latencyMs = () => (latencies[begun++] as number) * Math.max(1, (begun - answered) / batch);
+  const capacity = new Capacity({ ...provider, latencyMs }, { ...clock, random });
+  return (answer: () => void): boolean => {
+    const now = clock.now();
+    const fullAt = Math.max(bucketFullAt, now) + ((latencies[admittedAt.length] as number) / tokensPerMinute) * 60_000;
+    if (fullAt > now + 60_000 || provider.outages?.some(([from, to]) => from <= now && now < to)) return false;
+    if (sliding && (admittedAt.at(-sliding.requests) as number) > now - sliding.ms) return false;
+    const admitted = capacity.admit(() => {
+      answered++;
+      answer();
+    });
+    if (!admitted) return false;
+    bucketFullAt = fullAt;
+    admittedAt.push(now);
+    return true;
+  };
+}
+
 /** Makes `calls` calls in virtual time, split among `workers` that each have a limiter and start `staggerMs` apart. */
-export function simulate(provider: Provider, calls: number, { seed = 0, workers = 1, staggerMs = 0 } = {}) {
+export function simulate(
+  provider: Provider,
+  calls: number,
+  { seed = 0, workers = 1, staggerMs = 0, hosted = false } = {},
+) {
   const { roundTripMs = 4, timeoutMs = 120_000 } = provider;
   const random = seeded(String(seed));
   const latencies = Array.from({ length: calls }, () => provider.latencyMs(random));
-  const unused = latencies.values();
   const clock = new VirtualClock();
-  const capacity = new Capacity({ ...provider, latencyMs: () => unused.next().value as number }, { ...clock, random });
+  const admit = serverOf(provider, latencies, clock, random);
   const demand = { timeoutMs, session: { room: Number.POSITIVE_INFINITY, stopped: undefined } };
   const retryAfterMs = (provider.retryAfter ?? 0) * 1000;
   const finishedAt = Array<number>(workers).fill(0);
-  let lost = 0;
+  const counts = { requests: 0, refused: 0, lost: 0 };
 
   const call = (limiter: Limiter, worker: number, retries: Retries, delayMs?: number) => {
     const send = (turn: number) => {
       const sentAt = clock.now();
+      counts.requests++;
       const answered = () => {
         finishedAt[worker] = clock.now();
-        if (clock.now() - sentAt > timeoutMs) lost++;
+        if (clock.now() - sentAt > timeoutMs) counts.lost++;
         limiter.succeeded(demand, clock.now() - sentAt);
       };
       const refused = () => {
+        counts.refused++;
         const wait = limiter.hopeless ? undefined : retries.after({ kind: "rate-limit", retryAfterMs }, random());
         limiter.refused(demand, turn, retryAfterMs);
-        if (wait === undefined) lost++;
+        if (wait === undefined) counts.lost++;
         else call(limiter, worker, retries, wait);
       };
       const oneWay = (then: () => void) => clock.after(roundTripMs * (0.4 + 0.2 * random()), then);
-      oneWay(() => capacity.admit(() => oneWay(answered)) || oneWay(refused));
+      oneWay(() => admit(() => oneWay(answered)) || oneWay(refused));
     };
     limiter.enqueue(demand, send, { urgent: delayMs !== undefined, delayMs });
   };
   for (let worker = 0; worker < workers; worker++) {
-    const limiter = new Limiter({ clock });
+    const limiter = new Limiter({ clock, hosted });
     clock.after(worker * staggerMs, () => {
       for (let index = worker; index < calls; index += workers) call(limiter, worker, new Retries());
     });
@@ -130,8 +193,8 @@ export function simulate(provider: Provider, calls: number, { seed = 0, workers 
   const durations = finishedAt.map((at, worker) => at - worker * staggerMs);
   return {
     slowdown: Math.max(...finishedAt) / idealMs(provider, latencies),
-    refusedShare: capacity.stats.refused / capacity.stats.requests,
-    lost,
+    refusedShare: counts.refused / counts.requests,
+    lost: counts.lost,
     /** The slowest worker's time over the fastest's, for equal work. */
     unfairness: Math.max(...durations) / Math.min(...durations),
   };

@@ -1,79 +1,146 @@
-const OPENING = { size: 8, growth: 8, spacing: 0.45 };
+import { Suspicion } from "./suspicion.ts";
+
+const LARGEST = 128;
 const SMALLEST = 0.02;
-/** The suspicion at which refusals are taken for a limit. Each adds 1, and each call let through takes some off. */
-const SUSPICION = { first: 2.5, again: 1.5, perAccepted: 0.4 };
-/** How much more suspicion is needed after each stray refusal, and how much of that a real limit leaves. */
-const TOLERANCE = { step: 0.05, most: 2, kept: 0.45 };
+/** The opening sends a call this often, so that a refusal is heard before very many have gone. */
+const OPENING_SPACING_MS = 5;
+/** The fewest calls that show a size to be safe, and the least that the first limit leaves. */
+const SHORTEST_ROUND = 4;
+/** How many refusals close together are taken for a limit. */
+const ENOUGH = { opening: 3.5, holding: 2.5, settled: 2.5, probing: 1.5 };
+/** What a limit leaves of the size. A large one is cut deeper when the last cut let nothing through. */
+const CUT = { usual: 0.88, deep: 0.65, large: 12 };
+/** A probe starts with one more call, kept between two shares of the size. The first is bolder, as little is known. */
+const STEP = { least: 0.03, small: 0.1, first: 0.25 };
+/** After this many failed probes in a row the size is taken as exact, and after `most` they get no rarer. */
+const FAILED_PROBES = { exact: 2, most: 5 };
+/** The fewest calls between two shutdowns that make a quota, and for how many such periods its pace is kept. */
+const QUOTA = { fewest: 10, periods: 4 };
 
 /**
  * How many calls a provider takes at once without refusing them. Under 1, it is the share of the time in use.
  *
- * It opens fast until the first limit. After that it shrinks by a share, so that several processes converge on
- * equal parts (Chiu and Jain, 1989), and grows back slowly at first and then ever faster, as CUBIC does
- * (RFC 9438). Unlike those, it ignores a stray refusal: at a real limit the next call is refused as well. The
- * constants were tuned on the simulation in bench/pacing.ts.
+ * It is wide open until the first limit, and then falls to the number that were let in. After a round of calls
+ * with no limit it probes a step higher, and the steps double. A probe that fails is taken back, and the next
+ * waits twice as long, so a steady limit costs next to no refusals. A limit at any other time cuts the size by a
+ * share, so that several processes converge on equal parts (Chiu and Jain, 1989).
  */
 export class CongestionWindow {
-  readonly #ceiling: number;
-  #size = OPENING.size;
-  #limited = false;
-  #latencyMs = 0;
-  #doublings = 0;
-  #suspicion = 0;
-  #tolerance = 0;
-  #lastRefused = 0;
+  readonly #suspicion = new Suspicion();
+  #size = LARGEST;
+  /** It is "holding" after a cut, and "settled" after a failed probe. */
+  #phase: keyof typeof ENOUGH = "opening";
+  #latencyMs: number | undefined;
+  /** How far the probe under way has raised the size, or the next one will. */
+  #step = 0;
+  #failedProbes = 0;
+  #callsUntilProbe = 0;
   /** Calls up to this turn were sent before the last cut. */
   #cutAfter = 0;
-
-  constructor(ceiling: number) {
-    this.#ceiling = ceiling;
-  }
-
-  get size(): number {
-    return this.#size;
-  }
+  #firstCutAfter = 0;
+  /** Since the provider last opened after refusing everything. */
+  #period: { readonly startedAt: number; calls: number } | undefined;
+  #hasQuota = false;
 
   /** Whether a limit has been met. */
   get limited(): boolean {
-    return this.#limited;
+    return this.#phase !== "opening";
+  }
+
+  /** A quota counts starts, and so is kept by their spacing alone. */
+  get mostInFlight(): number {
+    return this.#hasQuota ? LARGEST : this.#size;
   }
 
   /** The time between starts that spreads a window's worth of them out, since bursts are refused first. */
-  get spacingMs(): number {
-    return ((this.#limited ? 0.95 : OPENING.spacing) * this.#latencyMs) / this.#size;
+  spacingMs(presumedLatencyMs: number): number {
+    const even = (this.#latencyMs ?? presumedLatencyMs) / this.#size;
+    if (!this.limited) return Math.min(OPENING_SPACING_MS, even / 2);
+    return this.#isExact ? 0 : even;
   }
 
-  succeeded(latencyMs: number): void {
-    const size = this.#size;
-    this.#latencyMs += (latencyMs - this.#latencyMs) * (this.#latencyMs === 0 ? 1 : 0.1);
-    if (size === this.#ceiling) return;
-    this.#doublings += 1 / (17 + size / 4);
-    const probe = 0.013 * size ** (size < 1 ? 0.7 : 0.2) * 2 ** this.#doublings;
-    this.#size = Math.min(this.#ceiling, size + (this.#limited ? Math.min(2, probe) : OPENING.growth));
+  /** A limit that is met at the same size each time counts calls in flight, and a free slot needn't wait. */
+  get #isExact(): boolean {
+    return this.#failedProbes >= FAILED_PROBES.exact && this.#size >= 2 && !this.#hasQuota;
+  }
+
+  /** `full` says whether other calls were waiting. If none was, this one shows nothing about the size. */
+  succeeded(latencyMs: number, full: boolean): void {
+    this.#latencyMs ??= latencyMs;
+    this.#latencyMs += (latencyMs - this.#latencyMs) * 0.04;
+    if (this.#period) this.#period.calls++;
+    if (this.limited && full && --this.#callsUntilProbe <= 0) this.#probe();
   }
 
   /** Whether the refusal of the call in this `turn` is put down to a limit. `latestTurn` is the last one started. */
   refused(turn: number, latestTurn: number, inFlight: number): boolean {
-    const size = this.#size;
-    const accepted = Math.max(0, turn - this.#lastRefused - 1);
-    const suspicion = this.#suspicion - SUSPICION.perAccepted * accepted;
-    const followsCut = this.#lastRefused <= this.#cutAfter;
-    this.#lastRefused = Math.max(turn, this.#lastRefused);
-    if (turn <= this.#cutAfter) {
-      this.#size = Math.min(size, Math.max(inFlight + 1, size * 0.95));
-      return true;
-    }
-    if (suspicion <= 0 && !followsCut) this.#tolerance = Math.min(TOLERANCE.most, this.#tolerance + TOLERANCE.step);
-    const enough = (this.#limited ? SUSPICION.again : SUSPICION.first) + this.#tolerance;
-    this.#suspicion = Math.min(enough, Math.max(0, suspicion) + 1);
-    if (this.#suspicion < enough && size >= 1) return false;
-
-    const cut = size - Math.min(size / 4, 0.05 + size * 0.08);
-    this.#size = Math.max(SMALLEST, this.#limited ? cut : Math.min(cut, inFlight + 1));
-    this.#limited = true;
+    const atLimit = this.#suspicion.confirms(turn, this.#size < 1 ? 1 : ENOUGH[this.#phase]);
+    // How many the opening got in is known only once all its refusals are back.
+    if (turn <= this.#firstCutAfter) this.#leaveOpening(Math.min(this.#size, inFlight));
+    if (turn <= this.#cutAfter) return true;
+    if (!atLimit) return false;
+    if (this.#phase === "opening") this.#firstCutAfter = latestTurn;
+    this.#cut(inFlight, turn === this.#cutAfter + 1);
+    this.#hasQuota = false;
     this.#cutAfter = latestTurn;
-    this.#doublings = 0;
-    this.#tolerance *= TOLERANCE.kept;
     return true;
+  }
+
+  /**
+   * The provider answers again after refusing everything. Once may be an outage, which says nothing about the
+   * pace. Twice is a quota, such as so many a minute, and the calls between the two give its pace.
+   */
+  reopened(now: number): void {
+    const period = this.#period;
+    this.#period = { startedAt: now, calls: 0 };
+    if (!period) {
+      this.#size = LARGEST;
+      this.#phase = "opening";
+      this.#failedProbes = 0;
+    } else if (period.calls >= QUOTA.fewest) {
+      this.#hasQuota = true;
+      this.#hold((period.calls / (now - period.startedAt)) * (this.#latencyMs ?? 0));
+      this.#callsUntilProbe = QUOTA.periods * period.calls;
+    }
+  }
+
+  #cut(inFlight: number, followsCut: boolean): void {
+    const size = this.#size;
+    if (this.#phase === "opening") this.#leaveOpening(inFlight);
+    else if (this.#phase === "probing") {
+      this.#failedProbes = Math.min(FAILED_PROBES.most, this.#failedProbes + 1);
+      this.#hold(size - this.#step);
+      this.#phase = "settled";
+    } else if (this.#phase === "settled" && this.#isExact) {
+      // Spaced starts seldom fill the window, which can hide one call too many.
+      this.#hold(size - 1);
+    } else {
+      this.#failedProbes = 0;
+      this.#hold(size * (followsCut && size > CUT.large ? CUT.deep : CUT.usual));
+    }
+  }
+
+  #leaveOpening(inFlight: number): void {
+    this.#hold(Math.max(SHORTEST_ROUND, inFlight));
+    this.#step = this.#size * STEP.first;
+    this.#callsUntilProbe = this.#size;
+  }
+
+  #hold(size: number): void {
+    this.#phase = "holding";
+    this.#size = Math.max(SMALLEST, Math.min(LARGEST, size));
+    this.#step = Math.max(this.#size * STEP.least, this.#isExact ? 1 : Math.min(1, this.#size * STEP.small));
+    this.#callsUntilProbe = Math.max(2 * SHORTEST_ROUND, this.#size) * 2 ** this.#failedProbes;
+  }
+
+  #probe(): void {
+    if (this.#phase === "probing") {
+      this.#failedProbes = 0;
+      this.#step *= 2;
+    }
+    this.#step = Math.min(LARGEST - this.#size, this.#step);
+    this.#size += this.#step;
+    this.#phase = this.#step > 0 ? "probing" : "holding";
+    this.#callsUntilProbe = Math.max(SHORTEST_ROUND, this.#size);
   }
 }

@@ -1,17 +1,21 @@
 import { type ModelIdentity, modelName } from "../model.ts";
 import { processWide } from "../process-wide.ts";
+import { isHosted } from "./is-hosted.ts";
 import { Limiter } from "./limiter.ts";
 
-const limiters = processWide("limiters", () => ({
+const { byName, byModel } = processWide("limiters", () => ({
   byName: new Map<string, Limiter>(),
-  byFunction: new WeakMap<object, Limiter>(),
+  byModel: new WeakMap<object, Limiter>(),
 }));
 
 /** One limiter for each provider and model id, and one for each function that has no id. */
 export function limiterOf(model: ModelIdentity): Limiter {
+  const known = byModel.get(model);
+  if (known) return known;
   const name = model.modelId ? modelName(model) : undefined;
-  const limiter = (name ? limiters.byName.get(name) : limiters.byFunction.get(model)) ?? new Limiter();
-  if (name) limiters.byName.set(name, limiter);
-  else limiters.byFunction.set(model, limiter);
+  const limiter = (name && byName.get(name)) || new Limiter({ hosted: true });
+  if (!isHosted(model)) limiter.mayQueue();
+  if (name) byName.set(name, limiter);
+  byModel.set(model, limiter);
   return limiter;
 }

@@ -29,7 +29,8 @@ interface Waiter {
   readonly start: (turn: number) => void;
 }
 
-const CEILING = 128;
+/** What a hosted model is presumed to take until one call has been timed. */
+const HOSTED_LATENCY_MS = 1000;
 /** A shorter Retry-After holds back the refused call alone. */
 const PAUSE_ALL_MS = 2000;
 const FIRST_PAUSE_MS = 50;
@@ -41,8 +42,8 @@ const SHUT_AFTER = 3;
 const PATIENCE_MS = { neverAnswered: 75_000, answered: 300_000 };
 /** What was learnt about a provider this long ago no longer holds. */
 const STALE_MS = 120_000;
-/** Timers are coarse, so a start may run this far ahead of its turn or make up this much lost time. */
-const SLACK_MS = 2;
+/** Timers are coarse, so a start may run this far ahead of its turn. */
+const SLACK_MS = 1;
 /** Starts that a busy event loop held past their time are made up for, as far back as this. */
 const CATCH_UP_MS = 100;
 
@@ -53,7 +54,8 @@ export class Limiter {
   readonly #urgent = new Set<Waiter>();
   readonly #fresh = new Set<Waiter>();
   readonly #most: number;
-  #window = new CongestionWindow(CEILING);
+  #hosted: boolean;
+  #window = new CongestionWindow();
   #headroom = new Headroom();
   #session: Demand["session"] | undefined;
   #inFlight = 0;
@@ -70,9 +72,11 @@ export class Limiter {
   /** Whether the queue was last held back by the spacing of starts alone. */
   #spaced = false;
 
-  constructor({ clock = realClock, most = Number.POSITIVE_INFINITY } = {}) {
+  /** A `hosted` provider refuses what it can't take, so no call can time out in a queue of our making. */
+  constructor({ clock = realClock, most = Number.POSITIVE_INFINITY, hosted = false } = {}) {
     this.#most = most;
     this.#clock = clock;
+    this.#hosted = hosted;
   }
 
   get waiting(): number {
@@ -85,6 +89,11 @@ export class Limiter {
     return this.#loneRefusals > SHUT_AFTER && this.#clock.now() - this.#refusedSince > patienceMs;
   }
 
+  /** A model that shares this limiter isn't known to be hosted. */
+  mayQueue(): void {
+    this.#hosted = false;
+  }
+
   /** Whether work may start now without queueing. If it does, it calls `occupy`. */
   hasRoom(demand: Demand, now: number): boolean {
     return this.waiting === 0 && this.#inFlight < this.#limit(demand, now) && this.#readyIn(demand, now) <= 0;
@@ -94,7 +103,7 @@ export class Limiter {
   occupy(now: number): number {
     if (this.#inFlight++ === 0) this.#headroom.wake(now);
     this.#lastStart = now;
-    this.#nextStart = Math.max(this.#nextStart, now - (this.#spaced ? CATCH_UP_MS : SLACK_MS)) + this.#window.spacingMs;
+    this.#nextStart = Math.max(this.#nextStart, now - (this.#spaced ? CATCH_UP_MS : 0)) + this.#spacingMs;
     return ++this.#turns;
   }
 
@@ -114,10 +123,11 @@ export class Limiter {
   }
 
   succeeded(demand: Demand, latencyMs: number): void {
+    if (this.#loneRefusals > SHUT_AFTER) this.#window.reopened(this.#clock.now());
     this.#loneRefusals = 0;
     this.#answered = true;
-    this.#window.succeeded(latencyMs);
-    this.#end(demand, true);
+    this.#window.succeeded(latencyMs, this.waiting > 0);
+    this.#end(demand, latencyMs);
   }
 
   refused(demand: Demand, turn: number, retryAfterMs = 0): void {
@@ -130,20 +140,21 @@ export class Limiter {
     this.#pausedUntil = Math.max(this.#pausedUntil, now + asked, now + backedOff);
     // A provider that is shut altogether says nothing about the right pace once it opens again.
     const atLimit = this.#loneRefusals <= SHUT_AFTER && this.#window.refused(turn, this.#turns, others);
-    // The refused call used no capacity, so the next may have its turn, which shows whether the refusal was a stray.
-    if (!atLimit) this.#nextStart -= this.#window.spacingMs;
-    else this.#nextStart = Math.min(this.#nextStart, now + this.#window.spacingMs / 2);
-    this.#end(demand, false);
+    // The refused call used no capacity, so the next may have its turn, which shows whether the refusal was a stray
+    // or, with nothing in flight, whether the provider is shut.
+    if (!atLimit || (others === 0 && this.#window.mostInFlight >= 1)) this.#nextStart -= this.#spacingMs;
+    else this.#nextStart = Math.min(this.#nextStart, now + this.#spacingMs / 2);
+    this.#end(demand);
   }
 
   /** Ends a slot whose work says nothing about the provider's limit: it failed, or was cancelled. */
   released(demand: Demand): void {
-    this.#end(demand, false);
+    this.#end(demand);
   }
 
   /** Ends a slot whose work was synchronous, and so put no load on any provider. */
   giveBack(): void {
-    this.#nextStart -= this.#window.spacingMs;
+    this.#nextStart -= this.#spacingMs;
     this.lend();
   }
 
@@ -157,24 +168,30 @@ export class Limiter {
     this.#inFlight++;
   }
 
-  #end(demand: Demand, succeeded: boolean): void {
+  /** Until a call has been timed, what isn't hosted has so few in flight that they needn't be spaced. */
+  get #spacingMs(): number {
+    return this.#window.spacingMs(this.#hosted ? HOSTED_LATENCY_MS : 0);
+  }
+
+  #end(demand: Demand, latencyMs?: number): void {
     this.#inFlight--;
-    this.#headroom.ended(succeeded, this.#clock.now(), demand.timeoutMs);
+    this.#headroom.ended(latencyMs, this.#clock.now(), demand.timeoutMs);
     this.#dispatch();
   }
 
   #limit(demand: Demand, now: number): number {
     if (this.#inFlight === 0) this.#forgetWhatIsStale(demand, now);
     const { concurrency = 0, timeoutMs, session } = demand;
-    const window = this.#window.limited ? this.#window.size : Math.max(this.#window.size, concurrency);
-    const safe = Math.max(this.#headroom.limit(timeoutMs), concurrency);
+    const { limited, mostInFlight } = this.#window;
+    const window = limited ? mostInFlight : Math.max(mostInFlight, concurrency);
+    const safe = this.#hosted ? window : Math.max(this.#headroom.limit(timeoutMs), concurrency);
     return Math.max(1, Math.floor(Math.min(window, safe, session.room, this.#most)));
   }
 
   /** A new run may meet another server under the same name, or one that has recovered. */
   #forgetWhatIsStale({ session }: Demand, now: number): void {
     if (session === this.#session) return;
-    if (this.#loneRefusals > 1 || now - this.#lastStart > STALE_MS) this.#window = new CongestionWindow(CEILING);
+    if (this.#loneRefusals > 1 || now - this.#lastStart > STALE_MS) this.#window = new CongestionWindow();
     this.#session = session;
     this.#answered = false;
     this.#headroom = new Headroom();
