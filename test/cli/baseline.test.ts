@@ -61,6 +61,20 @@ test("the first run lacks a baseline and becomes one, whose file changes only wh
   ]);
 });
 
+test("a regression gate on a slice pairs that slice's samples", async () => {
+  const sliced = (right) => ({
+    "evals/a.eval.ts": gated(right, {
+      rest: ".gates((m) => [true, false].map((late) => m.correct.slice({ late }).noSignificantRegression()))",
+    })["evals/a.eval.ts"].replace("expected: n", "expected: n, late: n >= 10"),
+  });
+  const app = await withBaseline(sliced(20));
+  app.write(sliced(12));
+  expect((await app.json("run")).runs[0].gates).toMatchObject([
+    { value: -0.8, passed: false },
+    { value: 0, passed: true },
+  ]);
+});
+
 test("every way of running finds it", async () => {
   const app = await withBaseline(gated(18));
   app.write({

@@ -106,7 +106,7 @@ function readBaseline(path: string, name: string, evaluation: string): RunTable 
     new RefusalError(`The baseline ${name} can't be used: ${why.replace(/\.$/, "")}.`);
   let table: RunTable;
   try {
-    table = RunTable.read(new LogReader(path));
+    table = scoresIn(new LogReader(path));
   } catch (error) {
     throw refusal(
       PlumblineError.is(error)
@@ -116,6 +116,19 @@ function readBaseline(path: string, name: string, evaluation: string): RunTable 
   }
   const why = whyNotBaseline(table.log.summary()) ?? mismatch(table, evaluation);
   if (why) throw refusal(why);
+  return table;
+}
+
+/**
+ * A table whose trials can't be read back or sliced. A baseline's file may be a passing copy, and today's samples
+ * choose the slices, so it is spared the memory for both.
+ */
+function scoresIn(log: LogReader): RunTable {
+  const table = new RunTable(log);
+  for (const { record } of log.entries()) {
+    if (record.type === "trial") record.metadata = undefined;
+    table.take({ record, text: "", offset: 0, length: 0 });
+  }
   return table;
 }
 
