@@ -4,6 +4,8 @@ const LARGEST = 128;
 const SMALLEST = 0.02;
 /** The opening sends a call this often, so that a refusal is heard before very many have gone. */
 const OPENING_SPACING_MS = 5;
+/** How far each reply moves the mean latency. */
+const LATENCY_GAIN = 0.04;
 /** The fewest calls that show a size to be safe, and the least that the first limit leaves. */
 const SHORTEST_ROUND = 4;
 /** How many refusals close together are taken for a limit. */
@@ -14,8 +16,8 @@ const CUT = { usual: 0.88, deep: 0.65, large: 12 };
 const STEP = { least: 0.03, small: 0.1, first: 0.25 };
 /** After this many failed probes in a row the size is taken as exact, and after `most` they get no rarer. */
 const FAILED_PROBES = { exact: 2, most: 5 };
-/** The fewest calls between two shutdowns that make a quota, and for how many such periods its pace is kept. */
-const QUOTA = { fewest: 10, periods: 4 };
+/** The fewest calls between two shutdowns that make a quota, and how long its pace is kept without a probe. */
+const QUOTA = { fewest: 10, periods: 4, longestMs: 300_000 };
 
 /**
  * How many calls a provider takes at once without refusing them. Under 1, it is the share of the time in use.
@@ -67,7 +69,7 @@ export class CongestionWindow {
   /** `full` says whether other calls were waiting. If none was, this one shows nothing about the size. */
   succeeded(latencyMs: number, full: boolean): void {
     this.#latencyMs ??= latencyMs;
-    this.#latencyMs += (latencyMs - this.#latencyMs) * 0.04;
+    this.#latencyMs += (latencyMs - this.#latencyMs) * LATENCY_GAIN;
     if (this.#period) this.#period.calls++;
     if (this.limited && full && --this.#callsUntilProbe <= 0) this.#probe();
   }
@@ -98,9 +100,11 @@ export class CongestionWindow {
       this.#phase = "opening";
       this.#failedProbes = 0;
     } else if (period.calls >= QUOTA.fewest) {
+      const periodMs = now - period.startedAt;
+      const pace = period.calls / periodMs;
       this.#hasQuota = true;
-      this.#hold((period.calls / (now - period.startedAt)) * (this.#latencyMs ?? 0));
-      this.#callsUntilProbe = QUOTA.periods * period.calls;
+      this.#hold(pace * (this.#latencyMs ?? 0));
+      this.#callsUntilProbe = pace * Math.min(QUOTA.periods * periodMs, QUOTA.longestMs);
     }
   }
 
@@ -115,8 +119,9 @@ export class CongestionWindow {
       // Spaced starts seldom fill the window, which can hide one call too many.
       this.#hold(size - 1);
     } else {
+      const deep = followsCut && this.#phase === "holding" && size > CUT.large;
       this.#failedProbes = 0;
-      this.#hold(size * (followsCut && size > CUT.large ? CUT.deep : CUT.usual));
+      this.#hold(size * (deep ? CUT.deep : CUT.usual));
     }
   }
 

@@ -1,7 +1,7 @@
 /** What each call that is let through takes off, so that up to three in ten may be refused by chance. */
 const RELIEF = 0.45;
 /** Each suspicion that comes to nothing raises the bar by a step, and each that is confirmed lowers it. */
-const TOLERANCE = { step: 0.15, most: 5, kept: 0.7 };
+const TOLERANCE = { step: 0.07, most: 5, kept: 0.7 };
 
 /**
  * Tells a limit from stray refusals: at a limit the next call is refused as well. It is a cumulative sum (Page,
