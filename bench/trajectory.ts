@@ -124,5 +124,6 @@ async function realTranscripts(): Promise<void> {
   report(`10,000 tau-bench transcripts: ${both}; speed-up`, ms.theirs / ms.ours, "x", { atLeast: 2 });
 }
 
+// In this order: after the long paths, V8 allocates the same objects in old space, and short ones take 2.5x as long.
 await realTranscripts();
 await longPaths();

@@ -87,7 +87,9 @@ function classesIn(pairs: readonly Pair[]): string[] {
     throw new RangeError(
       `There are ${seen.size} distinct labels, and the limit is 1,000. If the outputs are free text, name the classes with "labels".`,
     );
-  return [...seen].sort().sort(new Intl.Collator("en", { numeric: true }).compare);
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  // Collating can take time in the square of the length, and a stray answer may be long.
+  return [...seen].sort().sort((a, b) => compare(a.slice(0, 200), b.slice(0, 200)));
 }
 
 function figuresByClass(classes: readonly string[], pairs: readonly Pair[], clusters: readonly string[] | undefined) {

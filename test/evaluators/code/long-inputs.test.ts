@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { contains, exactMatch, setOverlap } from "../../../src/evaluators/index.ts";
+import { classification, contains, exactMatch, setOverlap } from "../../../src/evaluators/index.ts";
 import { normalForm } from "../../../src/evaluators/normal-form.ts";
 
 const on = (evaluator, output, expected) => evaluator({ output, expected });
@@ -19,6 +19,7 @@ test("a letter with half a million marks keeps them all, and the text after it i
   const marked = `x${"\u0301\u0323".repeat(250_000)}`;
   expect(normalForm(marked, "NFC")).toHaveLength(marked.length);
   expect(on(exactMatch(), `${marked} cafe\u0301`, `${marked} caf\u00e9`).value).toBe(true);
+  expect(classification<any>()([{ id: "a", output: marked, expected: "x" }]).confusion.labels[0]).toBe("x");
 });
 
 test("large Sets and Maps of objects are compared whatever their order", () => {
