@@ -32,10 +32,9 @@ export class Metric {
     return this.#column.categories;
   }
 
-  /** The fingerprint of its evaluator's code. Null for an evaluator that has none, and undefined if the run records none. */
-  get evaluatorCode(): string | null | undefined {
-    const { evaluatorCode } = this.#table.header;
-    return evaluatorCode && (evaluatorCode[evaluatorOf(this.name)] ?? null);
+  /** The fingerprint of its evaluator's code. Undefined if the run records none. */
+  get evaluatorCode(): string | undefined {
+    return this.#table.header.evaluatorCode?.[evaluatorOf(this.name)];
   }
 
   /** Pass is 1 and fail 0, and a category is its place in `categories`. NaN unless scored. */

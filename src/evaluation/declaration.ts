@@ -14,6 +14,8 @@ export interface DatasetCheck {
 export interface Declaration {
   /** By key in the returned record; the key is "" for an evaluator that returns one measurement. */
   readonly metrics: Readonly<Record<string, MetricSpec>>;
+  /** A ready-made evaluator's name and options. Its scores under another recipe aren't compared. */
+  readonly recipe?: readonly [name: string, options: object];
   /** The model calls it makes for each trial, for `--dry-run`. They are paced by model, not by evaluator. */
   readonly calls?: number;
   /** Makes a fresh check for each run. */

@@ -44,8 +44,8 @@ export interface RunHeader {
   maxErrorRate: number;
   maxIgnoredRate: number;
   evaluators: string[];
-  /** By evaluator, a fingerprint of its own code, without what it calls. Judges and ready-made evaluators have none. */
-  evaluatorCode?: Record<string, string>;
+  /** By evaluator, a fingerprint of its own code, or of a ready-made one's name and options. Judges have none. */
+  evaluatorCode?: Record<string, string | undefined>;
   /** The names of the custom aggregates, whose code only the eval file has. */
   aggregates?: string[];
   /** What was declared ahead of the run, judges' fingerprints included. */

@@ -7,7 +7,8 @@ import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { FORMAT_VERSION, type RunHeader } from "../runlog/format.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import type { LogWriter } from "../runlog/writer.ts";
-import type { JsonObject } from "../values/json.ts";
+import { fingerprint } from "../values/hash.ts";
+import { type JsonObject, mapEntries } from "../values/json.ts";
 import { projectPath } from "../values/project-path.ts";
 import { encodeSettings, sourceFingerprint } from "../values/settings.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
@@ -90,11 +91,7 @@ export function newHeader(
     maxErrorRate: definition.maxErrorRate ?? 0,
     maxIgnoredRate: definition.maxIgnoredRate ?? 0.5,
     evaluators: Object.keys(definition.evaluators),
-    evaluatorCode: Object.fromEntries(
-      Object.entries(definition.evaluators)
-        .filter(([, evaluator]) => !declarationOf(evaluator))
-        .map(([name, evaluator]) => [name, sourceFingerprint(evaluator)]),
-    ),
+    evaluatorCode: mapEntries(definition.evaluators, evaluatorFingerprint),
     aggregates: Object.keys(definition.aggregates),
     metrics: declaredMetrics(definition),
     gates: [...definition.gates],
@@ -108,6 +105,13 @@ export function newHeader(
       /transcript|trajectory/.test(String(evaluator)),
     ),
   };
+}
+
+/** A judge has none here, since its metrics carry their own. */
+function evaluatorFingerprint(evaluator: Definition["evaluators"][string]): string | undefined {
+  const declaration = declarationOf(evaluator);
+  if (!declaration) return sourceFingerprint(evaluator);
+  return declaration.recipe && fingerprint(encodeSettings(declaration.recipe));
 }
 
 /** A run's errors from outside any trial. Only running its code again can show that they are gone. */

@@ -222,10 +222,10 @@ test("judges are compared on quadratic kappa when either gives continuous scores
 });
 
 describe("an edited evaluator", () => {
-  const [strict, lenient, readyMade] = [{ x: "1" }, { x: "2" }, {}].map((evaluatorCode) => ({ evaluatorCode }));
+  const [strict, lenient] = [{ x: "1" }, { x: "2" }].map((evaluatorCode) => ({ evaluatorCode }));
 
-  test.each([lenient, readyMade])("%j shows what moved, with no direction, verdict or rank", (header) => {
-    const tables = [run(passes(40, 10), strict), run(passes(40, 40), header)] as const;
+  test("shows what moved, with no direction, verdict or rank", () => {
+    const tables = [run(passes(40, 10), strict), run(passes(40, 40), lenient)] as const;
     const { metrics, warnings, changed } = compareRuns(...tables);
     expect(metrics.x).toMatchObject({ difference: 0.75, pValue: null, verdict: "inconclusive", evaluatorEdited: true });
     expect([metrics.x.better, pairedRows(...tables, "x")[0].direction]).toEqual([undefined, "changed"]);

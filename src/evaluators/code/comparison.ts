@@ -24,6 +24,8 @@ interface Comparison<T, Expected, Result> {
   /** The options that it takes besides `output` and `expected`. */
   readonly options?: Readonly<Record<string, Rule>>;
   readonly calls?: number;
+  /** An expected value that an option sets for every sample. */
+  readonly fixed?: Expected | undefined;
   /** Gives undefined when there is nothing to compare with, and throws when the value can't be used. */
   readonly readExpected: (value: unknown) => Expected | undefined;
   readonly compare: (output: unknown, expected: Expected, trial: T) => Result;
@@ -40,10 +42,11 @@ const NOTHING_EXPECTED = Object.freeze(ignore("The sample has no expected value.
 
 /** An evaluator that compares an output with an expected value, under the rules that all of them share. */
 export function comparison<T, Expected, Result>(
-  where: Where<T>,
-  { name, metrics, options, calls, readExpected, compare }: Comparison<T, Expected, Result>,
+  chosen: Where<T>,
+  { name, metrics, options, calls, fixed, readExpected, compare }: Comparison<T, Expected, Result>,
 ): (trial: T) => Result | Ignored {
-  checkOptions(`${name}()`, where, { ...WHERE_RULES, ...options });
+  checkOptions(`${name}()`, chosen, { ...WHERE_RULES, ...options });
+  const where = fixed === undefined ? chosen : { ...chosen, expected: () => fixed };
   const evaluate = (trial: T) => {
     const given = expectedOf(trial, where);
     const expected = given === undefined ? undefined : readExpected(given);
@@ -51,6 +54,7 @@ export function comparison<T, Expected, Result>(
   };
   return declareEvaluator(evaluate, {
     metrics,
+    recipe: [name, chosen],
     ...(calls && { calls }),
     ...(!where.expected && { checkDataset: () => checkExpected(name, readExpected) }),
   });

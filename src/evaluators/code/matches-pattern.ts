@@ -22,11 +22,12 @@ export function matchesPattern<T = AnyTrial>(
   const given = isPattern(options) ? { pattern: options } : options;
   const fixed = isPattern(given?.pattern) ? readPattern(given.pattern) : undefined;
   if (fixed && given.expected) throw new RefusalError('matchesPattern() takes "pattern" or "expected", not both.');
-  return comparison(fixed ? { ...given, expected: () => fixed } : given, {
+  return comparison(given, {
     name: "matchesPattern",
     metrics: { "": PASS_FAIL },
     options: { pattern: ["a regular expression that isn't empty", () => fixed !== undefined] },
-    readExpected: (expected) => fixed ?? readPattern(expected),
+    fixed,
+    readExpected: readPattern,
     compare(output, pattern) {
       const text = outputText(output);
       // `search`, unlike `test`, keeps no position between trials when the pattern has the g flag.

@@ -40,7 +40,10 @@ export function matchesSchema<T = AnyTrial>(
     if (parsed === undefined) return validate(output, (problem) => fail(`Not JSON, and as text: ${problem}`));
     return validate(parsed, (problem) => validate(output, () => fail(problem)));
   };
-  return declareEvaluator(evaluate, { metrics: { "": PASS_FAIL } });
+  return declareEvaluator(evaluate, {
+    metrics: { "": PASS_FAIL },
+    recipe: ["matchesSchema", { output: given.output }],
+  });
 }
 
 function issuesText(issues: readonly StandardSchemaV1.Issue[]): string {

@@ -81,6 +81,7 @@ export function trajectory<T extends Pick<AnyTrial, "transcript" | "trajectory">
 
   return declareEvaluator(evaluate, {
     metrics: specs,
+    recipe: ["trajectory", { expect }],
     checkDataset() {
       referee?.forget();
       return expect ? {} : checkSamples(available);
