@@ -131,6 +131,16 @@ test.each([
   expect(message).toContain(`"${field}" holds only undefined, on every sample`);
 });
 
+test.each([
+  ["sliceBy", { sliceBy: ["genr"] }, () => []],
+  ["a gate's slice", {}, (m) => [m.ok.slice({ genr: "horror" }).mean.atLeast(1)]],
+])("refuses a misspelt key in %s before any call", async (_where, options, gates) => {
+  const dataset = [{ input: 1 }, { input: 2, genre: "horror" }];
+  const evaluation = defineEvaluation({ name: "a", dataset, subject: () => expect.unreachable(), ...options });
+  const { name, message } = await failureOf(evaluation.evaluators({ ok: () => true }).gates(gates));
+  expect([name, message]).toEqual(["RefusalError", expect.stringContaining('Did you mean "genre"?')]);
+});
+
 test("lets through fields that may be optional", async () => {
   const dataset = [0, 1].map((n) => ({
     input: { n, context: undefined },

@@ -12,6 +12,7 @@ import { drawnSample } from "./drawn-sample.ts";
 import { labelCheck } from "./label-check.ts";
 import { openDataset } from "./read-dataset.ts";
 import { type AnySample, explicitId, sampleFields } from "./sample-fields.ts";
+import { sliceKeyCheck } from "./slice-key-check.ts";
 import { unfilledCheck } from "./unfilled-check.ts";
 
 const SCREENFUL = 20;
@@ -32,6 +33,7 @@ export async function checkDataset(
 ): Promise<CheckedDataset> {
   const reader = await openDataset(definition.dataset, definition.name, evalFile);
   const checks = [...evaluatorChecks(definition), unfilledCheck(definition)];
+  const sliceKeys = sliceKeyCheck(definition);
   const dataset = new CheckedDataset();
   const explicitIds = new IdColumn();
   const positionOfId = new NumberColumn(Float64Array);
@@ -56,6 +58,7 @@ export async function checkDataset(
       const problem = check.sample?.(sample);
       if (problem) throw new Error(problem);
     }
+    sliceKeys.sample(fields);
     dataset.add(fields, id);
     if (dataset.size === LARGE) whenLarge?.();
   };
@@ -74,7 +77,7 @@ export async function checkDataset(
     });
     problems.refuse(definition.name);
     dataset.seal();
-    const problem = wholeDatasetProblem(dataset, explicitIds.size, checks);
+    const problem = wholeDatasetProblem(dataset, explicitIds.size, [...checks, sliceKeys]);
     if (problem) throw new RefusalError(`The dataset of "${definition.name}" can't be used: ${problem}`);
     return dataset;
   } catch (error) {

@@ -1,0 +1,25 @@
+import type { DatasetCheck } from "../../evaluation/declaration.ts";
+import type { Definition } from "../../evaluation/definition.ts";
+import { suggest } from "../../values/text.ts";
+
+const MOST_SUGGESTED = 200;
+
+/** Refuses a key of `sliceBy`, or of a gate's slice, that no sample has. Give it samples whose metadata is complete. */
+export function sliceKeyCheck({ sliceBy = [], gates, holdout }: Definition): Required<DatasetCheck> {
+  const unseen = new Set([...sliceBy, ...gates.flatMap(({ slice = {} }) => Object.keys(slice))]);
+  if (holdout !== undefined) unseen.delete("holdout");
+  const seen = new Set<string>();
+  return {
+    sample({ metadata = {} }) {
+      if (unseen.size === 0) return undefined;
+      for (const key of Object.keys(metadata)) if (!unseen.delete(key) && seen.size < MOST_SUGGESTED) seen.add(key);
+      return undefined;
+    },
+    end() {
+      const [key] = unseen;
+      if (key === undefined) return undefined;
+      if (key === "holdout") return 'a slice is taken by "holdout", but the evaluation sets none.';
+      return `a slice is taken by "${key}", which no sample has in its metadata. ${seen.size > 0 ? suggest(key, [...seen]) : "Add it to them, or leave the slice out."}`;
+    },
+  };
+}
