@@ -36,16 +36,9 @@ export interface SummarizeOptions {
   readonly drawn?: Rows | undefined;
 }
 
-/** A larger log's summary is taken on trust, so that it opens at once. Baselines, which git merges, are always counted. */
-const MOST_BYTES_COUNTED = 16 * 2 ** 20;
-
 const INTERRUPTED: Remark = {
   code: "interrupted",
   message: "The run has no closing summary: it was interrupted, or is still going. Finish it with --resume.",
-};
-const LOST_LINES: Remark = {
-  code: "lost-lines",
-  message: "The file has fewer trials than its summary counts, so it has lost lines. Restore it, or run again.",
 };
 
 /** A run's figures and its verdict. The order in which its trials arrived makes no difference. */
@@ -123,15 +116,12 @@ function changesSince(
   };
 }
 
-/** A log's closing summary. For a log that has none, or has lost trials since, the figures of what is there, marked invalid. */
+/** A log's closing summary. For a log that has none, the figures of what is there, marked invalid. */
 export function summaryOf(log: LogReader): RunSummary {
   const closing = log.summary();
-  const { size, mtimeMs } = statSync(log.path);
-  const invalid = (problem: Remark, durationMs: number): RunSummary =>
-    summarize(RunTable.read(log), { problems: [problem], durationMs });
-  if (!closing) return invalid(INTERRUPTED, Math.max(0, Math.round(mtimeMs - Date.parse(log.header.startedAt))));
-  const isCounted = log.header.isBaseline || size <= MOST_BYTES_COUNTED;
-  return isCounted && log.countTrialLines() < closing.trials ? invalid(LOST_LINES, closing.durationMs) : closing;
+  if (closing) return closing;
+  const durationMs = Math.max(0, Math.round(statSync(log.path).mtimeMs - Date.parse(log.header.startedAt)));
+  return summarize(RunTable.read(log), { problems: [INTERRUPTED], durationMs });
 }
 
 function summarizeEach(run: MeasuredRun, metrics: Map<string, Metric>): Record<string, MetricSummary> {

@@ -66,15 +66,6 @@ export class LogReader {
     }
   }
 
-  /** No fewer than the trials that the log holds, since superseded attempts count too. Parses nothing. */
-  countTrialLines(): number {
-    return this.#withFile((fd) => {
-      let lines = 0;
-      for (const { text } of readLines(fd)) if (/"type":\s*"trial"/.test(text)) lines++;
-      return lines;
-    });
-  }
-
   /** The trials at these places, in the order given. */
   *trialsAt(locations: Iterable<Location>): Generator<TrialRecord> {
     const fd = openSync(this.path, "r");
