@@ -10,8 +10,7 @@ const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false
  */
 export function loadEnv(files: readonly string[]): void {
   const missing = files.find((file) => !isFile(file));
-  if (missing !== undefined)
-    throw new RefusalError(`--env-file names ${missing}, which is not a file in ${process.cwd()}.`);
+  if (missing !== undefined) throw new RefusalError(`The env file ${missing} is not a file in ${process.cwd()}.`);
   for (const file of files.length > 0 ? files.toReversed() : [".env"].filter(isFile)) {
     for (const [name, value] of Object.entries(parseEnv(new TextDecoder().decode(readFileSync(file)))))
       process.env[name] ??= value;
