@@ -51,6 +51,8 @@ export interface Resumed {
 /** The runs of one evaluation, whose trials are interleaved. */
 export interface EvaluationPlan extends Target {
   readonly runs: readonly RunPlan[];
+  /** Call it once no more jobs will be taken, to make room for the summaries. */
+  readonly releaseSamples?: () => void;
 }
 
 /** What the runs of one command have in common. */

@@ -153,5 +153,5 @@ function planEvaluation(
       order: seed === undefined ? undefined : Array.from(drawn, (index) => dataset.idAt(index)),
     };
   });
-  return { ...target, runs };
+  return { ...target, runs, releaseSamples: () => dataset.close() };
 }

@@ -52,6 +52,7 @@ export async function runPlans(
         timeoutMs: options.timeoutMs,
         concurrency: options.concurrency,
       });
+      evaluation.releaseSamples?.();
       return outcomeOf(
         runs.map((run) => ({
           table: run.table,

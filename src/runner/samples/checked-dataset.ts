@@ -12,9 +12,9 @@ import { Spool } from "./spool.ts";
 export class CheckedDataset {
   size = 0;
   /** The distinct input hashes, and which of them each sample has. */
-  readonly #inputs = new IdColumn();
-  readonly #inputOf = new NumberColumn(Uint32Array);
-  readonly #expectedHashes = new HashColumn();
+  #inputs = new IdColumn();
+  #inputOf = new NumberColumn(Uint32Array);
+  #expectedHashes = new HashColumn();
   /** The ids that aren't just an input's hash, and which each sample has, from 1. */
   readonly #names = new IdColumn();
   readonly #nameOf = new NumberColumn(Uint32Array);
@@ -100,8 +100,12 @@ export class CheckedDataset {
     this.#nameOf.set(index, this.#names.add(id) + 1);
   }
 
+  /** Frees the texts and the largest columns. No sample can be read after it. */
   close(): void {
     this.#texts.close();
+    this.#inputs = new IdColumn();
+    this.#inputOf = new NumberColumn(Uint32Array);
+    this.#expectedHashes = new HashColumn();
   }
 }
 
