@@ -140,3 +140,10 @@ for (const { id } of labelling.items()) labelling.rate(id, "quality", "2");`;
   labelling.rate("0", "quality", null);
   expect([ratings("a")[0], ratings("b")[0]]).toEqual([{}, { quality: 2 }]);
 }, 30_000);
+
+test("a rater's name in another letter case is the same rater", async () => {
+  const { header, rated, bring, ratings, expected } = labelsFile();
+  await bring("first.csv", csv([header, ...rated]));
+  expect(await bring("FIRST.csv", csv([header, ...rated]))).toMatchObject({ added: 0, raters: new Set(["first"]) });
+  expect(ratings("First")).toEqual(expected);
+});

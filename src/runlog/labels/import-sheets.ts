@@ -6,6 +6,7 @@ import { clip, count, preview, suggest } from "../../values/text.ts";
 import { Blobs } from "../blobs.ts";
 import type { SheetOptions } from "./export-sheet.ts";
 import { type LabelledSample, type LabelRow, updateLabelRows, withRating } from "./labels-file.ts";
+import { raterNames } from "./rater-names.ts";
 import { levelName, ratingsIn, readRating, storedRating } from "./ratings.ts";
 import { readSheet, type SheetCells } from "./read-sheet.ts";
 import { keyOf, mayBeSameText, shownText } from "./sheet-cells.ts";
@@ -56,6 +57,7 @@ class Merge {
   readonly #imported: Imported;
   readonly #byKey: Map<string, LabelRow>;
   readonly #byId: Map<string, LabelRow>;
+  readonly #raterNamed: (name: string) => string;
   readonly #changed = new Map<LabelRow, LabelledSample>();
   /** Where in the sheets each rating was first met. */
   readonly #places = new Map<string, string>();
@@ -64,6 +66,7 @@ class Merge {
     this.#rows = rows;
     this.#options = options;
     this.#imported = imported;
+    this.#raterNamed = raterNames(rows);
     this.#byKey = new Map(rows.map((row) => [keyOf(row), row]));
     this.#byId = new Map(rows.map((row) => [row.id, row]));
   }
@@ -72,8 +75,9 @@ class Merge {
     for (const [heading, text] of cells.strays) this.#ignore(heading, text, cells);
     if (cells.ratings.length === 0) return;
     const row = this.#rowOf(cells);
-    for (const [metric, text] of cells.ratings) this.#rate(row, metric, cells.rater, text, place);
-    this.#imported.raters.add(cells.rater);
+    const rater = this.#raterNamed(cells.rater);
+    for (const [metric, text] of cells.ratings) this.#rate(row, metric, rater, text, place);
+    this.#imported.raters.add(rater);
   }
 
   lines(): string[] {

@@ -7,6 +7,7 @@ import type { Json } from "../../values/json.ts";
 import { preview, suggest } from "../../values/text.ts";
 import { Blobs } from "../blobs.ts";
 import { type LabelRow, readLabelRows, updateLabelRows, withRating } from "./labels-file.ts";
+import { raterNames } from "./rater-names.ts";
 import { ratingsIn, readRating, storedRating } from "./ratings.ts";
 
 /** One output to rate. It holds no score, and no other rater's rating. Its values are encoded. */
@@ -41,8 +42,9 @@ export function showsMetadata(metrics: Record<string, MetricSpec>): boolean {
   return Object.values(metrics).some(({ judge }) => judge?.pairwise);
 }
 
-export function openLabelling(file: string, rater: string, metrics: Record<string, MetricSpec>): Labelling {
+export function openLabelling(file: string, name: string, metrics: Record<string, MetricSpec>): Labelling {
   const path = resolve(file);
+  const rater = raterNames(readLabelRows(path))(name);
 
   function tidy(metric: string, rating: Rating | undefined): Rating {
     if (!Object.hasOwn(metrics, metric))
