@@ -40,10 +40,10 @@ describe("in virtual time", () => {
     expect(refusedShare).toBeLessThan(0.02);
   });
 
-  test("a quota by the minute is learnt", () => {
-    const { slowdown, refusedShare } = simulate(providers["60 each minute"], 2000);
-    expect(slowdown).toBeLessThan(1.15);
-    expect(refusedShare).toBeLessThan(0.15);
+  test("a quota by the minute is learnt, so a longer run has a smaller share refused", () => {
+    const [short, long] = [300, 3000].map((calls) => simulate(providers["60 each minute"], calls));
+    expect(long.slowdown).toBeLessThan(1.15);
+    expect(long.refusedShare).toBeLessThan(short.refusedShare / 2);
   });
 
   test("four processes share one limit", () => {

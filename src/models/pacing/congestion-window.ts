@@ -17,7 +17,7 @@ const STEP = { least: 0.03, small: 0.1, first: 0.25 };
 /** After this many failed probes in a row the size is taken as exact, and after `most` they get no rarer. */
 const FAILED_PROBES = { exact: 2, most: 5 };
 /** The fewest calls between two shutdowns that make a quota, and how long its pace is kept without a probe. */
-const QUOTA = { fewest: 10, periods: 4, longestMs: 300_000 };
+const QUOTA = { fewest: 10, periods: 4, longestMs: 15 * 60_000 };
 
 /**
  * How many calls a provider takes at once without refusing them. Under 1, it is the share of the time in use.
