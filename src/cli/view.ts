@@ -36,11 +36,11 @@ export function withServeFlags(command: Command): Command {
 
 /** Prints the viewer's address, and serves it until Ctrl-C. Resolves to the exit status. */
 export async function serveUntilInterrupted(
-  options: ViewerOptions,
+  options: Omit<ViewerOptions, "port">,
   { port, open = true }: ServeFlags,
 ): Promise<number> {
   const { startViewer } = await import("../viewer/server.ts");
-  const viewer = await startViewer({ ...options, port: port ?? options.port });
+  const viewer = await startViewer({ ...options, port });
   const interrupted = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
   print(viewer.url);
   tell("Press Ctrl-C to stop.");

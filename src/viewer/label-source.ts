@@ -19,9 +19,10 @@ export function labelSource(labelling: Labelling, offer: (file: StoredFile) => v
       const item = labelling.items().find((candidate) => candidate.id === id);
       if (!item) throw new RefusalError(`${path} has no row "${id}".`);
       const fields = [item.input, item.output, item.expected, item.metadata, item.messages].map((it) => blobs.json(it));
-      for (const file of filesIn(fields, blobs)) offer(file);
       const [input = null, output, expected, metadata, messages] = fields;
-      return { input, output, expected, metadata, messages };
+      const values = { input, output, expected, metadata, messages };
+      for (const file of filesIn(values, blobs)) offer(file);
+      return values;
     },
 
     async rate({ id, metric, rating }) {

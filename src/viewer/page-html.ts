@@ -9,7 +9,7 @@ function dataElement(id: string, data: unknown): string {
 }
 
 /** The page as one document, and the policy that it carries: its own script runs, and nothing else loads. */
-export function pageHtml(head: PageHead, body?: ReportBody): { html: string; policy: string } {
+export function pageHtml(head: PageHead, body?: ReportBody): { pieces: string[]; policy: string } {
   const manifest = createRequire(import.meta.url).resolve("plumbline/package.json");
   const script = readFileSync(manifest.replace(/package\.json$/, "dist/viewer/page.js"), "utf8");
   const own = head.mode === "report" ? "" : " 'self'";
@@ -22,7 +22,7 @@ export function pageHtml(head: PageHead, body?: ReportBody): { html: string; pol
     "base-uri 'none'",
     "form-action 'none'",
   ].join("; ");
-  const html = `<!doctype html>
+  const start = `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -37,9 +37,7 @@ export function pageHtml(head: PageHead, body?: ReportBody): { html: string; pol
 <div id="page"></div>
 ${dataElement("page-head", head)}
 <script>${script}</script>
-${body ? dataElement("report-body", body) : ""}
-</body>
-</html>
 `;
-  return { html, policy };
+  // Joined, the body's megabytes would be copied at two bytes a character.
+  return { pieces: [start, body ? dataElement("report-body", body) : "", "\n</body>\n</html>\n"], policy };
 }

@@ -13,11 +13,11 @@ const LARGEST_REQUEST = 1 << 20;
 
 /** The page, a call for each method of `source`, and the files that the page has been told of. */
 export function routes(mode: "runs" | "label", source: RunSource | LabelSource, files: Map<string, StoredFile>): Hono {
-  const page = pageHtml({ mode });
+  const { pieces, policy } = pageHtml({ mode });
   const methods = new Map<string, (request: unknown) => Promise<object>>(Object.entries(source));
   return new Hono()
     .use(ownPageOnly)
-    .get("/", (c) => c.html(page.html, 200, { "Content-Security-Policy": `${page.policy}; frame-ancestors 'none'` }))
+    .get("/", (c) => c.html(pieces.join(""), 200, { "Content-Security-Policy": `${policy}; frame-ancestors 'none'` }))
     .post("/api/:method", bodyLimit({ maxSize: LARGEST_REQUEST }), async (c) => {
       const method = methods.get(c.req.param("method"));
       return method ? c.json(await method(await c.req.json())) : c.notFound();

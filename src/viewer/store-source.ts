@@ -11,17 +11,21 @@ import { type Selected, selectTrials } from "./shared/select-trials.ts";
 import type { RunListing, RunPair, RunSource, TrialView } from "./shared/source.ts";
 import { rowOf } from "./shared/trial-text.ts";
 
-/** More points than this don't fit across a chart. */
-const LONGEST_HISTORY = 120;
-
 /** Answers the page from the logs. `offer` is told of each file in a trial that was shown. */
 export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void): RunSource {
   const selections = new Recent<Promise<Selected<number>>>(2);
   const comparisons = new Recent<Comparison>(4);
-  const moves = new Recent<Moves>(2);
+  const moves = new Recent<Moves>(1);
   const keyOf = (runs: string[], rest?: unknown) =>
     JSON.stringify([runs, runs.map((id) => catalog.revision(id)), rest]);
   const open = ({ before, after }: RunPair) => [catalog.trials(before), catalog.trials(after)] as const;
+  const compare = (pair: RunPair): Comparison =>
+    comparisons.get(keyOf([pair.before, pair.after]), () => {
+      const reason = whyNotCompare([catalog.log(pair.before), catalog.log(pair.after)]);
+      if (reason) throw new RefusalError(reason);
+      const [before, after] = open(pair);
+      return compareRuns(before.table, after.table);
+    });
   const newestFirst = (a: RunListing, b: RunListing) =>
     Date.parse(b.startedAt) - Date.parse(a.startedAt) || b.variantIndex - a.variantIndex;
 
@@ -36,12 +40,12 @@ export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void)
       };
     },
 
-    history: async ({ evaluation }) =>
+    history: async ({ evaluation, latest }) =>
       catalog
         .digests()
         .flatMap((digest) => ("point" in digest && digest.point?.run.evaluation === evaluation ? digest.point : []))
         .sort((a, b) => newestFirst(a.run, b.run))
-        .slice(0, LONGEST_HISTORY)
+        .slice(0, latest)
         .reverse(),
 
     run: async ({ run }) => catalog.view(run),
@@ -58,23 +62,15 @@ export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void)
       const row = trials.find(id, repeat);
       if (row === undefined) throw new RefusalError(`This run has no trial "${id}" to show.`);
       const [trial] = [...trials.views([row])] as [TrialView];
-      const { input, output, expected, metadata, messages } = trial;
-      for (const file of filesIn([input, output, expected, metadata, messages], trials.table.log.blobs)) offer(file);
+      for (const file of filesIn(trial, trials.table.log.blobs)) offer(file);
       return trial;
     },
 
-    comparison: async (pair) =>
-      comparisons.get(keyOf([pair.before, pair.after]), () => {
-        const [before, after] = open(pair);
-        const reason = whyNotCompare([before.table.log, after.table.log]);
-        if (reason) throw new RefusalError(reason);
-        return compareRuns(before.table, after.table);
-      }),
+    comparison: async (pair) => compare(pair),
 
-    moves: async ({ metric, direction, offset, limit, ...pair }) =>
-      moves.get(keyOf([pair.before, pair.after], metric), () => movesOf(...open(pair), metric))(direction, {
-        offset,
-        limit,
-      }),
+    async moves({ metric, direction, offset, limit, ...pair }) {
+      const list = moves.get(keyOf([pair.before, pair.after]), () => movesOf(open(pair), compare(pair)));
+      return list(metric, direction, { offset, limit });
+    },
   };
 }

@@ -48,6 +48,7 @@ describeInBrowser("figures", () => {
     for (const id of ids) {
       await page.goto(`${url}#/run/${id}`);
       await expectText(page.locator("dd code").first()).toBe(id);
+      await page.locator(".menu summary").click();
       expect(await leadsTo(page.locator(".menu a"))).toBe(pair);
     }
   });
@@ -72,6 +73,42 @@ describeInBrowser("figures", () => {
       /stories › a · 6 paired samples.*apt is not compared: its judge changed\..*since the baseline: judge: apt/,
     );
     expect(await page.locator(".threshold text").allTextContents()).toEqual(["gate (lower bound) ≥ 10%"]);
+  });
+
+  test("two judges are compared by the samples that moved from their labels", async () => {
+    const space = workspace();
+    const calibration = (score) =>
+      defineEvaluation({
+        name: "apt",
+        dataset: [1, 1, 2, 3, 5].map((apt, at) => ({ id: `s${at}`, input: at, output: "a story", labels: { apt } })),
+      }).evaluators({
+        apt: judge({
+          model: async () => JSON.stringify({ rationale: "So.", score }),
+          instructions: `Give it ${score}.`,
+          scale: RELEVANCE,
+        }),
+      });
+    const ids = [await space.add(calibration(2)), await space.add(calibration(4))];
+    const page = await open(`${await space.serve()}#/compare/${ids.join("/")}`);
+    await expectText(section(page, "Samples that moved")).toMatch(
+      /Further from the label 3 Nearer 1 .*s0 2 → 4, labelled 1 .*s2 2 → 4, labelled 2 .*1 to 3 of 3$/,
+    );
+  });
+
+  test("runs older than the history keep their means, and a partial run is no run to compare with", async () => {
+    const space = workspace();
+    const id = await space.add(shop({ samples: 6 }));
+    const log = readFileSync(space.store.pathOf(id), "utf8");
+    for (let copy = 0; copy < 122; copy++) writeFileSync(space.store.pathOf(`copy${copy}`), log);
+    await space.add(shop({ samples: 6 }), { limit: 3 });
+    await space.add(shop({ samples: 6 }));
+    const page = await open(await space.serve());
+    const runs = section(page, "Runs");
+    await runs.getByRole("button", { name: "Show more" }).click();
+    await expect.poll(() => runs.getByText("66.7%").count(), { timeout: 20_000 }).toBe(125);
+    expect(await page.getByLabel("correct over time").locator(".run-dot").count()).toBe(120);
+    await runs.getByRole("link", { name: "Compare with previous" }).first().click();
+    await expectText(page.locator(".lede")).toBe("6 paired samples");
   });
 
   test("the samples that moved add up to their count, with those held out", async () => {

@@ -70,6 +70,13 @@ describeInBrowser("finding the way", () => {
     await expect.poll(() => labelling.items().map(({ ratings }) => ratings)).toEqual([{ plot: 4, style: 5 }, {}]);
   });
 
+  test("a report opens on its worst evaluation", async () => {
+    const space = workspace();
+    for (const [name, wrongEvery] of Object.entries({ first: 99, broken: 2, last: 99 }))
+      await space.add(shop({ name, wrongEvery }));
+    await expectText((await open(await space.report())).locator("h1")).toBe("broken");
+  });
+
   test("an evaluation with no runs is not taken for an empty store", async () => {
     const space = workspace();
     await space.add(shop({ samples: 2 }));

@@ -3,10 +3,9 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readTrials } from "../../src/analysis/trials.ts";
-import { defineEvaluation, file } from "../../src/index.ts";
+import { category, defineEvaluation, file } from "../../src/index.ts";
 import { openLabelling } from "../../src/runlog/labels/labelling.ts";
 import { contentHash } from "../../src/values/hash.ts";
-import { renderHtml } from "../../src/viewer/static-report.ts";
 import { evalFile } from "../support/eval-file.ts";
 import { project, repoRoot } from "../support/project.ts";
 import { awkward, MARKUP, shop } from "./evaluations.ts";
@@ -15,6 +14,7 @@ import { ask, workspace } from "./support.ts";
 const statusOf = (url, headers) =>
   new Promise((resolve) => get(url, { headers }, (response) => resolve(response.resume().statusCode)));
 const trialsOf = (url, run, query = {}) => ask(url, "trials", { run, query, offset: 0, limit: 1000 });
+const editLines = (path, edit) => writeFileSync(path, edit(readFileSync(path, "utf8").split("\n")).join("\n"));
 const embedded = (html, id) => JSON.parse(new RegExp(`id="${id}">(.*?)</script>`).exec(html)?.[1] ?? "");
 
 test("only its own page is answered, and only from the run folder", async () => {
@@ -97,7 +97,7 @@ test("a held-out sample is counted, and never sent", async () => {
     limit: 99,
   });
   expect(moves.total).toBe(page.total / 2);
-  const html = await renderHtml([before, after].map((id) => space.store.open(id)));
+  const html = space.html(before, after);
   const sent = JSON.stringify([
     page,
     moves,
@@ -113,15 +113,94 @@ test("a held-out sample is counted, and never sent", async () => {
   expect(await statusOf(`${url}files/${contentHash(input)}`, {})).toBe(404);
 });
 
-test("damage inside a log is listed once it is met, and other runs still open", async () => {
+test("a log that loses a line while it is shown has no figures, and lists the trials that are left", async () => {
   const space = workspace();
-  const [sound, damaged] = [await space.add(shop()), await space.add(shop())];
-  const path = space.store.pathOf(damaged);
-  writeFileSync(path, readFileSync(path, "utf8").split("\n").with(3, "{torn").join("\n"));
+  const [before, run] = [await space.add(shop()), await space.add(shop())];
   const url = await space.serve();
-  expect((await trialsOf(url, damaged)).refusal).toContain(".jsonl:4 is damaged");
-  expect(await ask(url, "runs", {})).toMatchObject({ runs: [{ id: sound }], unreadable: [{ id: damaged }] });
+  expect((await trialsOf(url, run)).total).toBe(30);
+  editLines(space.store.pathOf(run), (lines) => lines.filter((line) => !line.includes('"trial","id":"s1"')));
+  const { state, summary } = await ask(url, "run", { run });
+  expect([state, summary.trials, summary.metrics]).toEqual(["invalid", 29, {}]);
+  expect(summary.problems).toMatchObject([{ code: "lost-lines" }]);
+  expect((await ask(url, "runs", {})).runs.find(({ id }) => id === run)).toMatchObject({ state: "invalid" });
+  expect((await trialsOf(url, run)).items.slice(0, 3).map(({ id }) => id)).toEqual(["s0", "s2", "s3"]);
+  expect((await ask(url, "comparison", { before, after: run })).refusal).toContain("is invalid");
+});
+
+test("damage that keeps a log's size takes its figures away once it is met, and other runs still open", async () => {
+  const space = workspace();
+  const [sound, run] = [await space.add(shop()), await space.add(shop())];
+  editLines(space.store.pathOf(run), (lines) => lines.with(3, lines[3].replace("{", "?")));
+  const url = await space.serve();
+  const revision = await ask(url, "revision", { run });
+  expect((await trialsOf(url, run)).refusal).toContain(".jsonl:4 is damaged");
+  expect(await ask(url, "revision", { run })).not.toBe(revision);
+  expect((await ask(url, "run", { run })).refusal).toContain(".jsonl:4 is damaged");
+  expect(await ask(url, "runs", {})).toMatchObject({ runs: [{ id: sound }], unreadable: [{ id: run }] });
   expect((await trialsOf(url, sound)).total).toBe(30);
+});
+
+test("searches that overlap each get their own rows", async () => {
+  const space = workspace();
+  const run = await space.add(shop({ subject: ({ n }) => `${"word ".repeat(20_000)}end-${n}.` }));
+  const url = await space.serve();
+  const pages = await Promise.all(["end-1", "end-12", "END-2."].map((search) => trialsOf(url, run, { search })));
+  expect(pages.map(({ total }) => total)).toEqual([11, 1, 1]);
+});
+
+test("samples that moved come furthest first, each with the repeats that show it", async () => {
+  const space = workspace();
+  const scores = {
+    a: [
+      [1, 5],
+      [2, 2],
+      [9, 7],
+      [4, 4],
+    ],
+    b: [
+      [6, 2],
+      [3, 9],
+      [0, 2],
+      [4, 4],
+    ],
+  };
+  const evaluation = defineEvaluation({
+    name: "waits",
+    dataset: [0, 1, 2, 3].map((input) => ({ id: `s${input}`, input })),
+    repeats: 2,
+    variants: scores,
+    subject: (n, { variant, repeat }) => variant[n]?.[repeat] as number,
+  })
+    .evaluators({ wait: ({ output }) => output, size: ({ output }) => category(output > 2 ? "long" : "short") })
+    .metrics({ wait: { better: "lower" } });
+  const pair = { before: await space.add(evaluation), after: await space.add(evaluation, { variant: "b" }) };
+  const url = await space.serve();
+  const moved = async (metric, direction, offset = 0) =>
+    (await ask(url, "moves", { ...pair, metric, direction, offset, limit: 9 })).items.map(
+      ({ id, before, after }) => `${id}: ${before.value} #${before.repeat} to ${after.value} #${after.repeat}`,
+    );
+  expect(await moved("wait", "regressed")).toEqual(["s1: 2 #0 to 6 #1", "s0: 3 #0 to 4 #0"]);
+  expect(await moved("wait", "improved")).toEqual(["s2: 8 #0 to 1 #0"]);
+  expect(await moved("size", "regressed", 1)).toEqual(["s1: short #0 to long #0", "s2: long #0 to short #0"]);
+});
+
+test("a report of three variants holds each comparison, and the outputs of the samples that moved most", async () => {
+  const space = workspace();
+  const evaluation = defineEvaluation({
+    name: "three",
+    dataset: Array.from({ length: 3500 }, (_, input) => ({ id: `s${input}`, input })),
+    variants: { a: -1, b: 3498, c: 3499 },
+    subject: (n, { variant }) => Number(n === variant),
+  }).evaluators({ size: ({ output }) => output });
+  const ids: string[] = [];
+  for (const variant of ["a", "b", "c"]) ids.push(await space.add(evaluation, { variant }));
+  const html = space.html(...ids);
+  const { runs, comparisons } = embedded(html, "page-head");
+  expect(runs.map(({ listing }) => listing.id)).toEqual(ids);
+  expect(comparisons.map(({ after }) => after.variant)).toEqual(["b", "c"]);
+  const { trials } = embedded(html, "report-body");
+  const late = ids.map((run) => trials[run].filter(({ input }) => input > 3400).map(({ id }) => id));
+  expect(late).toEqual([["s3498", "s3499"], ["s3498"], ["s3499"]]);
 });
 
 test("while labelling, no run is served", async () => {
@@ -138,7 +217,7 @@ test("while labelling, no run is served", async () => {
 test("a report that is short of room keeps errored and failed trials, and counts the rest", async () => {
   const space = workspace();
   const id = await space.add(shop({ samples: 12_000 }));
-  const html = await renderHtml([space.store.open(id)]);
+  const html = space.html(id);
   expect(embedded(html, "page-head").runs[0]).toMatchObject({ leftOut: 2000, view: { summary: { trials: 12_000 } } });
   const outcomes = embedded(html, "report-body").trials[id].map(({ outcome }) => outcome);
   expect(["errored", "failed"].map((wanted) => outcomes.filter((it) => it === wanted).length)).toEqual([1, 4000]);
@@ -148,7 +227,7 @@ test("a report that is short of room keeps errored and failed trials, and counts
 test("no text can end the report's data, and the page's own code is at most 200 KB", async () => {
   const space = workspace();
   const id = await space.add(awkward());
-  const html = await renderHtml([space.store.open(id)]);
+  const html = space.html(id);
   expect(html.match(/<\/script|<!--/gi)).toEqual(Array(3).fill("</script"));
   expect(embedded(html, "report-body").trials[id][0].input).toBe(MARKUP);
   expect(statSync(join(repoRoot, "dist/viewer/page.js")).size).toBeLessThanOrEqual(200_000);

@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
+import { compareVariants } from "../../src/analysis/compare/compare-variants.ts";
+import { RunTable } from "../../src/analysis/run-table.ts";
+import { summaryOf } from "../../src/analysis/summarize.ts";
 import { run } from "../../src/index.ts";
 import { RunStore } from "../../src/runlog/store.ts";
 import { startViewer } from "../../src/viewer/server.ts";
@@ -43,14 +46,18 @@ export function workspace() {
       onTestFinished(viewer.close);
       return viewer.url;
     },
-    async report(
-      ids = store
-        .readable()
-        .map(({ id }) => id)
-        .reverse(),
-    ) {
+    /** A static report, in which the first run is compared with the others of its evaluation. */
+    html(...ids) {
+      const runs = ids
+        .map((id) => store.open(id))
+        .map((log) => ({ summary: summaryOf(log), table: RunTable.read(log) }));
+      const variants = runs.filter(({ summary }) => summary.evaluation === runs[0]?.summary.evaluation);
+      return renderHtml({ runs: runs.map(({ summary }) => summary), comparisons: compareVariants(variants) }).join("");
+    },
+    async report() {
       const path = join(store.folder, "report.html");
-      writeFileSync(path, await renderHtml(ids.map((id) => store.open(id))));
+      const ids = store.readable().map(({ id }) => id);
+      writeFileSync(path, this.html(...ids.reverse()));
       return pathToFileURL(path).href;
     },
   };

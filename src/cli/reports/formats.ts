@@ -4,7 +4,6 @@ import type { Report } from "../../reporters/report.ts";
 import { plain } from "../../reporters/terminal/plain.ts";
 import { PLAIN_STYLE, renderText } from "../../reporters/text.ts";
 import { xmlText } from "../../reporters/xml.ts";
-import { LogReader } from "../../runlog/reader.ts";
 import { suggest } from "../../values/text.ts";
 import { tell } from "../output.ts";
 
@@ -56,12 +55,8 @@ export function formatOfFile(path: string, remedy: string): FormatName {
 }
 
 /** The viewer's page shows runs alone, so an error gets a page of text, lest the runs read as the whole result. */
-async function renderPage(report: Report): Promise<string> {
-  if (!report.error) {
-    const { renderHtml } = await import("../../viewer/static-report.ts");
-    const logs = report.runs.map(({ path }) => new LogReader(path));
-    return renderHtml(logs, report.runs);
-  }
+async function renderPage(report: Report): Promise<string | string[]> {
+  if (!report.error) return (await import("../../viewer/static-report.ts")).renderHtml(report);
   const text = await FORMATS.terminal.render(report);
   return `<!doctype html>\n<meta charset="utf-8">\n<title>plumbline: ${report.status}</title>\n<pre>${xmlText(text)}</pre>\n`;
 }

@@ -20,6 +20,8 @@ export class Catalog {
   readonly #store: RunStore;
   readonly #named: Map<string, string>;
   readonly #digests = new Map<string, { revision: string; digest: Digest }>();
+  /** By the state of a file, what was found wrong between the two ends that a summary is read from. */
+  readonly #damage = new Map<string, RefusalError>();
   readonly #views = new Recent<RunView>(OPEN_RUNS);
   readonly #tables = new Recent<RunTable>(OPEN_RUNS);
   readonly #trials = new Recent<ShownTrials>(OPEN_RUNS);
@@ -34,12 +36,18 @@ export class Catalog {
     return [...new Set([...this.#store.ids(), ...this.#named.keys()])];
   }
 
-  /** Changes when the log does, and when its writer dies. */
+  /** Changes when the log does, when its writer dies, and when it is found to be damaged. */
   revision(id: string): string {
+    const state = this.#stateOf(id);
+    return `${state} ${this.#damage.has(state)}`;
+  }
+
+  log(id: string): LogReader {
     const path = this.#pathOf(id);
-    const file = statSync(path, { throwIfNoEntry: false });
-    const isLocked = statSync(`${path}.lock`, { throwIfNoEntry: false }) !== undefined;
-    return `${file?.size}:${file?.mtimeMs}:${isLocked && writerOf(path)}`;
+    if (!statSync(path, { throwIfNoEntry: false })) throw noSuchRun(id);
+    const damage = this.#damage.get(this.#stateOf(id));
+    if (damage) throw damage;
+    return new LogReader(path);
   }
 
   digests(): Digest[] {
@@ -54,8 +62,8 @@ export class Catalog {
   }
 
   view(id: string): RunView {
-    return this.#views.get(`${id} ${this.revision(id)}`, () => {
-      const log = this.#open(id);
+    return this.#views.get(this.revision(id), () => {
+      const log = this.log(id);
       const ends = endsOf(id, log);
       if (!ends.running) return viewOf(ends, ends.summary ?? summaryOf(log));
       const durationMs = Date.now() - Date.parse(log.header.startedAt);
@@ -64,16 +72,16 @@ export class Catalog {
   }
 
   trials(id: string): ShownTrials {
-    const revision = this.revision(id);
-    return this.#trials.get(`${id} ${revision}`, () => {
-      const log = this.#open(id);
-      // A log only grows, so its table is kept unless another file has taken its place.
-      const table = this.#tables.get(`${id} ${statSync(log.path).ino} ${log.header.id}`, () => new RunTable(log));
+    return this.#trials.get(this.revision(id), () => {
+      const log = this.log(id);
+      // Only a writer's appends can be read on from where the table left off. Any other change is an edit.
+      const writer = writerOf(log.path);
+      const key = writer === undefined ? this.revision(id) : `${id} ${writer}`;
+      const table = this.#tables.get(key, () => new RunTable(log));
       try {
         table.catchUp();
       } catch (error) {
-        // Listing reads only a log's two ends, so damage between them comes to light here.
-        this.#digests.set(id, { revision, digest: { id, problem: (error as Error).message } });
+        if (error instanceof RefusalError) this.#damage.set(this.#stateOf(id), error);
         throw error;
       }
       return new ShownTrials(table);
@@ -82,7 +90,7 @@ export class Catalog {
 
   #digest(id: string): Digest {
     try {
-      const ends = endsOf(id, this.#open(id));
+      const ends = endsOf(id, this.log(id));
       return { listing: listingOf(ends), point: pointOf(ends) };
     } catch (error) {
       const { message } = error as Error;
@@ -90,10 +98,11 @@ export class Catalog {
     }
   }
 
-  #open(id: string): LogReader {
+  #stateOf(id: string): string {
     const path = this.#pathOf(id);
-    if (!statSync(path, { throwIfNoEntry: false })) throw noSuchRun(id);
-    return new LogReader(path);
+    const file = statSync(path, { throwIfNoEntry: false });
+    const isLocked = statSync(`${path}.lock`, { throwIfNoEntry: false }) !== undefined;
+    return `${id} ${file?.size} ${file?.mtimeMs} ${isLocked && writerOf(path)}`;
   }
 
   #pathOf(id: string): string {

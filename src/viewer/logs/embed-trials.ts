@@ -29,8 +29,7 @@ export function embedTrials(
   for (const view of trials.views(wanted)) {
     const row = wanted[at++] as number;
     const trial = withColumns(trials, row, view);
-    const values = [view.input, view.output, view.expected, view.metadata, view.messages];
-    const added = [...filesIn(values, trials.table.log.blobs)].filter(({ hash }) => !(hash in files));
+    const added = [...filesIn(view, trials.table.log.blobs)].filter(({ hash }) => !(hash in files));
     const size = added.reduce((sum, file) => sum + (file.size * 4) / 3, JSON.stringify(trial).length);
     if (size <= left) {
       left -= size;

@@ -80,7 +80,7 @@ export class ShownTrials implements TrialColumns<number> {
     return this.#lastSearch.found;
   }
 
-  /** Only a line that has the text somewhere, or whose values lie beside the log, is worth parsing. */
+  /** Only a line that has the text somewhere, or a tagged value that may read otherwise, is worth parsing. */
   async #scan(text: string): Promise<number[]> {
     const [pattern, inJson] = [patternFor(text), patternFor(JSON.stringify(text).slice(1, -1))];
     const found: number[] = [];
@@ -90,16 +90,32 @@ export class ShownTrials implements TrialColumns<number> {
       for (const row of this.rows) {
         const line = readAt(fd, this.table.location(row));
         const isTagged = line.includes('"$type"');
-        if ((isTagged || inJson.test(line)) && mentions(this.#viewOf(JSON.parse(line), row), pattern)) found.push(row);
+        if (isTagged || inJson.test(line)) {
+          const record = JSON.parse(line) as TrialRecord;
+          if (mentions(Object.assign(record, this.#fetched(record)), pattern)) found.push(row);
+        }
         bytes += line.includes('"Stored"') ? BYTES_PER_TURN : line.length;
         if (bytes < BYTES_PER_TURN) continue;
         bytes = 0;
         await giveWay();
+        // Each pause in typing starts a search, and only the last is still wanted.
+        if (this.#lastSearch?.text !== text) await Promise.allSettled([this.#lastSearch?.found]);
       }
     } finally {
       closeSync(fd);
     }
     return found;
+  }
+
+  /** The values that may lie beside the log. */
+  #fetched({ input, output, expected, messages }: TrialRecord) {
+    const { blobs } = this.table.log;
+    return {
+      input: blobs.json(input) ?? null,
+      output: blobs.json(output),
+      expected: blobs.json(expected),
+      messages: blobs.json(messages),
+    };
   }
 
   #viewOf(record: TrialRecord, row: number): TrialView {
@@ -110,10 +126,7 @@ export class ShownTrials implements TrialColumns<number> {
       id,
       repeat,
       outcome: this.outcome(row),
-      input: log.blobs.json(record.input) ?? null,
-      output: log.blobs.json(record.output),
-      expected: log.blobs.json(record.expected),
-      messages: log.blobs.json(record.messages),
+      ...this.#fetched(record),
       metadata,
       labels,
       error,

@@ -1,7 +1,6 @@
 import { lstatSync } from "node:fs";
 import type { Blobs } from "../../runlog/blobs.ts";
-import type { Json } from "../../values/json.ts";
-import { leavesOf } from "../shared/encoded.ts";
+import { leavesIn, type TrialValues } from "../shared/trial-text.ts";
 
 export interface StoredFile {
   readonly hash: string;
@@ -13,16 +12,14 @@ export interface StoredFile {
 
 export const DOWNLOAD = "application/octet-stream";
 
-/** The files that some values refer to. A link is passed over, since it could lead out of the folder. */
-export function* filesIn(values: readonly (Json | undefined)[], blobs: Blobs): Generator<StoredFile> {
-  for (const value of values) {
-    for (const leaf of leavesOf(value)) {
-      if (leaf.kind !== "file") continue;
-      const { hash, mediaType } = leaf.file;
-      const path = blobs.locate(hash);
-      const file = lstatSync(path, { throwIfNoEntry: false });
-      const isMedia = /^(image|audio|video)\/[\w.+-]+$/.test(mediaType);
-      if (file?.isFile()) yield { hash, path, size: file.size, mediaType: isMedia ? mediaType : DOWNLOAD };
-    }
+/** The files that a trial refers to. A link is passed over, since it could lead out of the folder. */
+export function* filesIn(trial: TrialValues, blobs: Blobs): Generator<StoredFile> {
+  for (const leaf of leavesIn(trial)) {
+    if (leaf.kind !== "file") continue;
+    const { hash, mediaType } = leaf.file;
+    const path = blobs.locate(hash);
+    const file = lstatSync(path, { throwIfNoEntry: false });
+    const isMedia = /^(image|audio|video)\/[\w.+-]+$/.test(mediaType);
+    if (file?.isFile()) yield { hash, path, size: file.size, mediaType: isMedia ? mediaType : DOWNLOAD };
   }
 }

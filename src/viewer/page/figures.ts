@@ -1,3 +1,4 @@
+import { DEFAULT_VARIANT } from "../../evaluation/definition.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import { formatCost, formatDuration, formatNumber } from "../../reporters/format.ts";
 import { fallsShort } from "../shared/falls-short.ts";
@@ -14,7 +15,8 @@ export const USAGE_FIGURES: Readonly<Record<string, { title: string; format: (va
 export function formatValue(spec: MetricSpec | undefined, value: number | string | boolean): string {
   if (typeof value === "string") return value;
   const number = Number(value);
-  if (spec?.kind === "passFail" && Number.isInteger(number)) return number === 1 ? "pass" : "fail";
+  const isPassFail = spec?.kind ? spec.kind === "passFail" : typeof value === "boolean";
+  if (isPassFail && Number.isInteger(number)) return number === 1 ? "pass" : "fail";
   return spec?.levels?.find((level) => level.value === number)?.name ?? formatNumber(number);
 }
 
@@ -22,13 +24,22 @@ export function formatMeasurement(spec: MetricSpec | undefined, it: Measured): s
   return it.value === null ? it.status : formatValue(spec, it.value);
 }
 
-const thisYear = new Date().getFullYear();
+/** What tells a run from its evaluation's others. */
+export function variantOrId({ id, variant }: { id: string; variant: string }): string {
+  return variant === DEFAULT_VARIANT ? id : variant;
+}
+
+const THIS_YEAR = new Date().getFullYear();
+const MOMENT = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" } as const;
+// Making a format takes far longer than using one, and a history has hundreds of moments.
+const withoutYear = new Intl.DateTimeFormat(undefined, MOMENT);
+const withYear = new Intl.DateTimeFormat(undefined, { ...MOMENT, year: "numeric" });
 
 /** "2 Jan, 10:15", as the reader's locale writes it. */
 export function formatMoment(iso: string): string {
   const date = new Date(iso);
-  const year = date.getFullYear() === thisYear ? undefined : "numeric";
-  return date.toLocaleString(undefined, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
+  if (Number.isNaN(date.getTime())) return iso;
+  return (date.getFullYear() === THIS_YEAR ? withoutYear : withYear).format(date);
 }
 
 /** A round value on an axis, with no padding zeros. */

@@ -1,4 +1,3 @@
-import type { LabelItem } from "../../runlog/labels/labelling.ts";
 // What the page may ask for. The server answers from the logs, and a static report from what it embeds.
 
 import type { MeasurementResult } from "../../analysis/measurement-result.ts";
@@ -10,6 +9,7 @@ import type { Labels, Rating } from "../../evaluation/sample.ts";
 import type { Usage } from "../../evaluation/usage.ts";
 import type { Comparison } from "../../runlog/comparison.ts";
 import type { RunHeader } from "../../runlog/format.ts";
+import type { LabelItem } from "../../runlog/labels/labelling.ts";
 import type { RunStatus, RunSummary } from "../../runlog/summary.ts";
 import type { Json, JsonObject } from "../../values/json.ts";
 
@@ -17,12 +17,13 @@ export interface RunSource {
   /** A token that changes when this run does, or without a run, when any does. */
   revision(request: { run?: string | undefined }): Promise<string>;
   runs(request: object): Promise<RunList>;
-  history(request: { evaluation: string }): Promise<HistoryPoint[]>;
+  /** The `latest` finished runs, oldest first. */
+  history(request: { evaluation: string; latest: number }): Promise<HistoryPoint[]>;
   run(request: { run: string }): Promise<RunView>;
   trials(request: { run: string; query: TrialQuery } & Window): Promise<TrialPage>;
   trial(request: { run: string; id: string; repeat: number }): Promise<TrialView>;
   comparison(request: RunPair): Promise<Comparison>;
-  moves(request: RunPair & { metric: string; direction: Direction } & Window): Promise<Page<Move>>;
+  moves(request: RunPair & { metric: string; direction: Direction } & Window): Promise<MovePage>;
 }
 
 export interface LabelSource {
@@ -39,7 +40,7 @@ export interface LabelSheet {
 }
 
 export type Window = { offset: number; limit: number };
-export type Page<T> = { total: number; items: T[] };
+type Page<T> = { total: number; items: T[] };
 export type RunPair = { before: string; after: string };
 
 export type RunState = RunStatus | "running" | "interrupted";
@@ -116,8 +117,9 @@ export interface TrialPage extends Page<TrialRow> {
 
 export interface TrialRow extends Pick<TrialView, "id" | "repeat" | "outcome" | "usageValues"> {
   input: string;
-  /** Or the subject's error. */
   output: string;
+  /** The subject's error, if it gave one in place of an output. */
+  error?: string | undefined;
   measurements: Record<string, Measured>;
 }
 
@@ -145,9 +147,16 @@ export interface TrialView {
 /** For a metric with no better direction, a fall or a change of category counts as "regressed". */
 export type Direction = "regressed" | "improved";
 
-/** A sample whose mean moved, with the repeat on each side that shows it best. */
+/** A sample that moved, with the repeat on each side that shows it best. */
 export interface Move {
   id: string;
   before: { value: number | string; repeat: number };
   after: { value: number | string; repeat: number };
+  /** When two judges are compared. */
+  label?: number | string | undefined;
+}
+
+export interface MovePage extends Page<Move> {
+  /** Samples that moved this way too, and aren't in `total`. */
+  heldOut: number;
 }

@@ -1,10 +1,9 @@
-import { DEFAULT_VARIANT } from "../../../evaluation/definition.ts";
 import { pairCounts } from "../../../reporters/format-change.ts";
 import type { Comparison, Verdict } from "../../../runlog/comparison.ts";
 import { count } from "../../../values/text.ts";
 import type { RunPair, RunView } from "../../shared/source.ts";
 import { useBackend, useRuns } from "../data/use-data.ts";
-import { formatMoment, USAGE_FIGURES } from "../figures.ts";
+import { formatMoment, USAGE_FIGURES, variantOrId } from "../figures.ts";
 import { linkTo, type Params } from "../route.ts";
 import { Facts, Frame, Section } from "../ui/frame.tsx";
 import { PartialTag, Ruling, Status, TONES } from "../ui/mark.tsx";
@@ -68,7 +67,7 @@ function Side({ title, run: { id, state, summary } }: { title: string; run: RunV
   return (
     <a class="side" href={linkTo(["run", id])}>
       <span class="quiet small">{title}</span>
-      <strong>{summary.variant === DEFAULT_VARIANT ? id : summary.variant}</strong>
+      <strong>{variantOrId({ id, variant: summary.variant })}</strong>
       <span class="actions">
         <Status of={state} /> <span class="quiet">{formatMoment(summary.startedAt)}</span>{" "}
         <PartialTag partial={summary.partial} />

@@ -2,6 +2,7 @@ import { formatCount, formatNumber } from "../../../reporters/format.ts";
 import { changeRow, formatAmount, isShare, sideRows } from "../../../reporters/format-change.ts";
 import type { Comparison, MetricComparison, Shift, Verdict } from "../../../runlog/comparison.ts";
 import { count } from "../../../values/text.ts";
+import { basisOf } from "../../shared/basis.ts";
 import { scaleOver } from "../charts/scale.ts";
 import { WhiskerRow } from "../charts/whisker.tsx";
 import { Status, TONES } from "../ui/mark.tsx";
@@ -15,8 +16,7 @@ export function worstFirst({ metrics }: Comparison): [string, MetricComparison][
   );
 }
 
-/** When the judge changed, the verdict is on its agreement with the labels. */
-const shiftOf = (metric: MetricComparison): Shift => (metric.before === null && metric.kappa) || metric;
+const shiftOf = (metric: MetricComparison): Shift => (basisOf(metric) === "label" && metric.kappa) || metric;
 const reachOf = ({ difference, interval }: Shift): number =>
   Math.max(...[difference ?? 0, ...(interval ?? [])].map(Math.abs));
 

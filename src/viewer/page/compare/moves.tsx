@@ -1,5 +1,7 @@
 import { formatCount, formatPercent } from "../../../reporters/format.ts";
 import type { Comparison, MetricComparison } from "../../../runlog/comparison.ts";
+import type { Json } from "../../../values/json.ts";
+import { basisOf } from "../../shared/basis.ts";
 import { oneLine } from "../../shared/encoded.ts";
 import type { Direction, Move, RunPair, TrialView } from "../../shared/source.ts";
 import { useRuns } from "../data/use-data.ts";
@@ -14,9 +16,10 @@ import { worstFirst } from "./differences.tsx";
 
 const PAGE_SIZE = 10;
 
-function namesOf({ kind, better }: MetricComparison): Partial<Record<Direction, string>> {
-  if (kind === "category") return { regressed: "Changed" };
-  return better ? { regressed: "Regressed", improved: "Improved" } : { regressed: "Fell", improved: "Rose" };
+function namesOf(figures: MetricComparison): Partial<Record<Direction, string>> {
+  if (basisOf(figures) === "label") return { regressed: "Further from the label", improved: "Nearer" };
+  if (basisOf(figures) === "category") return { regressed: "Changed" };
+  return figures.better ? { regressed: "Regressed", improved: "Improved" } : { regressed: "Fell", improved: "Rose" };
 }
 
 /** The samples that moved on one metric, regressions first, with both outputs. */
@@ -26,11 +29,13 @@ export function Moves({ pair, comparison, params }: { pair: RunPair; comparison:
     metrics.find(([name]) => name === params.metric) ?? metrics.find(([, it]) => it.regressed + it.improved > 0);
   if (!chosen) return null;
   const [metric, figures] = chosen;
-  const likely = figures.regressed === 0 && figures.kind !== "category" ? "improved" : "regressed";
+  // A category's counts are of the one share that was tested, not of every change.
+  const isCounted = basisOf(figures) !== "category";
+  const likely = isCounted && figures.regressed === 0 ? "improved" : "regressed";
   const direction = params.moved === "improved" || params.moved === "regressed" ? params.moved : likely;
   const tabs = Object.entries(namesOf(figures)).map(([moved, name]) => ({
     name,
-    count: figures.kind === "category" ? undefined : figures[moved as Direction],
+    count: isCounted ? figures[moved as Direction] : undefined,
     href: linkWith({ moved, from: undefined }),
     isCurrent: moved === direction,
   }));
@@ -64,7 +69,7 @@ interface MoveProps {
 }
 
 function MoveList({ direction, ...props }: MoveProps & { direction: Direction }) {
-  const { pair, metric, figures, params } = props;
+  const { pair, metric, params } = props;
   const offset = Math.max(0, Math.floor(Number(params.from)) || 0);
   const { data, error } = useRuns("moves", { ...pair, metric, direction, offset, limit: PAGE_SIZE });
   if (!data) return <Pending error={error} />;
@@ -78,7 +83,6 @@ function MoveList({ direction, ...props }: MoveProps & { direction: Direction })
       {text}
     </a>
   );
-  const heldOut = figures.kind === "category" ? 0 : figures[direction] - data.total;
   const none = data.total > 0 ? "The report lists no more of them" : "No sample to show";
   return (
     <>
@@ -88,7 +92,7 @@ function MoveList({ direction, ...props }: MoveProps & { direction: Direction })
       <div class="toolbar pager">
         <span class="quiet">
           {end > offset ? `${formatCount(offset + 1)} to ${formatCount(end)} of ${formatCount(data.total)}` : none}
-          {heldOut > 0 && ` · ${formatCount(heldOut)} more held out, and never shown`}
+          {data.heldOut > 0 && ` · ${formatCount(data.heldOut)} more held out, and never shown`}
         </span>
         {offset > 0 && turn("Previous", Math.max(0, offset - PAGE_SIZE))}
         {end > offset && end < data.total && turn("Next", end)}
@@ -119,12 +123,17 @@ function MovedSample({ move, pair, metric, figures, params }: MoveProps & { move
         <code class="clipped">{move.id}</code>
         <strong>
           {format(move.before.value)} → {format(move.after.value)}
+          {move.label !== undefined && <span class="quiet">, labelled {format(move.label)}</span>}
         </strong>
       </header>
       {was && is ? (
         <>
           <Folded summary={oneLine(is.input)}>{() => <Value json={is.input} />}</Folded>
-          {is.expected !== undefined && <p class="quiet clipped">Expected: {oneLine(is.expected)}</p>}
+          {is.expected !== undefined && (
+            <Folded summary={<span class="quiet">Expected: {oneLine(is.expected, 120)}</span>}>
+              {() => <Value json={is.expected as Json} />}
+            </Folded>
+          )}
           <SideBySide left={side("before", was)} right={side("after", is)} diff={params.diff !== undefined} />
         </>
       ) : (

@@ -18,7 +18,8 @@ export function reportBackend(head: ReportHead): Backend {
       head.runs.find(({ listing }) => listing.id === id),
       `the run "${id}"`,
     );
-  const isPair = (a: RunPair) => (b: RunPair) => a.before === b.before && a.after === b.after;
+  const comparisonOf = (pair: RunPair) =>
+    head.comparisons.find(({ before, after }) => before.id === pair.before && after.id === pair.after);
 
   const runs: RunSource = {
     revision: async () => "",
@@ -41,19 +42,22 @@ export function reportBackend(head: ReportHead): Backend {
         "this trial",
       ),
 
-    comparison: async (pair) => found(head.comparisons.find(isPair(pair)), "this comparison").comparison,
+    comparison: async (pair) => found(comparisonOf(pair), "this comparison"),
 
-    async moves({ metric, direction, offset, limit, ...pair }) {
-      const list = (await body).moves
-        .filter(isPair(pair))
-        .find((it) => it.metric === metric && it.direction === direction);
-      return { total: list?.total ?? 0, items: list?.items.slice(offset, offset + limit) ?? [] };
+    async moves({ before, after, metric, direction, offset, limit }) {
+      const { total, heldOut, items } = found(
+        (await body).moves.find(
+          (it) => it.before === before && it.after === after && it.metric === metric && it.direction === direction,
+        ),
+        "these samples",
+      );
+      return { total, heldOut, items: items.slice(offset, offset + limit) };
     },
   };
   return {
     runs,
     isLive: false,
-    canCompare: (before, after) => head.comparisons.some(isPair({ before, after })),
+    canCompare: (before, after) => comparisonOf({ before, after }) !== undefined,
     fileUrl: (hash) => files[hash],
   };
 }

@@ -1,8 +1,8 @@
-import { DEFAULT_VARIANT } from "../../../evaluation/definition.ts";
 import { formatRunName } from "../../../reporters/format.ts";
 import { pairCounts } from "../../../reporters/format-change.ts";
 import { Differences } from "../compare/differences.tsx";
 import { useRevision, useRuns } from "../data/use-data.ts";
+import { variantOrId } from "../figures.ts";
 import { linkTo, type Params } from "../route.ts";
 import { TrialDialog } from "../trial/trial-dialog.tsx";
 import { Frame, Section } from "../ui/frame.tsx";
@@ -26,10 +26,7 @@ export function RunPage({ id, params }: { id: string; params: Params }) {
     );
   const { summary } = run;
   const { evaluation, variant, baseline } = summary;
-  const trail = [
-    { name: evaluation, href: linkTo(["runs", evaluation]) },
-    { name: variant === DEFAULT_VARIANT ? id : variant },
-  ];
+  const trail = [{ name: evaluation, href: linkTo(["runs", evaluation]) }, { name: variantOrId({ id, variant }) }];
   return (
     <Frame trail={trail}>
       <Verdict run={run} />

@@ -30,7 +30,7 @@ export function TrialTable({ run, query, first, isStale }: TrialSelection) {
         {run.repeats > 1 && <span class="quiet small">#{row.repeat + 1}</span>}
       </span>
       <span class="excerpt input">{row.input}</span>
-      <span class="excerpt">{row.output}</span>
+      <span class={row.error === undefined ? "excerpt" : "excerpt warning"}>{row.error ?? row.output}</span>
       {columns.map((name) => (
         <Figure key={name} run={run} name={name} measured={row.measurements[name]} />
       ))}

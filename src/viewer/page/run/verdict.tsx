@@ -1,16 +1,13 @@
 import { DEFAULT_VARIANT } from "../../../evaluation/definition.ts";
-import { formatCount, formatDuration, formatGateValue, formatPartial } from "../../../reporters/format.ts";
+import { formatCount, formatDuration, formatGateValue } from "../../../reporters/format.ts";
 import type { GateResult } from "../../../runlog/summary.ts";
 import { count } from "../../../values/text.ts";
-import { hasVerdict, type RunListing, type RunView } from "../../shared/source.ts";
-import { useBackend, useRuns } from "../data/use-data.ts";
+import { hasVerdict, type RunView } from "../../shared/source.ts";
 import { formatMoment } from "../figures.ts";
-import { linkTo } from "../route.ts";
 import { Mark, PartialTag, Ruling, TONES } from "../ui/mark.tsx";
 import { Remarks } from "../ui/notice.tsx";
+import { CompareMenu } from "./compare-menu.tsx";
 import { showTrials } from "./query.ts";
-
-const RUNS_OFFERED = 30;
 
 export function Verdict({ run }: { run: RunView }) {
   const { state, summary, plannedTrials } = run;
@@ -58,41 +55,6 @@ function grounds({ state, plannedTrials, summary: { gates, trials } }: RunView):
   if (gates.length === 0) return "No gates are set, so no score could fail it.";
   const failed = gates.filter((gate) => !gate.passed).length;
   return failed > 0 ? `${failed} of ${count(gates.length, "gate")} failed.` : `${count(gates.length, "gate")} met.`;
-}
-
-function CompareMenu({ run: { id, summary } }: { run: RunView }) {
-  const { canCompare } = useBackend();
-  const newestFirst = useRuns("runs", {}).data?.runs ?? [];
-  const own = newestFirst.findIndex((run) => run.id === id);
-  const pairWith = (other: RunListing) => {
-    const orders = [
-      [other.id, id],
-      [id, other.id],
-    ] as const;
-    return (newestFirst.indexOf(other) > own ? orders : orders.toReversed()).find((pair) =>
-      canCompare(pair[0], pair[1]),
-    );
-  };
-  const others = newestFirst.filter(
-    (other) => other.evaluation === summary.evaluation && hasVerdict(other) && pairWith(other),
-  );
-  if (others.length === 0) return null;
-  return (
-    <details class="menu">
-      <summary class="button">Compare with</summary>
-      <div>
-        {others.slice(0, RUNS_OFFERED).map((other) => (
-          <a key={other.id} href={linkTo(["compare", ...(pairWith(other) ?? [])])}>
-            {other.variant === DEFAULT_VARIANT ? other.id : other.variant}
-            <span class="quiet small">
-              {formatMoment(other.startedAt)} · {other.state}
-              {other.partial && ` · only ${formatPartial(other.partial)}`}
-            </span>
-          </a>
-        ))}
-      </div>
-    </details>
-  );
 }
 
 function Gates({ run: { state, summary } }: { run: RunView }) {

@@ -1,6 +1,7 @@
+import { useState } from "preact/hooks";
 import { count } from "../../../values/text.ts";
 import type { RunList, RunListing, RunState } from "../../shared/source.ts";
-import { useRevision, useRuns } from "../data/use-data.ts";
+import { useBackend, useRevision, useRuns } from "../data/use-data.ts";
 import { formatMoment } from "../figures.ts";
 import { linkTo } from "../route.ts";
 import { Some } from "../ui/controls.tsx";
@@ -11,10 +12,13 @@ import { History, Variants } from "./history.tsx";
 import { roundsOf } from "./rounds.ts";
 import { RunsTable } from "./runs-table.tsx";
 
+/** More points than this don't fit across a chart. */
+const LONGEST_HISTORY = 120;
 const WORST_LAST: readonly RunState[] = ["passed", "failed", "interrupted", "invalid", "running"];
 
-/** The evaluations, and one's history. Without a name, that is the one that ran last. */
+/** The evaluations, and one's history. Without a name, that is the one that ran last, or a report's worst. */
 export function RunsPage({ evaluation }: { evaluation: string | undefined }) {
+  const { isLive } = useBackend();
   const revision = useRevision();
   const { data, error } = useRuns("runs", {}, revision);
   if (!data)
@@ -23,7 +27,7 @@ export function RunsPage({ evaluation }: { evaluation: string | undefined }) {
         <Pending error={error} />
       </Frame>
     );
-  const name = evaluation ?? data.runs[0]?.evaluation;
+  const name = evaluation ?? (isLive ? data.runs[0] : worstOf(data.runs))?.evaluation;
   const runs = data.runs.filter((run) => run.evaluation === name);
   return (
     <Frame trail={name === undefined ? [] : [{ name }]}>
@@ -43,7 +47,9 @@ export function RunsPage({ evaluation }: { evaluation: string | undefined }) {
 }
 
 function Evaluation({ name, runs, revision }: { name: string; runs: RunListing[]; revision: string }) {
-  const points = useRuns("history", { evaluation: name }, revision).data ?? [];
+  const [listed, setListed] = useState(0);
+  const latest = Math.max(listed, LONGEST_HISTORY);
+  const points = useRuns("history", { evaluation: name, latest }, revision).data ?? [];
   // A report from CI holds one round, and its verdicts come first.
   const hasHistory = roundsOf(runs).length > 1;
   const finished = runs.filter((run) => run.durationMs !== null).length;
@@ -53,8 +59,8 @@ function Evaluation({ name, runs, revision }: { name: string; runs: RunListing[]
       <p class="lede">
         {count(runs.length, "run")}, the latest on {formatMoment(runs[0]?.startedAt ?? "")}
       </p>
-      {hasHistory && <History points={points} finished={finished} />}
-      <RunsTable runs={runs} points={points} />
+      {hasHistory && <History points={points.slice(-LONGEST_HISTORY)} finished={finished} />}
+      <RunsTable runs={runs} points={points} onMore={setListed} />
       {!hasHistory && points.length > 1 && <Variants points={points} />}
     </>
   );
@@ -63,7 +69,11 @@ function Evaluation({ name, runs, revision }: { name: string; runs: RunListing[]
 /** Variants are run together, so an evaluation stands as the worst of those that started with its latest run. */
 function standingOf(evaluation: string, newestFirst: readonly RunListing[]): RunListing {
   const [latest = []] = roundsOf(newestFirst.filter((run) => run.evaluation === evaluation));
-  return latest.reduce((worst, run) => (WORST_LAST.indexOf(run.state) > WORST_LAST.indexOf(worst.state) ? run : worst));
+  return worstOf(latest) as RunListing;
+}
+
+function worstOf(runs: readonly RunListing[]): RunListing | undefined {
+  return runs.toSorted((a, b) => WORST_LAST.indexOf(b.state) - WORST_LAST.indexOf(a.state))[0];
 }
 
 function Evaluations({ runs, current }: { runs: readonly RunListing[]; current: string | undefined }) {

@@ -3,6 +3,7 @@ import { DEFAULT_VARIANT } from "../../../evaluation/definition.ts";
 import { formatCount, formatMean } from "../../../reporters/format.ts";
 import { count } from "../../../values/text.ts";
 import { type HistoryPoint, hasVerdict, type RunListing } from "../../shared/source.ts";
+import { useCompareLink } from "../compare/use-compare-link.ts";
 import { useBackend } from "../data/use-data.ts";
 import { formatMoment } from "../figures.ts";
 import { linkTo } from "../route.ts";
@@ -14,13 +15,21 @@ import { roundsOf } from "./rounds.ts";
 
 const METRICS_SHOWN = 3;
 
-export function RunsTable({ runs, points }: { runs: readonly RunListing[]; points: readonly HistoryPoint[] }) {
+interface RunsTableProps {
+  runs: readonly RunListing[];
+  points: readonly HistoryPoint[];
+  /** Asks for the points of this many runs. */
+  onMore(limit: number): void;
+}
+
+export function RunsTable({ runs, points, onMore }: RunsTableProps) {
   const [picked, setPicked] = useState<readonly string[]>([]);
   const toggle = (id: string) =>
     setPicked(picked.includes(id) ? picked.filter((it) => it !== id) : [...picked.slice(-1), id]);
   const names = metricsIn(points).slice(0, METRICS_SHOWN);
   const means = new Map(points.map((point) => [point.run.id, point.metrics]));
   const hasVariants = runs.some(({ variant }) => variant !== DEFAULT_VARIANT);
+  const firstWith = new Map(roundsOf(runs).flatMap((round) => round.map((run) => [run, round.at(-1)])));
   const row = (run: RunListing) => (
     <tr key={run.id}>
       {runs.length > 1 && (
@@ -61,7 +70,7 @@ export function RunsTable({ runs, points }: { runs: readonly RunListing[]; point
       })}
       {runs.length > 1 && (
         <td class="number roomy small">
-          <UsualComparison run={run} runs={runs} />
+          <UsualComparison run={run} first={firstWith.get(run) ?? run} runs={runs} />
         </td>
       )}
     </tr>
@@ -71,7 +80,7 @@ export function RunsTable({ runs, points }: { runs: readonly RunListing[]; point
       title="Runs"
       aside={runs.length > 1 && <CompareLink picked={runs.filter(({ id }) => picked.includes(id))} />}
     >
-      <LongTable items={runs} first={25} row={row}>
+      <LongTable items={runs} first={25} onMore={onMore} row={row}>
         {runs.length > 1 && <td />}
         <th>Run</th>
         <th>Verdict</th>
@@ -87,14 +96,11 @@ export function RunsTable({ runs, points }: { runs: readonly RunListing[]; point
   );
 }
 
-/** Against the first variant that it was run with, or else against its own run before. */
-function UsualComparison({ run, runs }: { run: RunListing; runs: readonly RunListing[] }) {
+/** Against the first variant that it was run with, or else against its own last whole run. */
+function UsualComparison({ run, first, runs }: { run: RunListing; first: RunListing; runs: readonly RunListing[] }) {
   const { isLive, canCompare } = useBackend();
-  const first = roundsOf(runs)
-    .find((round) => round.includes(run))
-    ?.at(-1);
-  const previous = runs.filter((other) => other.variant === run.variant && other.startedAt < run.startedAt);
-  const base = (isLive ? [first ?? run, ...previous] : runs).find(
+  const previous = runs.filter((it) => it.variant === run.variant && it.startedAt < run.startedAt && !it.partial);
+  const base = (isLive ? [first, ...previous] : runs).find(
     (other) => other !== run && hasVerdict(other) && canCompare(other.id, run.id),
   );
   if (!base || !hasVerdict(run)) return null;
@@ -107,15 +113,12 @@ function UsualComparison({ run, runs }: { run: RunListing; runs: readonly RunLis
 
 /** `picked` is newest first, and the older run is the one to compare against. */
 function CompareLink({ picked: [newer, older] }: { picked: readonly RunListing[] }) {
-  const { canCompare } = useBackend();
+  const compareLink = useCompareLink();
   if (!newer || !older) return <span>Pick two runs to compare</span>;
-  const pair = [
-    [older.id, newer.id],
-    [newer.id, older.id],
-  ].find(([a = "", b = ""]) => canCompare(a, b));
-  if (!pair) return <span>This report compares sound runs with the first only</span>;
+  const href = compareLink(older.id, newer.id);
+  if (!href) return <span>This report compares sound runs with the first only</span>;
   return (
-    <a class="button primary" href={linkTo(["compare", ...pair])}>
+    <a class="button primary" href={href}>
       Compare
     </a>
   );

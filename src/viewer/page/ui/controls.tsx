@@ -5,17 +5,23 @@ import { formatCount } from "../../../reporters/format.ts";
 interface SomeProps<T> {
   items: readonly T[];
   first: number;
+  /** Is told how many are now shown. */
+  onMore?: ((limit: number) => void) | undefined;
   children(shown: readonly T[]): ComponentChildren;
 }
 
 /** The first few of a long list, and a button for more. */
-export function Some<T>({ items, first, children }: SomeProps<T>) {
+export function Some<T>({ items, first, onMore, children }: SomeProps<T>) {
   const [limit, setLimit] = useState(first);
+  const showMore = (): void => {
+    setLimit(limit * 5);
+    onMore?.(limit * 5);
+  };
   return (
     <>
       {children(items.slice(0, limit))}
       {items.length > limit && (
-        <button type="button" class="more" onClick={() => setLimit(limit * 5)}>
+        <button type="button" class="more" onClick={showMore}>
           Show more ({formatCount(items.length - limit)} left)
         </button>
       )}

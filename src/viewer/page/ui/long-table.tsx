@@ -4,15 +4,16 @@ import { Some } from "./controls.tsx";
 interface LongTableProps<T> {
   items: readonly T[];
   first: number;
+  onMore?(limit: number): void;
   row(item: T): ComponentChildren;
   /** The cells of the heading row. */
   children: ComponentChildren;
 }
 
 /** A table that starts with its first few rows. */
-export function LongTable<T>({ items, first, row, children }: LongTableProps<T>) {
+export function LongTable<T>({ row, children, ...some }: LongTableProps<T>) {
   return (
-    <Some items={items} first={first}>
+    <Some {...some}>
       {(shown) => (
         <div class="sheet scrolls">
           <table class="rows">
