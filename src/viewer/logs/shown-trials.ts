@@ -89,12 +89,13 @@ export class ShownTrials implements TrialColumns<number> {
       let bytes = 0;
       for (const row of this.rows) {
         const line = readAt(fd, this.table.location(row));
-        const isTagged = line.includes('"$type"');
+        // Without its opening quote, at each of which the search would stop.
+        const isTagged = line.includes('$type"');
         if (isTagged || inJson.test(line)) {
           const record = JSON.parse(line) as TrialRecord;
           if (mentions(Object.assign(record, this.#fetched(record)), pattern)) found.push(row);
         }
-        bytes += line.includes('"Stored"') ? BYTES_PER_TURN : line.length;
+        bytes += isTagged && line.includes('"Stored"') ? BYTES_PER_TURN : line.length;
         if (bytes < BYTES_PER_TURN) continue;
         bytes = 0;
         await giveWay();
