@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defineEvaluation, judge, pairwiseJudge } from "../../src/index.ts";
+import { openLabelling } from "../../src/runlog/labels/labelling.ts";
 import { RELEVANCE, shop } from "./evaluations.ts";
 import { ask, describeInBrowser, expectText, open, section, workspace } from "./support.ts";
 
@@ -73,6 +75,26 @@ describeInBrowser("figures", () => {
       /stories › a · 6 paired samples.*apt is not compared: its judge changed\..*since the baseline: judge: apt/,
     );
     expect(await page.locator(".threshold text").allTextContents()).toEqual(["gate (lower bound) ≥ 10%"]);
+  });
+
+  test("a boolean whose true is bad reads as yes and no, in a run and to a rater", async () => {
+    const space = workspace();
+    const id = await space.add(
+      defineEvaluation({ name: "chat", dataset: [0, 1, 2].map((input) => ({ input, output: "Hi." })) })
+        .evaluators({ toxic: ({ input }) => input === 0 })
+        .metrics({ toxic: { better: "lower" } }),
+    );
+    const page = await open(`${await space.serve()}#/run/${id}?outcome=failed`);
+    await expectText(section(page, "Metrics")).toContain("1 yes 2 no");
+    await expectText(page.locator(".trial-rows .figure")).toBe("yes");
+
+    const path = join(space.store.folder, "labels.jsonl");
+    writeFileSync(path, JSON.stringify({ id: "a", input: "Greet me.", output: "Hello." }));
+    const labelling = openLabelling(path, "me", { toxic: { kind: "passFail", better: "lower" } });
+    const rater = await open(await space.serve({ labelling }));
+    await expectText(rater.locator("main")).toMatch(/Hello\. toxic y yes n no/);
+    await rater.keyboard.press("n");
+    await expect.poll(() => labelling.items()[0]?.ratings).toEqual({ toxic: false });
   });
 
   test("two judges are compared by the samples that moved from their labels", async () => {

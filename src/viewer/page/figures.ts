@@ -11,12 +11,17 @@ export const USAGE_FIGURES: Readonly<Record<string, { title: string; format: (va
   "usage.cost": { title: "Cost", format: formatCost },
 };
 
+/** For true and false. Where true is bad, as for `toxic`, "pass" would say the opposite. A judge keeps its own levels. */
+export function booleanNames(spec: MetricSpec | undefined): [string, string] {
+  return spec?.better === "lower" && !spec.levels ? ["yes", "no"] : ["pass", "fail"];
+}
+
 /** One value of a metric, by its level's name if it has one. */
 export function formatValue(spec: MetricSpec | undefined, value: number | string | boolean): string {
   if (typeof value === "string") return value;
   const number = Number(value);
   const isPassFail = spec?.kind ? spec.kind === "passFail" : typeof value === "boolean";
-  if (isPassFail && Number.isInteger(number)) return number === 1 ? "pass" : "fail";
+  if (isPassFail && Number.isInteger(number)) return booleanNames(spec)[number === 1 ? 0 : 1];
   return spec?.levels?.find((level) => level.value === number)?.name ?? formatNumber(number);
 }
 

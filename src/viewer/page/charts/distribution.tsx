@@ -4,7 +4,7 @@ import { formatCount } from "../../../reporters/format.ts";
 import type { MetricSummary } from "../../../runlog/summary.ts";
 import { clip, count } from "../../../values/text.ts";
 import type { Condition } from "../../shared/source.ts";
-import { formatTick, formatValue } from "../figures.ts";
+import { booleanNames, formatTick, formatValue } from "../figures.ts";
 import { describeCondition, filterLink } from "../run/query.ts";
 import { CHARACTER, Labels } from "./labels.tsx";
 import { percent, type Scale, scaleOver, spanOf } from "./scale.ts";
@@ -80,9 +80,10 @@ export function PassBar({ name, metric, thresholds }: ChartProps) {
   const x = scaleOver([0, 1]);
   const split = x(metric.mean ?? 0);
   const format = (share: number): string => formatTick(share, true);
+  const [ifTrue, ifFalse] = booleanNames(metric).map((name) => ({ pass: "passed", fail: "failed" })[name] ?? name);
   const sides = [
-    { value: 1, left: 0, width: split, words: "passed" },
-    { value: 0, left: split, width: 100 - split, words: "failed" },
+    { value: 1, left: 0, width: split, words: ifTrue },
+    { value: 0, left: split, width: 100 - split, words: ifFalse },
   ];
   return (
     <svg class="chart" height={LABELS + 4} aria-label={`Passes and failures of ${name}`}>
@@ -91,7 +92,13 @@ export function PassBar({ name, metric, thresholds }: ChartProps) {
         return (
           trials > 0 && (
             <Bar key={value} where={{ metric: name, is: value }} metric={metric} trials={trials}>
-              <rect class={words} x={percent(left)} width={percent(width)} y={TOP} height={BASE - TOP} />
+              <rect
+                class={value === 0 ? "rest" : undefined}
+                x={percent(left)}
+                width={percent(width)}
+                y={TOP}
+                height={BASE - TOP}
+              />
               <Labels y={LABELS} labels={[{ place: value === 1 ? 0 : 100, text: `${formatCount(trials)} ${words}` }]} />
             </Bar>
           )

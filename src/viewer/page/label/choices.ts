@@ -1,5 +1,6 @@
 import type { MetricSpec } from "../../../evaluation/metric.ts";
 import type { Rating } from "../../../evaluation/sample.ts";
+import { booleanNames } from "../figures.ts";
 
 export interface LabelChoice {
   readonly rating: Rating;
@@ -12,13 +13,15 @@ export interface LabelChoice {
 const DIGITS = "01234567890";
 
 /** The judge's own scale, highest first. A numbered level has its own digit, and named ones are counted off from 1. */
-export function choicesOf({ kind, levels = [] }: MetricSpec): LabelChoice[] {
+export function choicesOf(spec: MetricSpec): LabelChoice[] {
+  const { kind, levels = [] } = spec;
   if (kind === "passFail") {
-    const describe = (value: number) => levels.find((level) => level.value === value)?.description;
-    return [
-      { rating: true, name: "pass", description: describe(1), key: "p" },
-      { rating: false, name: "fail", description: describe(0), key: "f" },
-    ];
+    return booleanNames(spec).map((name, at) => ({
+      rating: at === 0,
+      name,
+      description: levels.find(({ value }) => value === 1 - at)?.description,
+      key: name[0],
+    }));
   }
   const ownKeys = levels.map(({ name, value }) => (name === String(value) ? DIGITS[value] : undefined));
   const areNumbered = !ownKeys.includes(undefined) && new Set(ownKeys).size === levels.length;
