@@ -91,7 +91,7 @@ export function ask<T>(
       reading = check(answer.result);
     }
     if ("problem" in reading) throw new ReplyError(modelName(target), answer.result.text, reading);
-    await entry?.write(answer);
+    entry?.write(answer);
     return reading.value;
   });
 }

@@ -43,7 +43,7 @@ async function embedBatch(step: RunningStep, embedder: Embedder, values: readonl
     throw new PlumblineError(
       `${modelName(embedder)} was given ${count(values.length, "text")}, and must return one vector of finite numbers for each.`,
     );
-  await entry?.write({ ...answer, result: embeddings });
+  entry?.write({ ...answer, result: embeddings });
   return embeddings as Embedded["embeddings"];
 }
 

@@ -146,7 +146,7 @@ function tracked<T>(model: ModelIdentity, call: TrackedCall<T>): Promise<T> {
       if (!cached) {
         const answer = await callModel(step, model, call);
         result = answer.result;
-        await entry?.write({ ...answer, result: call.storable?.(result) ?? result });
+        entry?.write({ ...answer, result: call.storable?.(result) ?? result });
       }
     } catch (error) {
       // The application may drop a call on purpose, such as the loser of a race. Running out of time is no such case.
