@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { compareRuns, compareWithFirst } from "../../src/analysis/compare/compare-runs.ts";
-import { pairedRows } from "../../src/analysis/compare/paired-rows.ts";
 import { rankRuns } from "../../src/analysis/compare/rank-runs.ts";
 import { RunTable } from "../../src/analysis/run-table.ts";
 import { summarize } from "../../src/analysis/summarize.ts";
@@ -124,16 +123,15 @@ describe("pairing", () => {
       improvedIds: ["s0", "s1"],
       holdout: { difference: 1 },
     });
-    expect(pairedRows(before, after, "x").map(({ id }) => id)).toEqual(["s0", "s1"]);
   });
 });
 
 describe("metrics", () => {
   test.each([
-    [{ better: "lower" }, "worse", "regressed"],
-    [{ better: "higher" }, "better", "improved"],
-    [{}, "changed", "changed"],
-  ])("a rise in a metric declared %o is %s", (spec, verdict, direction) => {
+    [{ better: "lower" }, "worse"],
+    [{ better: "higher" }, "better"],
+    [{}, "changed"],
+  ])("a rise in a metric declared %o is %s", (spec, verdict) => {
     const [before, after] = [1, 2].map((scale) =>
       run(
         times(10, (i) => scale * (i + 1)),
@@ -141,7 +139,6 @@ describe("metrics", () => {
       ),
     );
     expect(compareRuns(before, after).metrics.x.verdict).toBe(verdict);
-    expect(pairedRows(before, after, "x")[0]).toMatchObject({ id: "s9", before: 10, after: 20, direction });
   });
 
   test("categories are matched by name, whichever came first", () => {
@@ -153,7 +150,6 @@ describe("metrics", () => {
       pValue: (3 * 2) / 2 ** 11,
       verdict: "changed",
     });
-    expect(pairedRows(before, after, "x")).toHaveLength(11);
   });
 
   test.each([
@@ -228,7 +224,7 @@ describe("an edited evaluator", () => {
     const tables = [run(passes(40, 10), strict), run(passes(40, 40), lenient)] as const;
     const { metrics, warnings, changed } = compareRuns(...tables);
     expect(metrics.x).toMatchObject({ difference: 0.75, pValue: null, verdict: "inconclusive", evaluatorEdited: true });
-    expect([metrics.x.better, pairedRows(...tables, "x")[0].direction]).toEqual([undefined, "changed"]);
+    expect(metrics.x.better).toBeUndefined();
     expect([codes(warnings), changed]).toEqual([
       ["edited-evaluator"],
       [{ kind: "evaluator", description: "evaluator: x" }],
