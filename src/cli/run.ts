@@ -7,6 +7,7 @@ import { withPlans } from "../runner/prepare.ts";
 import { baselineOption, keyValue, repeated, shard, wholeNumber } from "./arguments.ts";
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
+import { keepHeapSmall } from "./keep-heap-small.ts";
 import { printFailure, tell } from "./output.ts";
 import { addQueueFlags, type QueueFlags, queueExecute } from "./queue-flags.ts";
 import { addRunningFlags, type RunningFlags, runWithProgress } from "./running.ts";
@@ -108,14 +109,4 @@ async function runFiles(files: readonly string[], flags: Flags, hooks: Hooks = {
 
 function resuming({ header: { id, evaluation, variant, selection, repeats }, jobCount }: RunPlan): string {
   return `Resuming run ${id} of "${evaluation}" (${variant}): ${jobCount} of ${selection.samples * repeats} trials to go.`;
-}
-
-/**
- * Left alone, V8 grows its young generation to 200 MB on a long run, and may take a trial's objects for long-lived
- * ones. Short runs are spared this, since changing a flag voids Node's caches of compiled code.
- */
-function keepHeapSmall(): void {
-  process
-    .getBuiltinModule("node:v8")
-    .setFlagsFromString("--semi-space-growth-factor=1 --no-allocation-site-pretenuring");
 }

@@ -1,10 +1,9 @@
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import { RunTable } from "../analysis/run-table.ts";
 import type { Report } from "../reporters/report.ts";
 import type { Comparison } from "../runlog/comparison.ts";
 import { LogReader } from "../runlog/reader.ts";
 import type { RunSummary } from "../runlog/summary.ts";
+import { collectGarbage } from "../values/collect-garbage.ts";
 import { listingOf, pointOf, viewOf } from "./logs/describe-run.ts";
 import { embedTrials, type Room } from "./logs/embed-trials.ts";
 import { movesOf } from "./logs/moves.ts";
@@ -58,15 +57,9 @@ export function renderHtml({ runs, comparisons }: Pick<Report, "runs" | "compari
 }
 
 function trialsOf({ path, trials }: RunSummary): ShownTrials {
+  // The runner's tables lie outside the heap, so V8 would free them only once new ones had been laid on top.
   if (trials >= LARGE_RUN) collectGarbage();
   return new ShownTrials(RunTable.read(new LogReader(path)));
-}
-
-/** The runner's tables lie outside the heap, so V8 would free them only once new ones had been laid on top. */
-function collectGarbage(): void {
-  setFlagsFromString("--expose-gc");
-  // The second waits until what the first found has been freed.
-  runInNewContext("gc(); gc()");
 }
 
 function listMoves(before: ShownTrials, after: ShownTrials, comparison: Comparison): MoveList[] {
