@@ -14,7 +14,8 @@ export function previewTrial(definition: Definition, plan: RunPlan): AnyTrial | 
       variant: definition.variants?.[plan.header.variant],
       fixture: undefined,
     });
-    return new EvaluatorView(values, new AbortController());
+    const controller = new AbortController();
+    return new EvaluatorView(values, { controller, signal: controller.signal });
   }
   return undefined;
 }

@@ -193,3 +193,17 @@ test("ends an async subject that never waits before the next starts, so that it 
   await runHere(base({ subject }).evaluators({ seen: ({ input }) => events.push(`evaluator ${input}`) }));
   expect(events.indexOf("evaluator 0")).toBeLessThan(events.indexOf("subject 2"));
 });
+
+test("a time-out aborts its own call's signal, and not that of a call after it", async () => {
+  const abortedAtStart = [];
+  let slow: AbortSignal | undefined;
+  const subject = (n, { signal }) => {
+    abortedAtStart.push(signal.aborted);
+    if (n !== 1) return n;
+    slow = signal;
+    return sleep(5000, n, { signal });
+  };
+  const options = { subject, dataset: numbered(4), timeoutMs: 20, concurrency: 1, maxErrorRate: 0.5 };
+  const run = await runHere(base(options).evaluators({ n: ({ output }) => output }));
+  expect([run.errored, slow?.aborted, abortedAtStart]).toEqual([1, true, [false, false, false, false]]);
+});

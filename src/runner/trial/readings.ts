@@ -14,7 +14,7 @@ const ALLOWED = "a boolean, a finite number, pass(), fail(), score(n, why), cate
 /** The one place where what an evaluator returned is checked, and turned into what the log stores. */
 export class ReadingChecker {
   readonly #evaluator: string;
-  readonly #specs: Record<string, MetricSpec>;
+  readonly #specs: ReadonlyMap<string, MetricSpec>;
   /** The metrics that the evaluator promised, all of which it must give. */
   readonly #promised: readonly string[];
   /** Metrics that gates or `.metrics()` name, until a result shows whether they exist. */
@@ -22,7 +22,7 @@ export class ReadingChecker {
   readonly #declared: Set<string>;
   readonly #sink: TrialSink;
 
-  constructor(definition: Definition, evaluator: string, specs: Record<string, MetricSpec>, sink: TrialSink) {
+  constructor(definition: Definition, evaluator: string, specs: ReadonlyMap<string, MetricSpec>, sink: TrialSink) {
     this.#evaluator = evaluator;
     this.#specs = specs;
     this.#promised = Object.keys(declarationOf(definition.evaluators[evaluator] as object)?.metrics ?? {}).map((key) =>
@@ -83,7 +83,7 @@ export class ReadingChecker {
       return invalid(
         `returned ${value}, which is not a finite number. Return ignore(why) where there is nothing to measure`,
       );
-    const range = this.#specs[name]?.range ?? this.#specs[this.#evaluator]?.range ?? spec?.range;
+    const range = this.#specs.get(name)?.range ?? this.#specs.get(this.#evaluator)?.range ?? spec?.range;
     return range && (number < range[0] || number > range[1])
       ? invalid(`returned ${value}, outside its range [${range.join(", ")}]`)
       : undefined;
@@ -91,7 +91,7 @@ export class ReadingChecker {
 
   #declare(name: string, spec: MetricSpec): void {
     this.#declared.add(name);
-    this.#sink.declare(name, { ...spec, ...this.#specs[this.#evaluator], ...this.#specs[name] });
+    this.#sink.declare(name, { ...spec, ...this.#specs.get(this.#evaluator), ...this.#specs.get(name) });
   }
 }
 

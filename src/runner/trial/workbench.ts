@@ -30,7 +30,7 @@ export class Workbench {
     this.variant = definition.variants?.[variant];
     this.stages = stages;
     this.sink = sink;
-    const specs = declaredMetrics(definition);
+    const specs = new Map(Object.entries(declaredMetrics(definition)));
     this.evaluators = Object.entries(definition.evaluators).map(([name, measure]) => ({
       name,
       measure,
