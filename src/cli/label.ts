@@ -101,7 +101,7 @@ function refuseCalibration(table: RunTable): void {
 
 function wantsPage({ open, port, json, export: exported, import: imported }: Flags): boolean {
   if (open || port !== undefined) return true;
-  return process.stdout.isTTY && !json && !exported && !imported;
+  return (process.stdout.isTTY || open === false) && !json && !exported && !imported;
 }
 
 function labelsPath({ evaluation, file }: RunHeader, { out, import: sheets }: Flags): string {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { project } from "../support/project.ts";
 
 const evalFile = (instructions = "Rate it.") => `import { defineEvaluation, file, judge } from "plumbline";
@@ -176,3 +176,12 @@ export default defineEvaluation({ name: "app", dataset: ${JSON.stringify(rows)} 
   expect(await shown(5, 1)).toMatch(/kappa +0\.667 .*≥ 0\.6 +0\.667/s);
   expect(await shown(999, 250)).toMatch(/kappa +0\.599 /);
 });
+
+test("--no-open serves the page and prints its address, with no terminal", async () => {
+  const app = await labelled("--count", "3");
+  const { child, output, done } = app.start(["label", app.run.id, "--no-open"]);
+  const [url] = await vi.waitUntil(() => /http:\S+/.exec(output.stdout + output.stderr), 10_000);
+  expect((await fetch(url)).status).toBe(200);
+  child.kill("SIGINT");
+  await done;
+}, 60_000);
