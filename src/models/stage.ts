@@ -41,11 +41,7 @@ export class Stage {
   readonly #unpaced: boolean;
   /** A slot comes free in another trial's async context, which a queued step must not inherit. */
   readonly #context = new AsyncResource("plumbline.stage");
-  /** Shared by the steps that don't queue, since none of them begins inside another. */
-  readonly #entrance = new AsyncResource("plumbline.step");
   #fatalInARow = 0;
-  /** A step that ended at once can no longer be aborted, so the next takes over its signal. */
-  #spare: AbortController | undefined;
 
   constructor({ session, timeoutMs, concurrency, pacedByModel = false }: StageOptions) {
     this.#terms = { session, timeoutMs, concurrency };
@@ -66,11 +62,8 @@ export class Stage {
       return new Promise((resolve) => this.#enqueue({ label, work, resolve, turn: 0 }));
     const step = new RunningStep<T>(label, this.#terms, now);
     const turn = this.#limiter.occupy(now);
-    step.controller = this.#spare;
-    this.#spare = undefined;
-    begin(step, work, this.#entrance);
+    begin(step, work);
     if (step.outcome?.status === "done") {
-      this.#spare = step.controller ?? new AbortController();
       this.#limiter.giveBack();
       return step.outcome;
     }
@@ -100,7 +93,7 @@ export class Stage {
       task.turn = turn;
       session.pending.delete(queued);
       const step = new RunningStep<T>(task.label, this.#terms, performance.now(), usage);
-      begin(step, task.work, new AsyncResource("plumbline.step"));
+      begin(step, task.work);
       this.#follow(step, task);
     };
     session.pending.add(queued);
@@ -154,9 +147,10 @@ export class Stage {
 }
 
 /** Runs the work, and ends the step when it settles, which may be at once. */
-function begin<T>(step: RunningStep<T>, work: Work<T>, entrance: AsyncResource): void {
+function begin<T>(step: RunningStep<T>, work: Work<T>): void {
   try {
-    const result = entrance.runInAsyncScope(enter<T>, undefined, step, work);
+    // On Node 20 `enterWith` writes on the resource, so a shared one would carry a user's store into the next step.
+    const result = new AsyncResource("plumbline.step").runInAsyncScope(enter<T>, undefined, step, work);
     if (!isPromiseLike(result)) step.finish(result);
     else
       Promise.resolve(result).then(

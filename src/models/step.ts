@@ -22,8 +22,6 @@ export interface Step {
   readonly label: StepLabel;
   /** Made on first use: an AbortController is too dear to make for every trial. */
   readonly signal: AbortSignal;
-  /** Present once the signal has been made. */
-  readonly controller: AbortController | undefined;
   /** Ends the step as failed, even if the work catches the error. False if it had already ended. */
   fail(error: unknown): boolean;
 }
@@ -83,8 +81,8 @@ export class RunningStep<T = unknown> implements Step, Pending {
   openCalls: Set<() => void> | undefined;
   /** How often each request has been made, so that the cache keeps a step's identical requests apart. */
   requestCounts: Map<string, number> | undefined;
-  controller: AbortController | undefined;
   #conversation: Conversation | undefined;
+  #controller: AbortController | undefined;
   #timer: NodeJS.Timeout | undefined;
   #onEnd: ((outcome: StepOutcome<T>) => void) | undefined;
   /** The stage's limiter, whose slot is lent out while a model's limiter paces this step. */
@@ -101,11 +99,11 @@ export class RunningStep<T = unknown> implements Step, Pending {
   }
 
   get signal(): AbortSignal {
-    if (!this.controller) {
-      this.controller = new AbortController();
+    if (!this.#controller) {
+      this.#controller = new AbortController();
       this.#abortUnlessDone();
     }
-    return this.controller.signal;
+    return this.#controller.signal;
   }
 
   get isWaiting(): boolean {
@@ -204,6 +202,6 @@ export class RunningStep<T = unknown> implements Step, Pending {
   }
 
   #abortUnlessDone(): void {
-    if (this.outcome && this.outcome.status !== "done") this.controller?.abort(this.outcome.error);
+    if (this.outcome && this.outcome.status !== "done") this.#controller?.abort(this.outcome.error);
   }
 }

@@ -14,8 +14,7 @@ export function previewTrial(definition: Definition, plan: RunPlan): AnyTrial | 
       variant: definition.variants?.[plan.header.variant],
       fixture: undefined,
     });
-    const controller = new AbortController();
-    return new EvaluatorView(values, { controller, signal: controller.signal });
+    return new EvaluatorView(values, new AbortController());
   }
   return undefined;
 }

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
@@ -206,4 +207,27 @@ test("a time-out aborts its own call's signal, and not that of a call after it",
   const options = { subject, dataset: numbered(4), timeoutMs: 20, concurrency: 1, maxErrorRate: 0.5 };
   const run = await runHere(base(options).evaluators({ n: ({ output }) => output }));
   expect([run.errored, slow?.aborted, abortedAtStart]).toEqual([1, true, [false, false, false, false]]);
+});
+
+test("a call that fails aborts no signal of a call before it", async () => {
+  const aborted = [];
+  const subject = (n, { signal }) => {
+    signal.addEventListener("abort", () => aborted.push(n));
+    if (n === 2) throw new Error("refused");
+    return n;
+  };
+  await runHere(base({ subject, dataset: numbered(4), maxErrorRate: 0.5 }).evaluators({ n: ({ output }) => output }));
+  expect(aborted).toEqual([2]);
+});
+
+test("a store that one call enters is seen by no other", async () => {
+  const user = new AsyncLocalStorage();
+  const subject = (n) => {
+    if (n === 1) user.enterWith("admin");
+    return user.getStore();
+  };
+  const evaluation = base({ subject, dataset: numbered(4) }).evaluators({ guest: () => user.getStore() === "guest" });
+  const run = await user.run("guest", () => runHere(evaluation));
+  expect([...run.trials()].map(({ output }) => output)).toEqual(["guest", "admin", "guest", "guest"]);
+  expect(run.metrics.guest.mean).toBe(1);
 });

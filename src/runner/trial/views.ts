@@ -4,12 +4,10 @@ import { noUsage, type Usage } from "../../evaluation/usage.ts";
 import type { Step } from "../../models/step.ts";
 import type { TrialValues } from "./trial-values.ts";
 
-type SignalSource = Pick<Step, "signal" | "controller">;
-
 /** The argument that one call of users' code gets. */
 class View {
-  /** A signal is dear to make, so it waits for a getter: an own one, which `{ ...trial }` calls. */
-  static readonly #lazySignal: PropertyDescriptor = {
+  /** A getter, since a signal is dear to make, and an own one, so that `{ ...trial }` keeps it. */
+  static readonly #signal: PropertyDescriptor = {
     enumerable: true,
     get(this: View) {
       return this.#step.signal;
@@ -22,17 +20,16 @@ class View {
   readonly repeat: number;
   readonly fixture: unknown;
   declare readonly signal: AbortSignal;
-  readonly #step: SignalSource;
+  readonly #step: Pick<Step, "signal">;
 
-  constructor(values: TrialValues, step: SignalSource) {
+  constructor(values: TrialValues, step: Pick<Step, "signal">) {
     this.id = values.id;
     this.metadata = values.copy(values.fields.metadata) ?? {};
     this.variant = values.setting.variant;
     this.repeat = values.repeat;
     this.fixture = values.setting.fixture;
     this.#step = step;
-    if (step.controller) this.signal = step.signal;
-    else Object.defineProperty(this, "signal", View.#lazySignal);
+    Object.defineProperty(this, "signal", View.#signal);
   }
 }
 
@@ -54,7 +51,7 @@ export class EvaluatorView extends View implements Trial {
   readonly usage: Usage;
   readonly durationMs: number | undefined;
 
-  constructor(values: TrialValues, step: SignalSource) {
+  constructor(values: TrialValues, step: Pick<Step, "signal">) {
     super(values, step);
     const { transcript, fields } = values;
     this.input = values.copy(fields.input);
