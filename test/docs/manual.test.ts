@@ -6,7 +6,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { cliPath, project, repoRoot } from "../support/project.ts";
 import { JEST, TYPESCRIPT, VITEST } from "../support/test-runners.ts";
 import { typecheck } from "../support/typecheck.ts";
-import { brokenLinks, pages, readPage, unknownCommands, unnamedExamples } from "./pages.ts";
+import { brokenLinks, pages, readPage, shownOutput, unknownCommands, unnamedExamples } from "./pages.ts";
 
 const packages = ["zod", "ai", "@ai-sdk/openai", "openai", "vitest", "fast-check"];
 const model = readFileSync(join(repoRoot, "test/support/scripted-model.ts"), "utf8");
@@ -55,6 +55,7 @@ describe.each(examples)("$name", (page) => {
     test(`${example.file} exits ${example.exit}`, async () => {
       const { code, text } = await page.app.node(commandFor(example)).done;
       expect(code, text).toBe(example.exit);
+      for (const line of shownOutput(page, example.file)) expect(text.split("\n")).toContain(line);
     });
   }
 
@@ -80,9 +81,11 @@ test("these checks find the faults of a faulty page", async () => {
     "`plumbline run --limit 3 --lim 3` `plumbline walk`",
     "```sh\nnpx plumbline list \\\n  --gone | sort --unique\n```",
     "```ts\nlet unnamed;\n```",
+    "```console from=a.eval.ts\n$ run\nPASSED\n  3 ms\n\n  …\n```",
   ].join("\n\n");
   const page = readPage(join(project({ "page.md": text }).root, "page.md"));
   expect(brokenLinks(page)).toEqual(["#gone", "gone.md"]);
   expect(await unknownCommands(page, helpOf)).toEqual(["list --gone", "run --lim", "walk"]);
   expect(unnamedExamples(page)).toEqual(["let unnamed;\n"]);
+  expect(shownOutput(page, "a.eval.ts")).toEqual(["PASSED"]);
 });

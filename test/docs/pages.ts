@@ -3,9 +3,10 @@ import { dirname, join, resolve } from "node:path";
 import { marked } from "marked";
 import { repoRoot } from "../support/project.ts";
 
-/** The README and each page of the manual. */
-export const pages = ["README.md", ...readdirSync(join(repoRoot, "docs")).map((name) => `docs/${name}`)]
-  .filter((name) => name.endsWith(".md") && existsSync(join(repoRoot, name)))
+const manual = readdirSync(join(repoRoot, "docs")).map((name) => `docs/${name}`);
+
+export const pages = ["README.md", "examples/README.md", ...manual]
+  .filter((name) => name.endsWith(".md"))
   .map((name) => ({ name, ...readPage(join(repoRoot, name)) }));
 
 export function readPage(path) {
@@ -14,8 +15,8 @@ export function readPage(path) {
   const ofType = (...types) => tokens.filter(({ type }) => types.includes(type));
   const blocks = ofType("code").map(({ lang = "", text }) => {
     const [language, ...words] = lang.split(/\s+/);
-    const settings = Object.fromEntries(words.map((word) => [...word.split("="), true]));
-    return { language, text: `${text}\n`, file: settings.file, run: settings.run, exit: Number(settings.exit ?? 0) };
+    const { file, run, from, exit = 0 } = Object.fromEntries(words.map((word) => [...word.split("="), true]));
+    return { language, text: `${text}\n`, file, run, from, exit: Number(exit) };
   });
   const shell = blocks.filter(({ language }) => /^(sh|bash|console|ya?ml)$/.test(language));
   return {
@@ -51,6 +52,12 @@ function commandsIn(text) {
 
 export function unnamedExamples({ blocks }) {
   return blocks.filter(({ language, file }) => /^(tsx?|typescript)$/.test(language) && !file).map(({ text }) => text);
+}
+
+/** The lines that a page shows as printed `from` an example, less the command, cuts and times. */
+export function shownOutput({ blocks }, file) {
+  const lines = blocks.filter(({ from }) => from === file).flatMap(({ text }) => text.split("\n"));
+  return lines.filter((line) => !/^\$ |^\s*…?$| ms$/.test(line));
 }
 
 export function brokenLinks({ path, links }) {
