@@ -46,7 +46,12 @@ export async function execute(command: Command): Promise<number> {
   );
   for (const shards of groups) {
     const { header } = shards.find((shard) => shard.header.baseline !== undefined) ?? shards[0];
-    merges.push({ shards, baseline: baselines.of(header), aggregates: await aggregatesOf(header, flags) });
+    merges.push({
+      shards,
+      baseline: baselines.of(header),
+      baselineFrom: flags.baseline ?? header.baseline,
+      aggregates: await aggregatesOf(header, flags),
+    });
   }
   return showOutcome(mergeRuns(merges, store), flags);
 }

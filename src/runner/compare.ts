@@ -14,7 +14,7 @@ type RunName = string | { readonly path: string };
 /**
  * Tells whether the difference between two runs of one evaluation is real, pairing their samples by id. It returns
  * at once, so `await` is harmless. Throws a `RefusalError` for runs of different evaluations or with no sample in
- * common, and for a run that is invalid, unfinished or stopped early.
+ * common, and for a run that is unfinished, stopped early, or invalid for more than want of a baseline.
  *
  * @example
  * const { metrics } = compare(await run(evaluation), await run(evaluation, { variant: "candidate" }));

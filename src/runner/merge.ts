@@ -16,6 +16,8 @@ export interface Merge {
   readonly shards: Shards;
   readonly aggregates: Definition["aggregates"];
   readonly baseline: Baseline;
+  /** Where the baseline was looked for, if not beside the eval file. */
+  readonly baselineFrom: string | undefined;
 }
 
 /** Makes each run whole, and compares the variants of each evaluation. */
@@ -32,7 +34,7 @@ export function mergeRuns(merges: readonly Merge[], store: RunStore): Outcome {
 }
 
 /** Writes the shards' trials into one new run, whose gates are then judged. */
-function mergeShards({ shards, aggregates, baseline }: Merge, store: RunStore): FinishedRun {
+function mergeShards({ shards, aggregates, baseline, baselineFrom }: Merge, store: RunStore): FinishedRun {
   const { shard: _shard, ...selection } = shards[0].header.selection;
   const summaries = shards.map((part) => part.summary() as RunSummary);
   const samples = shards.reduce((sum, part) => sum + part.header.selection.samples, 0);
@@ -41,6 +43,7 @@ function mergeShards({ shards, aggregates, baseline }: Merge, store: RunStore): 
     id: store.newId(),
     startedAt: new Date().toISOString(),
     selection: { ...selection, samples },
+    ...(baselineFrom !== undefined && { baseline: baselineFrom }),
   };
   const run = new OpenRun(
     {

@@ -117,6 +117,8 @@ test("a git ref keeps a pull request from judging itself", async () => {
     code: 2,
     text: expect.stringMatching(/no\s+baseline\s+at\s+\S+\s+in\s+bare/),
   });
+  const merged = await app.json("merge", "--baseline", "bare", ...shards.map(({ runs }) => runs[0].id));
+  expect(merged.runs[0].problems[0].message).toContain("run without --baseline until that file has reached bare.");
 });
 
 test("a damaged baseline or an unknown ref is refused before any call", async () => {
@@ -263,4 +265,40 @@ test("a regression gate says how many trials it ignores that the baseline scored
   await app.cli("baseline");
   app.write(gated(12, more));
   expect((await app.json("run")).runs[0].gates[1].detail).toContain("ignores 6 trials that the baseline scored");
+});
+
+test("after an edit of an evaluator, the rescored run can be compared, though both runs lack a baseline", async () => {
+  const app = await withBaseline(gated(18));
+  const [earlier] = (await app.json("list")).runs;
+  app.write(gated(8, { evaluators: "correct: ({ output }) => output >= 0" }));
+  const [today] = (await app.json("run")).runs;
+  const [rescored] = (await app.json("rescore", earlier.id)).runs;
+  expect([today.status, rescored.status]).toEqual(["invalid", "invalid"]);
+  expect(await app.json("compare", rescored.id, today.id)).toMatchObject({
+    code: 0,
+    metrics: { correct: { difference: -0.5, verdict: "worse" } },
+  });
+});
+
+test("gates that lack the same baseline make one problem", async () => {
+  const rest = ".gates((m) => [m.correct.noSignificantRegression(), m.correct.regressionAtMost(0.5)])";
+  const [{ problems }] = (await project(gated(18, { rest })).json("run")).runs;
+  expect(problems).toEqual([{ code: "no-baseline", message: expect.stringContaining("and 1 other can't be judged") }]);
+});
+
+test("names edited samples as the cause of a stale baseline", async () => {
+  const app = await withBaseline(gated(18));
+  app.write({ "evals/a.eval.ts": gated(18)["evals/a.eval.ts"].replace("input: n", "input: n < 15 ? n + 0.5 : n") });
+  expect((await app.json("run")).runs[0].problems[0].message).toContain(
+    "only 5 of the 20 samples scored today, and had another input or expected value for 15.",
+  );
+});
+
+test("doesn't call a sample gone because a partial run left it out", async () => {
+  const app = await withBaseline(gated(18));
+  app.write(gated(18, { samples: 25 }));
+  const datasetChange = async (...flags) =>
+    (await app.json("run", ...flags)).runs[0].baseline.changed.find(({ kind }) => kind === "dataset").description;
+  expect(await datasetChange("--limit", "10")).toBe("dataset: 20 → 25 samples");
+  expect(await datasetChange()).toBe("dataset: 5 samples added");
 });

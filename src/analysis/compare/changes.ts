@@ -3,6 +3,7 @@ import { evaluatorOf } from "../../evaluation/declaration.ts";
 import type { Change, Comparison } from "../../runlog/comparison.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import { decode } from "../../values/decode.ts";
+import { formatCount } from "../../values/format-count.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
 import { clip, count } from "../../values/text.ts";
 import type { MeasuredRun } from "../measured-run.ts";
@@ -31,7 +32,10 @@ export function changesBetween(before: MeasuredRun, after: MeasuredRun, counts: 
     variant: settingChanges(a, b),
     info: changedKeys(a.info, b.info).map((key) => `info ${key}: ${fromTo(a.info[key], b.info[key])}`),
     source: sourceChanges(a, b),
-    dataset: a.dataset.fingerprint === b.dataset.fingerprint ? [] : [`dataset: ${datasetChange(b, counts)}`],
+    dataset:
+      a.dataset.fingerprint === b.dataset.fingerprint
+        ? []
+        : [`dataset: ${datasetChange(before.table, after.table, counts)}`],
     judge: listing("judge", metricsWhere(JUDGE_CHANGED, before, after)),
     evaluator: listing("evaluator", metricsWhere(EVALUATOR_EDITED, before, after).map(evaluatorOf)),
     servedModel: servedModelChanges(before.table, after.table),
@@ -82,15 +86,19 @@ function sourceChanges(a: RunHeader, b: RunHeader): string[] {
   return from && to && from !== to ? [`source: commit ${from} → ${to}`] : [];
 }
 
-function datasetChange({ recorded }: RunHeader, { onlyBefore, onlyAfter, changedSamples }: Counts): string {
+/** A sample that a partial run lacks may be in its dataset all the same, so then only the sizes are known. */
+function datasetChange(before: RunTable, after: RunTable, { onlyBefore, onlyAfter, changedSamples }: Counts): string {
+  const [from, to] = [before.header.dataset.samples, after.header.dataset.samples];
+  const isWhole = before.samples === from && after.samples === to;
   const parts = [
-    onlyAfter > 0 && `${count(onlyAfter, "sample")} added`,
-    onlyBefore > 0 && `${count(onlyBefore, "sample")} gone`,
+    isWhole && onlyAfter > 0 && `${count(onlyAfter, "sample")} added`,
+    isWhole && onlyBefore > 0 && `${count(onlyBefore, "sample")} gone`,
+    !isWhole && from !== to && `${formatCount(from)} → ${count(to, "sample")}`,
     changedSamples > 0 && `${count(changedSamples, "sample")} with another input or expected value`,
   ];
   return (
     parts.filter(Boolean).join(", ") ||
-    (recorded ? "recorded outputs, labels or metadata" : "metadata or unused samples")
+    (after.header.recorded ? "recorded outputs, labels or metadata" : "metadata or unused samples")
   );
 }
 

@@ -1,4 +1,5 @@
 import type { LogReader } from "../../runlog/reader.ts";
+import { isAboutBaseline } from "./compare-variants.ts";
 
 /** Why these stored runs shouldn't be compared, if they shouldn't. Reads only the two ends of each log. */
 export function whyNotCompare(logs: readonly LogReader[]): string | undefined {
@@ -13,10 +14,8 @@ function whyUnfit(log: LogReader): string | undefined {
   const { id, stopEarly, selection } = log.header;
   const summary = log.summary();
   if (!summary) return `Run ${id} is unfinished: it was interrupted, or is still going. Finish it with --resume.`;
-  if (summary.status === "invalid")
-    return [`Run ${id} is invalid, so it can't be compared:`, ...summary.problems.map(({ message }) => message)].join(
-      "\n  ",
-    );
+  const causes = summary.problems.filter((problem) => !isAboutBaseline(problem)).map(({ message }) => message);
+  if (causes.length > 0) return [`Run ${id} is invalid, so it can't be compared:`, ...causes].join("\n  ");
   if (stopEarly && summary.samples < selection.samples)
     return `Run ${id} stopped early, at a point that its scores chose, so no test of a fixed sample holds for it. Run it without --stop-early.`;
   return undefined;

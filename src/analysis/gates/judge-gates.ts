@@ -18,8 +18,12 @@ import { type Baseline, judgeRegressions, type Regression, testRegression } from
 
 export interface JudgedGates {
   readonly gates: GateResult[];
-  /** One for each gate that has no figure to judge. */
+  /** One for each cause that leaves gates with no figure to judge. */
   readonly problems: Remark[];
+}
+
+interface Cause extends Unjudged {
+  readonly gates: readonly string[];
 }
 
 /** The code of a gate that has nothing to judge because every trial errored, which another problem will explain. */
@@ -30,7 +34,7 @@ export function judgeGates(
   aggregates: CustomAggregates,
   baseline: Baseline<MeasuredRun>,
 ): JudgedGates {
-  const problems: Remark[] = [];
+  const causes = new Map<string, Cause>();
   const outcomes = run.table.header.gates.map((gate) => judge(run, aggregates, baseline, gate));
   const regressions = judgeRegressions(outcomes.filter((outcome) => "test" in outcome));
   const gates = run.table.header.gates.map((gate, at): GateResult => {
@@ -38,10 +42,15 @@ export function judgeGates(
     const judgement = regressions.get(outcomes[at] as Regression) ?? (outcomes[at] as Judgement);
     if (!isUnjudged(judgement)) return { description, ...judgement, gate };
     const { code, reason, ...detail } = judgement;
-    problems.push({ code, message: `The gate "${description}" can't be judged: ${reason}` });
+    causes.set(reason, { code, reason, gates: [...(causes.get(reason)?.gates ?? []), description] });
     return { description, value: null, passed: false, ...detail, gate };
   });
-  return { gates, problems };
+  return { gates, problems: [...causes.values()].map(problemOf) };
+}
+
+function problemOf({ code, reason, gates }: Cause): Remark {
+  const others = gates.length > 1 ? ` and ${count(gates.length - 1, "other")}` : "";
+  return { code, message: `The gate "${gates[0]}"${others} can't be judged: ${reason}` };
 }
 
 function judge(

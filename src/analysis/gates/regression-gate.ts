@@ -25,7 +25,6 @@ export function measureBaseline(baseline: Baseline = { missingFrom: "for this ru
 
 /** A gate on fewer of today's samples than this share would pass on the strength of a different dataset. */
 const LEAST_PAIRED = 0.5;
-const REPLACE = 'If nothing else is wrong with this run, keep it as the baseline with "plumbline baseline".';
 
 /** A regression gate's test, whose verdict waits for the correction over all such gates. */
 export interface Regression {
@@ -53,21 +52,35 @@ export function againstBaseline(
       reason: `${name} has no direction. Declare better: "higher" or "lower" in .metrics().`,
     };
   if ("missingFrom" in baseline)
-    return { code: "no-baseline", reason: `there is no baseline ${baseline.missingFrom}. ${REPLACE}` };
+    return { code: "no-baseline", reason: `there is no baseline ${baseline.missingFrom}. ${howToReplace(table)}` };
   const earlier = metricNamed(baseline, name);
-  if (!earlier) return stale(`the baseline has no ${name}`);
+  if (!earlier) return stale(table, `the baseline has no ${name}`);
   const change = whyIncomparable(earlier, metric);
   if (change) {
     const detail = change === EVALUATOR_EDITED ? `${change} since the baseline` : change;
-    return { ...stale(`${name} is not what the baseline measured: ${change}`), detail };
+    return { ...stale(table, `${name} is not what the baseline measured: ${change}`), detail };
   }
   const worst = spec.range?.[spec.better === "higher" ? 0 : 1] ?? Number.NaN;
   const today: Read = (row) => (table.has(row) && metric.status(row) === "errored" ? worst : metric.value(row));
   return pairedScores(pairSamples([baseline.table, table], rows), [readerOf(earlier), today]);
 }
 
-function stale(why: string): Unjudged {
-  return { code: "stale-baseline", reason: `${why}. ${REPLACE}` };
+function stale(table: RunTable, why: string): Unjudged {
+  return { code: "stale-baseline", reason: `${why}. ${howToReplace(table)}` };
+}
+
+/** A run that was told where to look doesn't read the file that `plumbline baseline` writes. */
+function howToReplace({ header: { baseline } }: RunTable): string {
+  const keep = 'If nothing else is wrong with this run, keep it as the baseline with "plumbline baseline"';
+  return baseline === undefined
+    ? `${keep}.`
+    : `${keep}, and run without --baseline until that file has reached ${baseline}.`;
+}
+
+/** An edited sample keeps its id, so it is easily taken for one that the baseline has. */
+function editedSamples({ tables }: PairedScores, rows: Rows): string {
+  const { changed } = pairSamples(tables, rows);
+  return changed > 0 ? `, and had another input or expected value for ${formatCount(changed)}` : "";
 }
 
 export function testRegression(
@@ -85,7 +98,8 @@ export function testRegression(
   const { better, range } = metric.spec;
   const [before, after] = scores.values;
   const test = pairedTest(run, scores.rows[1], better === "higher" ? [before, after] : [after, before], range);
-  if (!test || paired < scored * LEAST_PAIRED) return stale(`the baseline scored ${metric.name} on only ${coverage}`);
+  if (!test || paired < scored * LEAST_PAIRED)
+    return stale(run.table, `the baseline scored ${metric.name} on only ${coverage}${editedSamples(scores, rows)}`);
   const dropped = newlyIgnored(scores, metric, metricNamed(baseline as MeasuredRun, metric.name) as Metric, rows);
   const caveats = [
     dropped > 0 && `ignores ${count(dropped, "trial")} that the baseline scored`,
