@@ -182,10 +182,12 @@ test("a GateError gives its figure as reports do", async () => {
 test("keeps the signal in a spread copy of the subject's context and of a trial", async () => {
   const run = await runHere(
     base({ subject: (_, { variant, ...rest }) => rest.signal instanceof AbortSignal }).evaluators({
+      named: ({ signal }) => signal instanceof AbortSignal,
+      rest: ({ id, ...rest }) => rest.signal instanceof AbortSignal,
       both: (trial) => trial.output && { ...trial }.signal === trial.signal && trial.signal instanceof AbortSignal,
     }),
   );
-  expect(run.metrics.both.mean).toBe(1);
+  expect(Object.values<any>(run.metrics).map(({ mean }) => mean)).toEqual([1, 1, 1]);
 });
 
 test("ends an async subject that never waits before the next starts, so that it is timed alone", async () => {

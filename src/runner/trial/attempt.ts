@@ -95,7 +95,7 @@ export class Attempt {
       this.#listener.subjectStarted();
       return subject(
         this.#values.copy(this.#values.fields.input),
-        new SubjectView(this.#values, step, (cleanup) => this.#defer(cleanup)),
+        new SubjectView(this.#values, step, (cleanup) => this.#defer(cleanup)).spreadable(),
       );
     });
     if (outcome instanceof Promise) void outcome.then((settled) => this.#subjectEnded(settled));
@@ -181,9 +181,10 @@ export class Attempt {
   }
 
   #startEvaluator(evaluator: BoundEvaluator): void {
-    const outcome = evaluator.stage.run(this.#label(evaluator.name), (step) =>
-      evaluator.measure(new EvaluatorView(this.#values, step)),
-    );
+    const outcome = evaluator.stage.run(this.#label(evaluator.name), (step) => {
+      const trial = new EvaluatorView(this.#values, step);
+      return evaluator.measure(evaluator.maySpread ? trial.spreadable() : trial);
+    });
     if (!(outcome instanceof Promise)) {
       this.#evaluatorEnded(evaluator, outcome);
       return;

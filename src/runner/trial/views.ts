@@ -6,20 +6,11 @@ import type { TrialValues } from "./trial-values.ts";
 
 /** The argument that one call of users' code gets. */
 class View {
-  /** A getter, since a signal is dear to make, and an own one, so that `{ ...trial }` keeps it. */
-  static readonly #signal: PropertyDescriptor = {
-    enumerable: true,
-    get(this: View) {
-      return this.#step.signal;
-    },
-  };
-
   readonly id: string;
   readonly metadata: object;
   readonly variant: unknown;
   readonly repeat: number;
   readonly fixture: unknown;
-  declare readonly signal: AbortSignal;
   readonly #step: Pick<Step, "signal">;
 
   constructor(values: TrialValues, step: Pick<Step, "signal">) {
@@ -29,8 +20,24 @@ class View {
     this.repeat = values.repeat;
     this.fixture = values.setting.fixture;
     this.#step = step;
-    Object.defineProperty(this, "signal", View.#signal);
   }
+
+  /** A getter, since a signal is dear to make. */
+  get signal(): AbortSignal {
+    return this.#step.signal;
+  }
+
+  /** Makes `signal` an own property, so that `{ ...trial }` keeps it. That costs as much as the rest of the view. */
+  spreadable(): this {
+    return Object.defineProperty(this, "signal", OWN_SIGNAL);
+  }
+}
+
+const OWN_SIGNAL = { ...Object.getOwnPropertyDescriptor(View.prototype, "signal"), enumerable: true };
+
+/** False for `({ output, expected }) => …`, which never holds its argument as a whole. */
+export function maySpread(evaluator: object): boolean {
+  return !/^(async\s*)?\(\s*\{[\w\s,:]*\}\s*\)\s*=>/.test(Function.prototype.toString.call(evaluator));
 }
 
 export class SubjectView extends View implements SubjectContext {

@@ -7,10 +7,12 @@ import { Cleanups } from "./cleanups.ts";
 import type { TrialSink } from "./job.ts";
 import { ReadingChecker } from "./readings.ts";
 import type { Stages } from "./stages.ts";
+import { maySpread } from "./views.ts";
 
 export interface BoundEvaluator {
   readonly name: string;
   readonly measure: (trial: Trial) => unknown;
+  readonly maySpread: boolean;
   readonly stage: Stage;
   readonly checker: ReadingChecker;
 }
@@ -34,6 +36,7 @@ export class Workbench {
     this.evaluators = Object.entries(definition.evaluators).map(([name, measure]) => ({
       name,
       measure,
+      maySpread: maySpread(measure),
       stage: stages.evaluators[name] as Stage,
       checker: new ReadingChecker(definition, name, specs, sink),
     }));
