@@ -1,4 +1,5 @@
 import { type ErrorRecord, errorText } from "../evaluation/errors.ts";
+import { isTrueBad } from "../evaluation/metric.ts";
 import type { TrialRecord } from "../runlog/format.ts";
 import { levelName } from "../runlog/labels/ratings.ts";
 import type { GateResult, MetricSummary, WorstTrial } from "../runlog/summary.ts";
@@ -93,6 +94,7 @@ function reasonsFor(run: MeasuredRun, record: TrialRecord, row: number, concerns
 function verdictOf(metric: Metric, row: number): string {
   const reading = metric.reading(row);
   if (typeof reading !== "number") return `is ${clip(String(reading), 60)}`;
+  if (metric.spec.kind === "passFail" && isTrueBad(metric.spec)) return `is ${reading === 1}`;
   if (metric.spec.kind === "passFail") return reading === 1 ? "passed" : "failed";
   return `scored ${Number.isInteger(reading) ? reading : Number(reading.toPrecision(4))}`;
 }

@@ -35,3 +35,13 @@ export interface MetricSpec extends MetricOptions {
   /** Present when a model gives the score. The fingerprint changes with anything that could change the score. */
   readonly judge?: { readonly fingerprint: string; readonly models: readonly string[]; readonly pairwise?: boolean };
 }
+
+/** Whether a pass/fail metric's `true` is the bad outcome, as for `toxic`. A judge's own levels say what they mean. */
+export function isTrueBad(spec: MetricSpec | undefined): boolean {
+  return spec?.better === "lower" && !spec.levels;
+}
+
+/** The words for true and false. Where true is bad, "pass" would say the opposite. */
+export function booleanNames(spec: MetricSpec | undefined): [string, string] {
+  return isTrueBad(spec) ? ["yes", "no"] : ["pass", "fail"];
+}

@@ -147,3 +147,16 @@ test("a rater's name in another letter case is the same rater", async () => {
   expect(await bring("FIRST.csv", csv([header, ...rated]))).toMatchObject({ added: 0, raters: new Set(["first"]) });
   expect(ratings("First")).toEqual(expected);
 });
+
+test("where true is bad, a sheet asks for yes or no, and refuses pass", async () => {
+  const { folder, path } = labelsFile({ a: "Hello." });
+  const options = { path, metrics: { toxic: { kind: "passFail", better: "lower" } } } as const;
+  const sheet = join(folder, "toxic.csv");
+  exportSheet(sheet, options);
+  expect(readFileSync(sheet, "utf8")).toContain("Write yes or no.");
+  writeFileSync(sheet, "id,toxic\na,pass");
+  await expect(importSheets([sheet], options)).rejects.toThrow("Give yes or no");
+  writeFileSync(sheet, "id,toxic\na,No");
+  await importSheets([sheet], options);
+  expect(openLabelling(path, "toxic", options.metrics).items()[0]?.ratings).toEqual({ toxic: false });
+});

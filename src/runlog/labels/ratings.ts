@@ -1,12 +1,14 @@
 import { RefusalError } from "../../evaluation/errors.ts";
-import type { MetricSpec } from "../../evaluation/metric.ts";
+import { booleanNames, isTrueBad, type MetricSpec } from "../../evaluation/metric.ts";
 import type { Labels, Rating } from "../../evaluation/sample.ts";
 import type { Level } from "../../stats/scale.ts";
 import { clip, preview } from "../../values/text.ts";
 
 /** The last of each are what spreadsheets in other languages make of TRUE and FALSE. */
-const PASS = /^(1([.,]0+)?|pass(ed)?|true|y(es)?|✓|✔|✅|wahr|vrai|verdadero|verdadeiro|vero|waar)$/;
-const FAIL = /^(0([.,]0+)?|fail(ed)?|false|no?|✗|✘|❌|falsch|faux|falso|onwaar)$/;
+const TRUE = /^(true|y(es)?|wahr|vrai|verdadero|verdadeiro|vero|waar)$/;
+const FALSE = /^(false|no?|falsch|faux|falso|onwaar)$/;
+const PASS = /^(pass(ed)?|✓|✔|✅)$/;
+const FAIL = /^(fail(ed)?|✗|✘|❌)$/;
 /** A comma before three digits may group thousands, so it is read as a decimal mark only elsewhere. */
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+|\d+,(\d\d?|\d{4,})|0,\d+)(e[-+]?\d+)?$/;
 
@@ -49,18 +51,23 @@ function onScale(spec: MetricSpec, rating: NonNullable<Rating>): Level | undefin
 
 const loose = (text: string): string => text.normalize("NFKC").trim().toLowerCase();
 
-function valueOfText({ kind, levels, range }: MetricSpec, text: string): number | undefined {
+function valueOfText(spec: MetricSpec, text: string): number | undefined {
+  const { kind, levels, range } = spec;
   const named = levels?.find(({ name }) => loose(name) === text);
   if (named) return named.value;
   if (NUMBER.test(text)) return Number(text.replace(",", "."));
   const mayPass = kind === "passFail" || (!levels && range?.[0] === 0 && range[1] === 1);
   if (!mayPass) return undefined;
+  if (TRUE.test(text) || FALSE.test(text)) return Number(TRUE.test(text));
+  // Of a `toxic` metric, "pass" may mean either that it is true or that the output is fine.
+  if (isTrueBad(spec)) return undefined;
   return PASS.test(text) ? 1 : FAIL.test(text) ? 0 : undefined;
 }
 
 /** What a rater may write, to follow "Give". */
-export function allowedRatings({ kind, levels, range, continuous }: MetricSpec): string {
-  if (kind === "passFail") return "pass or fail";
+export function allowedRatings(spec: MetricSpec): string {
+  const { kind, levels, range, continuous } = spec;
+  if (kind === "passFail") return booleanNames(spec).join(" or ");
   if (kind === "category") return "the name of a category";
   if (levels && !continuous) return `one of ${clip(levels.map(({ name }) => name).join(", "), 200)}`;
   return range ? `a number from ${range[0]} to ${range[1]}` : "a number";
@@ -73,7 +80,7 @@ export function storedRating({ kind }: MetricSpec, value: Level | undefined): Ra
 }
 
 /** A value on the scale as a rater would write it: "pass", "safe" or "3". */
-export function levelName({ kind, levels }: MetricSpec, value: Level): string {
-  if (kind === "passFail") return value === 1 ? "pass" : "fail";
-  return levels?.find((level) => level.value === value)?.name ?? String(value);
+export function levelName(spec: MetricSpec, value: Level): string {
+  if (spec.kind === "passFail") return booleanNames(spec)[value === 1 ? 0 : 1];
+  return spec.levels?.find((level) => level.value === value)?.name ?? String(value);
 }

@@ -1,5 +1,6 @@
 import { DEFAULT_VARIANT } from "../../evaluation/definition.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
+import { booleanNames } from "../../evaluation/metric.ts";
 import { formatCost, formatDuration, formatNumber } from "../../reporters/format.ts";
 import { fallsShort } from "../shared/falls-short.ts";
 import type { Measured, RunView } from "../shared/source.ts";
@@ -10,11 +11,6 @@ export const USAGE_FIGURES: Readonly<Record<string, { title: string; format: (va
   "usage.tokens": { title: "Tokens", format: (value) => formatNumber(value) },
   "usage.cost": { title: "Cost", format: formatCost },
 };
-
-/** For true and false. Where true is bad, as for `toxic`, "pass" would say the opposite. A judge keeps its own levels. */
-export function booleanNames(spec: MetricSpec | undefined): [string, string] {
-  return spec?.better === "lower" && !spec.levels ? ["yes", "no"] : ["pass", "fail"];
-}
 
 /** One value of a metric, by its level's name if it has one. */
 export function formatValue(spec: MetricSpec | undefined, value: number | string | boolean): string {

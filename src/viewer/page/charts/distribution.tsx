@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
 import type { ThresholdGate } from "../../../evaluation/gate.ts";
+import { booleanNames } from "../../../evaluation/metric.ts";
 import { formatCount } from "../../../reporters/format.ts";
 import type { MetricSummary } from "../../../runlog/summary.ts";
 import { clip, count } from "../../../values/text.ts";
 import type { Condition } from "../../shared/source.ts";
-import { booleanNames, formatTick, formatValue } from "../figures.ts";
+import { formatTick, formatValue } from "../figures.ts";
 import { describeCondition, filterLink } from "../run/query.ts";
 import { CHARACTER, Labels } from "./labels.tsx";
 import { percent, type Scale, scaleOver, spanOf } from "./scale.ts";
@@ -33,7 +34,9 @@ export function Histogram({ name, metric, thresholds, format }: ChartProps & { f
   const x = scaleOver(spanOf([...ends, ...(interval ?? []), ...thresholds.map((gate) => gate.threshold)]));
   const tallest = Math.max(...histogram.map((bin) => bin.count));
   const edges = [...new Set(histogram.flatMap(({ from, to }) => [from, to]))];
-  const ticks = isStepped ? edges : edges.filter((_, at) => at % 5 === 0);
+  // The last bin of whole numbers ends past the greatest of them.
+  const top = metric.range?.[1] ?? metric.max;
+  const ticks = isStepped ? edges : ([edges[0], edges[histogram.length >> 1], top] as number[]);
   const label = (value: number): string =>
     metric.levels && isStepped ? clip(formatValue(metric, value), 12) : format(value);
   return (

@@ -1,6 +1,6 @@
 import type { MetricSpec } from "../../../evaluation/metric.ts";
+import { booleanNames } from "../../../evaluation/metric.ts";
 import type { Rating } from "../../../evaluation/sample.ts";
-import { booleanNames } from "../figures.ts";
 
 export interface LabelChoice {
   readonly rating: Rating;
