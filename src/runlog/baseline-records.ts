@@ -71,5 +71,7 @@ function keptUsage(usage: Usage | undefined): Usage | undefined {
 /** A baseline's line without what only says which run it came from. */
 export function substanceOf(record: LogRecord): string {
   const isOfRun = record.type === "header" || record.type === "summary";
-  return JSON.stringify(isOfRun ? { ...record, id: "", startedAt: "", git: "", bodyBytes: undefined } : record);
+  return JSON.stringify(
+    isOfRun ? { ...record, id: "", startedAt: "", git: "", bodyBytes: undefined, bodyHash: undefined } : record,
+  );
 }

@@ -1,7 +1,8 @@
+import { createHash } from "node:crypto";
 import { PlumblineError } from "../evaluation/errors.ts";
 import type { Usage } from "../evaluation/usage.ts";
 import type { LogRecord, SummaryRecord, TrialRecord } from "./format.ts";
-import type { Line } from "./lines.ts";
+import { type Line, looksLikeSummary } from "./lines.ts";
 import type { Remark, RunSummary } from "./summary.ts";
 
 type Counts = Pick<RunSummary, "samples" | "trials" | "errored">;
@@ -25,15 +26,27 @@ export function bodyBytesOf(lines: Iterable<Line>): number {
   return sizes.all - sizes.first - sizes.last;
 }
 
+/** The `bodyHash` of a baseline with these lines, with its summary or as yet without. */
+export function bodyHashOf(lines: Iterable<Line>): string {
+  const hash = createHash("sha256");
+  let isBody = false;
+  for (const { text } of lines) {
+    if (text === "") continue;
+    if (isBody && !looksLikeSummary(text)) hash.update(`${text}\n`);
+    isBody = true;
+  }
+  return hash.digest("hex");
+}
+
 /**
- * For a summary whose `bodyBytes` is wrong or absent. Unless it is absent and the counts agree, gives an invalid
+ * For a summary whose size or hash of the body is wrong or absent. Unless it is absent and the counts agree, gives an invalid
  * summary to take its place, with no figures but the counts of the trials that are there.
  */
 export function correctionOf(summary: SummaryRecord, entries: Iterable<{ record: LogRecord }>) {
   const { counts, damage } = countTrials(entries);
   // Some errors show only beside other trials, so a summary may count more than the lines do.
   const agrees = counts.trials === summary.trials && counts.errored <= summary.errored;
-  if (agrees && !damage && summary.bodyBytes === undefined) return undefined;
+  if (agrees && !damage && (summary.bodyBytes ?? summary.bodyHash) === undefined) return undefined;
   const { id, evaluation, variant, info, startedAt, durationMs } = summary;
   const problem: Remark = { code: LOST_LINES, message: damage ?? CHANGED };
   return {

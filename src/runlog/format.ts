@@ -142,6 +142,8 @@ export interface SummaryRecord extends Omit<RunSummary, "path"> {
   type: "summary";
   /** How many bytes lie between the header's line and this one. It shows at once that no line was lost or gained. */
   bodyBytes?: number;
+  /** A baseline has this instead, a hash of those lines: it lies where people and git edit files. */
+  bodyHash?: string;
 }
 
 export type LogRecord = RunHeader | TrialRecord | OutputRecord | MetricRecord | SummaryRecord;

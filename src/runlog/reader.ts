@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { RefusalError } from "../evaluation/errors.ts";
 import { tryParseJson } from "../values/try-parse-json.ts";
 import { Blobs } from "./blobs.ts";
-import { bodyBytesOf, correctionOf } from "./check-summary.ts";
+import { bodyBytesOf, bodyHashOf, correctionOf } from "./check-summary.ts";
 import { FORMAT_VERSION, type LogRecord, type RunHeader, type SummaryRecord, type TrialRecord } from "./format.ts";
 import {
   bodyStart,
@@ -38,20 +38,25 @@ export class LogReader {
 
   /**
    * The closing summary. An interrupted or running log has none. If the log has since lost or gained a line, the
-   * summary is invalid and has no figures. Only the two ends of a log that is as it was written are read.
+   * summary is invalid and has no figures. A baseline is read whole, and a log only at its two ends.
    */
   summary(): RunSummary | undefined {
     return this.#withFile((fd) => {
       const last = lastLine(fd, fstatSync(fd).size);
       if (!last || !looksLikeSummary(last.text)) return undefined;
       const record = this.#parse(last) as SummaryRecord;
-      const { type: _type, bodyBytes, ...summary } = record;
+      const { type: _type, bodyBytes, bodyHash, ...summary } = record;
       const isAsWritten =
-        bodyBytes !== undefined &&
-        (bodyBytes === last.offset - bodyStart(fd) || bodyBytes === bodyBytesOf(readLines(fd)));
+        bodyBytes === undefined
+          ? bodyHash !== undefined && bodyHash === this.bodyHash()
+          : bodyBytes === last.offset - bodyStart(fd) || bodyBytes === bodyBytesOf(readLines(fd));
       const correction = isAsWritten ? undefined : correctionOf(record, this.entries());
       return { ...(correction ?? summary), path: this.path };
     });
+  }
+
+  bodyHash(): string {
+    return this.#withFile((fd) => bodyHashOf(readLines(fd)));
   }
 
   /** Every record from the byte `start` on, in the order written. Throws at a damaged line. */

@@ -145,6 +145,16 @@ test("a baseline that a tool has reformatted is refused, and replaced though its
   expect((await app.json("run")).code).toBe(0);
 });
 
+test("an edit that keeps a baseline's size is refused, and other line ends are no edit", async () => {
+  const app = await withBaseline(gated(18));
+  const kept = read(app);
+  app.write({ [PATH]: kept.replaceAll("\n", "\r\n") });
+  expect((await app.json("run")).code).toBe(0);
+  app.write({ [PATH]: kept.replace(/"output":1\b/, '"output":7') });
+  expect(read(app)).not.toBe(kept);
+  expect(await app.json("run")).toMatchObject({ code: 2, error: expect.stringContaining("edited") });
+});
+
 test("a partial or otherwise invalid run can't replace a baseline", async () => {
   const app = await withBaseline(gated(18));
   const kept = read(app);

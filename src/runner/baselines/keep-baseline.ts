@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { appendFileSync, existsSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { isAboutBaseline } from "../../analysis/compare/compare-variants.ts";
 import { againstThreshold } from "../../analysis/gates/judgement.ts";
 import { RunTable } from "../../analysis/run-table.ts";
@@ -61,9 +61,8 @@ export function keepBaseline(log: LogReader): KeptBaseline {
 
 function writeBaseline(path: string, log: LogReader, summary: RunSummary): void {
   writeFileSync(path, lineOf(baselineHeader(log.header)));
-  const bodyStart = statSync(path).size;
   appendRecords(path, baselineBody(log, summary));
-  appendRecords(path, [{ ...baselineSummary(summary, log.header), bodyBytes: statSync(path).size - bodyStart }]);
+  appendRecords(path, [{ ...baselineSummary(summary, log.header), bodyHash: new LogReader(path).bodyHash() }]);
 }
 
 function* baselineBody(log: LogReader, summary: RunSummary): Generator<object> {
