@@ -22,6 +22,7 @@ export interface Entry extends Line {
 }
 
 const RECORD_TYPES = new Set(["header", "trial", "output", "metric", "summary"]);
+const CONFLICT_MARKER = /^(?:<{7}|={7}|>{7})/;
 
 /** A run log or a baseline. Holds no file open between calls, and may be read while it is being written. */
 export class LogReader {
@@ -85,6 +86,7 @@ export class LogReader {
   #readHeader(fd: number): RunHeader {
     const first = firstLine(fd);
     const header = first && (tryParseJson(first.text) as Partial<RunHeader> | undefined);
+    if (first && CONFLICT_MARKER.test(first.text)) throw this.#damaged(first);
     if (header?.type !== "header" || !Number.isInteger(header.format))
       throw new RefusalError(`${this.path} is not a run log: its first line is no header.`);
     if ((header.format as number) > FORMAT_VERSION) {
@@ -104,14 +106,13 @@ export class LogReader {
     return record;
   }
 
-  #damaged({ offset }: Line): RefusalError {
+  #damaged({ offset, text }: Line): RefusalError {
     let number = 1;
     this.#withFile((fd) => {
       for (const line of readLines(fd)) if (line.offset < offset) number++;
     });
-    return new RefusalError(
-      `${this.path}:${number} is damaged: the line is not a record. Restore the file from a copy, or run again.`,
-    );
+    const cause = CONFLICT_MARKER.test(text) ? "a merge left a conflict there" : "the line is not a record";
+    return new RefusalError(`${this.path}:${number} is damaged: ${cause}. Restore the file from a copy, or run again.`);
   }
 
   #withFile<T>(use: (fd: number) => T): T {

@@ -128,7 +128,8 @@ test("a damaged baseline or an unknown ref is refused before any call", async ()
   expect((await app.json("run", "--baseline", "origin/gone")).error).toMatch(/no file, folder, git ref or run id/);
   for (const [damaged, why] of [
     [lines.toSpliced(3, 0, "<<<<<<< HEAD"), /sums.baseline.jsonl can't be used: line 4 is damaged/],
-    [lines.toSpliced(3, 1), /lost or gained lines/],
+    [lines.toSpliced(0, 0, "<<<<<<< HEAD"), /line 1 is damaged: a merge left a conflict there\. Restore it from git/],
+    [lines.toSpliced(3, 1), /lost or gained lines.* edited\)\. Restore it from git, or delete it/],
     [lines.slice(0, 9), /cut off/],
   ]) {
     app.write({ [PATH]: damaged.join("\n") });

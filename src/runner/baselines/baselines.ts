@@ -12,6 +12,11 @@ import type { RunStore } from "../../runlog/store.ts";
 import { commitOf, copyFromCommit } from "./git.ts";
 import { whyNotBaseline } from "./keep-baseline.ts";
 
+/** To run again, as a damaged log's message advises, would meet the same refusal. */
+const ADVICE_ON_A_LOG = /\. Restore [^.]*, or run again\./;
+const REPLACE = 'Restore it from git, or delete it, run again, and keep that run with "plumbline baseline".';
+const NAME_ANOTHER = "Name another with --baseline.";
+
 /** Somewhere that baselines are kept. */
 interface Source {
   /** Follows "there is no baseline". */
@@ -102,8 +107,12 @@ function oneRun({ path, header }: LogReader, evaluations: readonly string[]): So
 }
 
 function readBaseline(path: string, name: string, evaluation: string): RunTable {
-  const refusal = (why: string): RefusalError =>
-    new RefusalError(`The baseline ${name} can't be used: ${why.replace(/\.$/, "")}.`);
+  const refusal = (why: string): RefusalError => {
+    const cause = why.replace(ADVICE_ON_A_LOG, "").replace(/\.$/, "");
+    return new RefusalError(
+      `The baseline ${name} can't be used: ${cause}. ${name.endsWith(".baseline.jsonl") ? REPLACE : NAME_ANOTHER}`,
+    );
+  };
   let table: RunTable;
   try {
     table = scoresIn(new LogReader(path));
@@ -135,7 +144,7 @@ function scoresIn(log: LogReader): RunTable {
 function mismatch({ header, size, earlier }: RunTable, evaluation: string): string | undefined {
   if (header.evaluation !== evaluation) return `it is of "${header.evaluation}", not of "${evaluation}"`;
   const isWhole = size === header.selection.samples * header.repeats && !(header.isBaseline && earlier.size > 0);
-  return isWhole ? undefined : 'it has lost or gained lines. Restore it, or replace it with "plumbline baseline"';
+  return isWhole ? undefined : "it has lost or gained lines";
 }
 
 /** The latest run of this evaluation and variant whose figures are sound, for watch mode. */
