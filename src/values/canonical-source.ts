@@ -40,7 +40,7 @@ export function canonicalSource(source: string): unknown {
 function canonical(node: Node, outer: Scope): unknown {
   const scope = [...outer, ...declaredBy(node)];
   const any = (part: unknown): unknown => {
-    if (Array.isArray(part)) return part.filter((each) => each?.type !== "EmptyStatement").map(any);
+    if (Array.isArray(part)) return part.filter((each) => !doesNothing(each)).map(any);
     return typeof part === "object" && part !== null ? canonical(part as Node, scope) : part;
   };
   const fields = Object.fromEntries(Object.entries(node).filter(([field]) => !SPELLING.has(field)));
@@ -70,11 +70,22 @@ function respelt(node: Node, scope: Scope): unknown {
       const [first, second, third] = node.expressions;
       return first?.type === "Literal" && second && !third ? canonical(second, scope) : undefined;
     }
+    case "CallExpression":
+      return isNaming(node) ? canonical(node.arguments[0] as Node, scope) : undefined;
     case "MemberExpression":
       return COMPILED_IMPORT.test(nameOf(node.object)) ? nameOf(node.property) : undefined;
     default:
       return undefined;
   }
+}
+
+/** tsx wraps each inner function in a call that keeps its name, or follows its declaration with one. */
+function isNaming(node: Node): boolean {
+  return node.type === "CallExpression" && nameOf(node.callee) === "__name" && node.arguments.length === 2;
+}
+
+function doesNothing(node: Node | null): boolean {
+  return node?.type === "EmptyStatement" || (node?.type === "ExpressionStatement" && isNaming(node.expression));
 }
 
 function sum(left: unknown, right: unknown): unknown {

@@ -26,9 +26,12 @@ export function sourceFingerprint(fn: (...args: never[]) => unknown): string {
   return hash;
 }
 
+/** Module runners give a default export a name of their own. */
+const nameOf = ({ name }: { name: string }): string => (name === "__vite_ssr_export_default__" ? "default" : name);
+
 function withoutLiveParts(value: unknown, ancestors: readonly unknown[]): unknown {
   if (typeof value === "string") return redactShapes(value);
-  if (typeof value === "function") return `[function ${value.name} ${sourceFingerprint(value as () => unknown)}]`;
+  if (typeof value === "function") return `[function ${nameOf(value)} ${sourceFingerprint(value as () => unknown)}]`;
   if (typeof value !== "object" || value === null) return value;
   if (ancestors.includes(value) || ancestors.length >= MAX_DEPTH / 4) return `[${typeName(value)}]`;
   const inner = (part: unknown): unknown => withoutLiveParts(part, [...ancestors, value]);

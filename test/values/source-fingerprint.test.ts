@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sourceFingerprint } from "../../src/values/settings.ts";
+import { encodeSettings, sourceFingerprint } from "../../src/values/settings.ts";
 
 const of = (source) => sourceFingerprint(Object.assign(() => {}, { toString: () => source }));
 
@@ -10,6 +10,8 @@ test.each([
   ["(x) => x + 'a' + `b` === undefined", '(x) => x + "ab" === void 0'],
   ["(x) => tidy(x, { limit })", "(x) => (0,__vite_ssr_import_3__.tidy)(x, { limit: __vite_ssr_import_0__.limit })"],
   ["target(x) { return import.meta.url }", "target(y) { /* why */ return __vite_ssr_import_meta__.url; }"],
+  ["(x) => { const f = () => x; return f() }", 'x=>{const f=__name(()=>x,"f");return f()}'],
+  ["(x) => { function f() { return x } return f() }", 'x=>{function f(){return x}__name(f,"f");return f()}'],
 ])("%s has one fingerprint, however it is compiled", (written, compiled) => {
   expect(of(written)).toBe(of(compiled));
 });
@@ -23,4 +25,10 @@ test("functions that do different things have different fingerprints", () => {
   ];
   expect(new Set(bodies.map((body) => of(`(a, b) => ${body}`))).size).toBe(bodies.length);
   expect(sourceFingerprint(Math.min)).not.toBe(sourceFingerprint(Math.max));
+});
+
+test("a default export in settings is the same under a module runner and plain Node", () => {
+  const named = (name) => encodeSettings(Object.defineProperty(() => 1, "name", { value: name }));
+  expect(named("__vite_ssr_export_default__")).toBe(named("default"));
+  expect(named("other")).not.toBe(named("default"));
 });
