@@ -1,3 +1,5 @@
+import { Parallelism } from "./parallelism.ts";
+
 /** Until one call has been timed, each is presumed to take this long. */
 const PRESUMED_LATENCY_MS = 30_000;
 const LEAST = 2;
@@ -6,14 +8,27 @@ const MOST_AT_OPENING = 8;
 const QUEUE_SHARE = 0.35;
 /** This much of a reply isn't counted, since the first few may have been quick by luck. */
 const DOUBT = 0.8;
+/** One call may take a quarter of the time-out, so this many can queue for one slot whatever their lengths. */
+const SAFE_QUEUE = 4;
+/** How far each reply lengthens the safe queue, as it makes a long call that hasn't been seen less likely. */
+const TRUST = 0.5;
+/** What each ended call leaves of the longest silence, so that one stall is forgotten in time. */
+const SILENCE_KEPT = 0.998;
+/** Calls are of even length while no silence is this many times the fastest reply. */
+const EVEN = 1.5;
 
 /**
  * How many calls may be in flight without any timing out. A local server refuses nothing and queues instead,
  * so by Little's law the wait is the number in flight over the throughput. A slow reply is never taken for a
- * queue: from a hosted model it says nothing about load.
+ * queue: from a hosted model it says nothing about load. The mean wait is not enough where a few calls are far longer
+ * than the rest, so a long queue is also kept from a server that isn't seen to work on many calls at once.
  */
 export class Headroom {
+  readonly #parallelism = new Parallelism();
   #fastestMs = Number.POSITIVE_INFINITY;
+  /** The longest wait for any call to end, which on a server with one slot is its longest call. */
+  #silenceMs = 0;
+  #replies = 0;
   /** These two fade with time, and their ratio is the throughput. */
   #recentReplies = 0;
   #recentMs = 0;
@@ -22,7 +37,12 @@ export class Headroom {
   limit(timeoutMs: number): number {
     if (this.#recentReplies === 0) return Math.max(LEAST, Math.min(MOST_AT_OPENING, timeoutMs / PRESUMED_LATENCY_MS));
     const throughput = (this.#recentReplies - DOUBT) / this.#recentMs;
-    return Math.max(LEAST, 1 + throughput * (this.#fastestMs + (timeoutMs - this.#fastestMs) * QUEUE_SHARE));
+    const onAverage = 1 + throughput * (this.#fastestMs + (timeoutMs - this.#fastestMs) * QUEUE_SHARE);
+    const forOneSlot = Math.min(timeoutMs / this.#silenceMs, SAFE_QUEUE + this.#replies * TRUST);
+    const slots = this.#parallelism.seen;
+    // More slots also even out the long calls, so each can take a longer queue.
+    const forSlotsSeen = slots * Math.max(SAFE_QUEUE, slots ** 2);
+    return Math.max(LEAST, Math.min(onAverage, Math.max(forOneSlot, forSlotsSeen)));
   }
 
   /** Idle time says nothing about throughput, and is skipped. */
@@ -36,9 +56,14 @@ export class Headroom {
     const kept = Math.exp((this.#updatedAt - now) / memoryMs);
     this.#recentMs = this.#recentMs * kept + (1 - kept) * memoryMs;
     this.#recentReplies *= kept;
+    this.#silenceMs = Math.max(this.#silenceMs * SILENCE_KEPT, now - this.#updatedAt);
     this.#updatedAt = now;
     if (latencyMs === undefined) return;
     this.#recentReplies++;
     this.#fastestMs = Math.min(this.#fastestMs, latencyMs);
+    this.#replies++;
+    // Among uneven calls even the fastest reply may have queued, and so says nothing about the shortest call.
+    const shortestMs = this.#silenceMs < EVEN * this.#fastestMs ? this.#fastestMs / 2 : 0;
+    this.#parallelism.replied(latencyMs, now, shortestMs);
   }
 }
