@@ -46,6 +46,14 @@ describe("in virtual time", () => {
     expect(long.refusedShare).toBeLessThan(short.refusedShare / 2);
   });
 
+  test.each([
+    ["16 in flight, two outages", 1.3],
+    ["20% refused at random", 2],
+    ["30% refused at random", 4],
+  ])("%s: refusals that slowing down can't cure cost at most %dx the ideal time", (name, most) => {
+    for (const seed of [1, 2, 3]) expect(simulate(providers[name], 2000, { seed }).slowdown).toBeLessThan(most);
+  });
+
   test("four processes share one limit", () => {
     const { slowdown, unfairness, lost } = simulate(providers["32 in flight"], 4000, { workers: 4 });
     expect(lost).toBe(0);

@@ -16,8 +16,8 @@ const CUT = { usual: 0.88, deep: 0.65, large: 12 };
 const STEP = { least: 0.03, small: 0.1, first: 0.25 };
 /** After this many failed probes in a row the size is taken as exact, and after `most` they get no rarer. */
 const FAILED_PROBES = { exact: 2, most: 5 };
-/** The fewest calls between two shutdowns that make a quota, and how long its pace is kept without a probe. */
-const QUOTA = { fewest: 10, periods: 4, longestMs: 15 * 60_000 };
+/** The fewest calls between two shutdowns that make a quota, and the longest that its pace is kept without a probe. */
+const QUOTA = { fewest: 10, mostPeriods: 8, longestMs: 15 * 60_000 };
 
 /**
  * How many calls a provider takes at once without refusing them. Under 1, it is the share of the time in use.
@@ -43,6 +43,8 @@ export class CongestionWindow {
   /** Since the provider last opened after refusing everything. */
   #period: { readonly startedAt: number; calls: number } | undefined;
   #hasQuota = false;
+  /** How many periods a quota's pace is kept for. It doubles with each shutdown, since two may only be outages. */
+  #quotaPeriods = 1;
 
   /** Whether a limit has been met. */
   get limited(): boolean {
@@ -104,7 +106,8 @@ export class CongestionWindow {
       const pace = period.calls / periodMs;
       this.#hasQuota = true;
       this.#hold(pace * (this.#latencyMs ?? 0));
-      this.#callsUntilProbe = pace * Math.min(QUOTA.periods * periodMs, QUOTA.longestMs);
+      this.#callsUntilProbe = pace * Math.min(this.#quotaPeriods * periodMs, QUOTA.longestMs);
+      this.#quotaPeriods = Math.min(QUOTA.mostPeriods, 2 * this.#quotaPeriods);
     }
   }
 
