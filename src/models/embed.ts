@@ -14,23 +14,33 @@ interface Embedded {
 /** Small enough to stay under providers' limits on the tokens in one request. */
 const LARGEST_BATCH = 96;
 
+/** The most texts that go in one call. */
+export async function batchSizeOf(embedder: Embedder): Promise<number> {
+  const most = await (embedder as { maxEmbeddingsPerCall?: PromiseLike<number | undefined> }).maxEmbeddingsPerCall;
+  return Math.min(most || LARGEST_BATCH, LARGEST_BATCH);
+}
+
 /** One vector for each text: batched, paced, retried, counted and cached. */
-export function embed(embedder: Embedder, texts: readonly string[]): Promise<ArrayLike<number>[]> {
+export function embed(
+  embedder: Embedder,
+  texts: readonly string[],
+  signal?: AbortSignal,
+): Promise<ArrayLike<number>[]> {
   return withinStep(async (step) => {
-    const most = await (embedder as { maxEmbeddingsPerCall?: PromiseLike<number | undefined> }).maxEmbeddingsPerCall;
-    const size = Math.min(most || LARGEST_BATCH, LARGEST_BATCH);
+    const size = await batchSizeOf(embedder);
     const batches = Array.from({ length: Math.ceil(texts.length / size) }, (_, index) =>
-      embedBatch(step, embedder, texts.slice(index * size, (index + 1) * size)),
+      embedBatch(step, embedder, texts.slice(index * size, (index + 1) * size), signal),
     );
     return (await Promise.all(batches)).flat();
   });
 }
 
-async function embedBatch(step: RunningStep, embedder: Embedder, values: readonly string[]) {
+async function embedBatch(step: RunningStep, embedder: Embedder, values: readonly string[], signal?: AbortSignal) {
   const entry = CacheEntry.for<Embedded["embeddings"]>(step, embedder, ["embed", values]);
   const cached = entry && (await entry.read());
   if (cached) return cached.result;
   const answer = await callOrStop<Embedded>(step, embedder, {
+    signal,
     send: async (abortSignal) =>
       typeof embedder === "function"
         ? { embeddings: await embedder(values) }

@@ -10,6 +10,7 @@ function protractor() {
   const model = async (texts) => {
     requests.push(texts);
     if (texts.includes("bad")) throw new Error("This text can't be embedded.");
+    if (texts.includes("slow")) await new Promise(() => {});
     return texts.map((text) => radians(Number.parseFloat(text))).map((angle) => [Math.cos(angle), Math.sin(angle)]);
   };
   return { requests, evaluator: embeddingSimilarity<any>({ model }) };
@@ -37,6 +38,29 @@ test("a text that the model refuses fails its own trial alone", async () => {
     { reason: { message: expect.stringContaining("can't be embedded") } },
     { value: { value: -1 } },
   ]);
+});
+
+test("a text that the model never answers times out its own trial alone", async () => {
+  const dataset = ["60", "slow", "180"].map((output) => ({ input: output, output, expected: "0" }));
+  const { requests, evaluator } = protractor();
+  const run = await runHere(
+    defineEvaluation({ name: "slow", dataset, timeoutMs: 500, maxErrorRate: 0.5 }).evaluators({ near: evaluator }),
+  );
+  expect(requests[0]).toEqual(["60", "0", "slow", "180"]);
+  expect(run.metrics.near).toMatchObject({ scored: 2, mean: expect.closeTo(-0.25) });
+});
+
+test("a shared request is one call within the model's limit, so a bad text is no reason to send the rest again", async () => {
+  const sent: string[][] = [];
+  const doEmbed = async ({ values }) => {
+    sent.push(values);
+    if (values.includes("bad")) throw new Error("This text can't be embedded.");
+    return { embeddings: values.map(() => [1]) };
+  };
+  const model: any = { specificationVersion: "v3", provider: "p", modelId: "few", maxEmbeddingsPerCall: 3, doEmbed };
+  const evaluator = embeddingSimilarity<any>({ model });
+  await Promise.allSettled(["1", "2", "3", "bad"].map((output) => evaluator({ output, expected: "0" })));
+  expect(sent.map(String)).toEqual(["1,0,2", "3,0,bad", "3,0", "bad,0"]);
 });
 
 test("long texts, and those of different variants, share no request", async () => {
