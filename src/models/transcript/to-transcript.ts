@@ -1,12 +1,12 @@
 import type { Message, ToolCall, Transcript } from "../../evaluation/transcript.ts";
 
 type OpenCall = { -readonly [Key in keyof ToolCall]: ToolCall[Key] };
+type Result = Message & { role: "tool" };
 
 /** Lists the calls in `messages`, each with its step and its result. */
 export function toTranscript(messages: readonly Message[]): Transcript {
   const toolCalls: OpenCall[] = [];
-  /** The calls that await a result, by step. */
-  const waiting: OpenCall[][] = [];
+  const pairing = new Pairing();
   let step = 0;
   for (const message of messages) {
     if (message.role === "assistant") {
@@ -14,9 +14,9 @@ export function toTranscript(messages: readonly Message[]): Transcript {
       step++;
       if (!calls) continue;
       for (const call of calls) toolCalls.push(call);
-      waiting.push(calls);
+      pairing.addStep(calls);
     } else if (message.role === "tool") {
-      const call = takeCall(waiting, message);
+      const call = pairing.callFor(message);
       if (!call) continue;
       call.result = message.result;
       if (message.isError) call.isError = true;
@@ -25,16 +25,47 @@ export function toTranscript(messages: readonly Message[]): Transcript {
   return { messages, toolCalls: toolCalls.filter((call) => !call.given) };
 }
 
+/** The places of the first `size` calls, by name and then by id. Whichever a result leaves out is undefined here. */
+interface Index {
+  size: number;
+  readonly places: Map<string | undefined, Map<string | undefined, number[]>>;
+}
+
 /** Ids may repeat or be missing, so a result answers the first call that fits in the latest step that has one. */
-function takeCall(waiting: OpenCall[][], { callId, name }: Message & { role: "tool" }): OpenCall | undefined {
-  const fits = (call: OpenCall) =>
-    (callId === undefined || call.id === undefined || call.id === callId) && (name === undefined || call.name === name);
-  for (let step = waiting.length - 1; step >= 0; step--) {
-    const calls = waiting[step] as OpenCall[];
-    const index = calls.findIndex(fits);
-    if (index < 0) continue;
-    if (calls.length === 1) waiting.splice(step, 1);
-    return calls.splice(index, 1)[0];
+class Pairing {
+  /** Each step is reversed, so that of the calls that fit a result, it answers the last. */
+  readonly #calls: OpenCall[] = [];
+  /** One for each kind of result met so far: with or without an id, and with or without a name. */
+  readonly #indexes: Index[] = [];
+
+  addStep(calls: readonly OpenCall[]): void {
+    for (let at = calls.length - 1; at >= 0; at--) this.#calls.push(calls[at] as OpenCall);
   }
-  return undefined;
+
+  callFor({ callId, name }: Result): OpenCall | undefined {
+    const byId = this.#index(callId !== undefined, name !== undefined).places.get(name);
+    const place = Math.max(this.#lastUnanswered(byId?.get(callId)), this.#lastUnanswered(byId?.get(undefined)));
+    return place < 0 ? undefined : this.#calls[place];
+  }
+
+  #index(hasId: boolean, hasName: boolean): Index {
+    const kind = Number(hasId) + 2 * Number(hasName);
+    const index = this.#indexes[kind] ?? { size: 0, places: new Map() };
+    this.#indexes[kind] = index;
+    for (; index.size < this.#calls.length; index.size++) {
+      const call = this.#calls[index.size] as OpenCall;
+      const name = hasName ? call.name : undefined;
+      const id = hasId ? call.id : undefined;
+      const byId = index.places.get(name) ?? new Map();
+      const places = byId.get(id) ?? [];
+      places.push(index.size);
+      index.places.set(name, byId.set(id, places));
+    }
+    return index;
+  }
+
+  #lastUnanswered(places: number[] | undefined): number {
+    while (places?.length && "result" in (this.#calls[places.at(-1) as number] as OpenCall)) places.pop();
+    return places?.at(-1) ?? -1;
+  }
 }
