@@ -11,11 +11,11 @@ const label = { sampleId: "s", repeat: 0, name: "subject" };
 const never = () => new Promise(() => {});
 
 /** Work that notes how much of it is in flight. */
-function gauge(ms: number) {
+function gauge(task: () => Promise<unknown>) {
   const seen = { now: 0, peak: 0 };
   const work = async () => {
     seen.peak = Math.max(seen.peak, ++seen.now);
-    await sleep(ms);
+    await task();
     seen.now--;
     return "ok";
   };
@@ -49,7 +49,7 @@ test("fail ends a step whatever its work goes on to do", async () => {
 });
 
 test("a fixed concurrency holds from the start, for tracked calls too", async () => {
-  const { seen, work } = gauge(20);
+  const { seen, work } = gauge(() => sleep(20));
   const model = track(work);
   const done = stageWith({ concurrency: 40 }).many(100, () => model());
   expect(seen.now).toBe(40);
@@ -58,13 +58,12 @@ test("a fixed concurrency holds from the start, for tracked calls too", async ()
 });
 
 test("steps that wait for a model don't pile up, and its limiter stays full", async () => {
-  const { seen, work } = gauge(30);
+  const { seen, work } = gauge(() => sleep(30));
   const model = track(work);
-  const { stage, many } = stageWith();
-  const done = many(1500, () => model());
-  expect(stage.waiting).toBeGreaterThan(1400);
-  expect(statuses(await done)).toEqual(["done"]);
+  const steps = gauge(model);
+  expect(statuses(await stageWith().many(1500, () => steps.work()))).toEqual(["done"]);
   expect(seen.peak).toBeGreaterThan(100);
+  expect(steps.seen.peak).toBeLessThanOrEqual(2 * 128);
 });
 
 test("a long queue of work that ends at once doesn't overflow the stack", async () => {
