@@ -134,9 +134,11 @@ export class OrderTable {
     this.#matching.undo(0);
     for (let group = first; group < groups.length && this.#matching.size < open; group++) {
       if (!this.#hasFit[this.#cell(group, step)]) continue;
-      const members = (groups[group] as number[])
-        .map((member): Taker => [member, without(fitsWithin(this.#puzzle, member, step, step), spent)])
-        .filter(([, calls]) => calls.length > 0);
+      const members: Taker[] = [];
+      for (const member of groups[group] as number[]) {
+        const calls = without(fitsWithin(this.#puzzle, member, step, step), spent);
+        if (calls.length > 0) members.push([member, calls]);
+      }
       const move = { previous: route, first, end: group + 1, lastStep: step };
       const mayTurn = this.#matching.size + spent.length > 0;
       this.#enter(group, step, members, move, mayTurn ? "across" : undefined);
