@@ -15,6 +15,8 @@ export interface StepLabel {
   readonly repeat: number;
   /** "subject", or the evaluator's name. */
   readonly name: string;
+  /** Stands for the run that counts the step's usage. */
+  readonly run?: object;
 }
 
 /** One call of the user's code: the subject or an evaluator, on one trial. */

@@ -18,7 +18,7 @@ interface Pair {
   readonly expected: unknown;
 }
 
-interface Comparison<T, Expected, Result> {
+interface Comparison<Expected, Result> {
   readonly name: string;
   readonly metrics: Readonly<Record<string, MetricSpec>>;
   /** The options that it takes besides `output` and `expected`. */
@@ -28,7 +28,7 @@ interface Comparison<T, Expected, Result> {
   readonly fixed?: Expected | undefined;
   /** Gives undefined when there is nothing to compare with, and throws when the value can't be used. */
   readonly readExpected: (value: unknown) => Expected | undefined;
-  readonly compare: (output: unknown, expected: Expected, trial: T) => Result;
+  readonly compare: (output: unknown, expected: Expected) => Result;
 }
 
 export const PASS_FAIL: MetricSpec = { kind: "passFail", better: "higher", range: [0, 1] };
@@ -43,14 +43,14 @@ const NOTHING_EXPECTED = Object.freeze(ignore("The sample has no expected value.
 /** An evaluator that compares an output with an expected value, under the rules that all of them share. */
 export function comparison<T, Expected, Result>(
   chosen: Where<T>,
-  { name, metrics, options, calls, fixed, readExpected, compare }: Comparison<T, Expected, Result>,
+  { name, metrics, options, calls, fixed, readExpected, compare }: Comparison<Expected, Result>,
 ): (trial: T) => Result | Ignored {
   checkOptions(`${name}()`, chosen, { ...WHERE_RULES, ...options });
   const where = fixed === undefined ? chosen : { ...chosen, expected: () => fixed };
   const evaluate = (trial: T) => {
     const given = expectedOf(trial, where);
     const expected = given === undefined ? undefined : readExpected(given);
-    return expected === undefined ? NOTHING_EXPECTED : compare(outputOf(trial, where), expected, trial);
+    return expected === undefined ? NOTHING_EXPECTED : compare(outputOf(trial, where), expected);
   };
   return declareEvaluator(evaluate, {
     metrics,

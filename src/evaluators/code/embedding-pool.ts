@@ -25,18 +25,18 @@ interface Request {
 /** Puts the texts of trials that arrive together into one request, each text once. */
 export class EmbeddingPool {
   readonly #model: Embedder;
-  /** By variant, since each variant's run counts its own usage. */
+  /** By run, since each counts its own usage. */
   readonly #open = new Map<unknown, Request>();
 
   constructor(model: Embedder) {
     this.#model = model;
   }
 
-  embed(texts: readonly string[], variant: unknown): Promise<Vector[]> {
+  embed(texts: readonly string[]): Promise<Vector[]> {
     return withinStep(async (step) => {
       // The cache knows a request by all its texts, so it would miss whenever trials were grouped anew.
       if (step.terms.session.options.cacheDir !== undefined) return embed(this.#model, texts);
-      const request = this.#join(step, texts, variant, await batchSizeOf(this.#model));
+      const request = this.#join(step, texts, await batchSizeOf(this.#model));
       try {
         const vectors = await (request.sender === step ? request.vectors : offTheClock(step, request.vectors));
         return texts.map((text) => vectors.get(text) as Vector);
@@ -48,24 +48,25 @@ export class EmbeddingPool {
     });
   }
 
-  #join(step: RunningStep, texts: readonly string[], variant: unknown, mostTexts: number): Request {
-    const open = this.#open.get(variant);
+  #join(step: RunningStep, texts: readonly string[], mostTexts: number): Request {
+    const open = this.#open.get(step.label.run);
     const added = texts.filter((text) => !open?.texts.has(text));
     const fits =
       open?.sender.terms === step.terms &&
       open.texts.size + added.length <= mostTexts &&
       open.characters + charactersIn(added) <= MOST_CHARACTERS;
-    if (!fits) return this.#start(step, texts, variant);
+    if (!fits) return this.#start(step, texts);
     for (const text of added) open.texts.add(text);
     open.characters += charactersIn(added);
     open.shared ||= added.length > 0;
     return open;
   }
 
-  #start(sender: RunningStep, texts: readonly string[], variant: unknown): Request {
+  #start(sender: RunningStep, texts: readonly string[]): Request {
+    const { run } = sender.label;
     const send = async () => {
       await setImmediate();
-      if (this.#open.get(variant) === request) this.#open.delete(variant);
+      if (this.#open.get(run) === request) this.#open.delete(run);
       const all = [...request.texts];
       const call = (signal?: AbortSignal) => embed(this.#model, all, signal);
       const vectors = await (request.shared ? beforeTimeOut(sender, call) : call());
@@ -78,7 +79,7 @@ export class EmbeddingPool {
       shared: false,
       vectors: send(),
     };
-    this.#open.set(variant, request);
+    this.#open.set(run, request);
     return request;
   }
 }

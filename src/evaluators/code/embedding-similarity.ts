@@ -25,11 +25,11 @@ export function embeddingSimilarity<T = AnyTrial>(
     options: { model: embedderRule },
     calls: 1,
     readExpected: expectedText,
-    async compare(output, expected, trial) {
+    async compare(output, expected) {
       const texts = [outputText(output, expected), expected].map((text) => normalise(text.trim()));
       if (texts[0] === texts[1]) return score(1);
       if (texts.includes("")) return score(0, `The ${texts[0] === "" ? "output" : "expected text"} is empty.`);
-      const [a = [], b = []] = await pool.embed(texts, (trial as AnyTrial).variant);
+      const [a = [], b = []] = await pool.embed(texts);
       return score(cosine(a, b));
     },
   });

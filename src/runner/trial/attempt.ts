@@ -103,7 +103,7 @@ export class Attempt {
   }
 
   #label(name: string): TrialLabel {
-    return { sampleId: this.#facts.id, repeat: this.#facts.repeat, name, attempt: this };
+    return { sampleId: this.#facts.id, repeat: this.#facts.repeat, name, run: this.#bench, attempt: this };
   }
 
   #defer(cleanup: Cleanup): void {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { embeddingSimilarity } from "../../../src/evaluators/index.ts";
 import { defineEvaluation } from "../../../src/index.ts";
-import { scratchFolder } from "../../support/project.ts";
+import { project, scratchFolder } from "../../support/project.ts";
 import { runHere } from "../../support/run.ts";
 
 /** Embeds "3" as a direction of three degrees, and keeps the texts of its `requests`. */
@@ -63,16 +63,24 @@ test("a shared request is one call within the model's limit, so a bad text is no
   expect(sent.map(String)).toEqual(["1,0,2", "3,0,bad", "3,0", "bad,0"]);
 });
 
-test("long texts, and those of different variants, share no request", async () => {
+test("long texts share no request", async () => {
   const { requests, evaluator } = protractor();
-  const long = (angle) => `${angle} ${"word ".repeat(2000)}end`;
-  await Promise.all([
-    evaluator({ output: "1", expected: "0", variant: "a" }),
-    evaluator({ output: "2", expected: "0", variant: "b" }),
-    evaluator({ output: long(3), expected: "0", variant: "c" }),
-    evaluator({ output: long(4), expected: "0", variant: "c" }),
-  ]);
-  expect(requests).toEqual(["1", "2", long(3), long(4)].map((output) => [output, "0"]));
+  const outputs = [3, 4].map((angle) => `${angle} ${"word ".repeat(2000)}end`);
+  const dataset = outputs.map((output, input) => ({ input, output, expected: "0" }));
+  await runHere(defineEvaluation({ name: "long", dataset }).evaluators({ near: evaluator }));
+  expect(requests).toEqual(outputs.map((output) => [output, "0"]));
+});
+
+test("each variant's run counts its own request, though their settings are one object", async () => {
+  const { runs } = await project({
+    "twins.eval.ts": `import { defineEvaluation } from "plumbline";
+import { embeddingSimilarity } from "plumbline/evaluators";
+const same = {};
+const dataset = [1, 2].map((input) => ({ input, expected: "text" }));
+export default defineEvaluation({ name: "twins", dataset, variants: { a: same, b: same }, subject: (n) => "text " + n })
+  .evaluators({ near: embeddingSimilarity({ model: async (texts) => texts.map((text) => [1, text.length]) }) });`,
+  }).json("run");
+  expect(runs.map(({ usage }) => usage.evaluators.calls)).toEqual([1, 1]);
 });
 
 test("a cached run is answered from the cache, however its trials are grouped", async () => {
