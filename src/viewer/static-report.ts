@@ -58,7 +58,11 @@ export function renderHtml({ runs, comparisons }: Pick<Report, "runs" | "compari
 
 function trialsOf({ path, trials }: RunSummary): ShownTrials {
   // The runner's tables lie outside the heap, so V8 would free them only once new ones had been laid on top.
-  if (trials >= LARGE_RUN) collectGarbage();
+  if (trials >= LARGE_RUN) {
+    collectGarbage();
+    // The second waits until what the first found has been freed.
+    collectGarbage();
+  }
   return new ShownTrials(RunTable.read(new LogReader(path)));
 }
 

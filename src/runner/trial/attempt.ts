@@ -93,10 +93,9 @@ export class Attempt {
     }
     const outcome = this.#bench.stages.subject.run(this.#label("subject"), (step) => {
       this.#listener.subjectStarted();
-      return subject(
-        this.#values.copy(this.#values.fields.input),
-        new SubjectView(this.#values, step, (cleanup) => this.#defer(cleanup)).spreadable(),
-      );
+      const input = this.#values.copy(this.#values.fields.input);
+      const context = new SubjectView(this.#values, step, (cleanup) => this.#defer(cleanup));
+      return subject(input, this.#bench.subjectMaySpread ? context.spreadable() : context);
     });
     if (outcome instanceof Promise) void outcome.then((settled) => this.#subjectEnded(settled));
     else this.#subjectEnded(outcome);

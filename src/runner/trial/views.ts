@@ -35,11 +35,6 @@ class View {
 
 const OWN_SIGNAL = { ...Object.getOwnPropertyDescriptor(View.prototype, "signal"), enumerable: true };
 
-/** False for `({ output, expected }) => …`, which never holds its argument as a whole. */
-export function maySpread(evaluator: object): boolean {
-  return !/^(async\s*)?\(\s*\{[\w\s,:]*\}\s*\)\s*=>/.test(Function.prototype.toString.call(evaluator));
-}
-
 export class SubjectView extends View implements SubjectContext {
   readonly defer: (cleanup: Cleanup) => void;
 

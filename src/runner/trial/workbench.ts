@@ -5,9 +5,9 @@ import type { Cleanup, Trial } from "../../evaluation/trial.ts";
 import type { Stage } from "../../models/stage.ts";
 import { Cleanups } from "./cleanups.ts";
 import type { TrialSink } from "./job.ts";
+import { maySpread } from "./may-spread.ts";
 import { ReadingChecker } from "./readings.ts";
 import type { Stages } from "./stages.ts";
-import { maySpread } from "./views.ts";
 
 export interface BoundEvaluator {
   readonly name: string;
@@ -24,6 +24,7 @@ export class Workbench {
   readonly stages: Stages;
   readonly sink: TrialSink;
   readonly evaluators: readonly BoundEvaluator[];
+  readonly subjectMaySpread: boolean;
   fixture: unknown;
   readonly #cleanups = new Cleanups();
 
@@ -32,11 +33,12 @@ export class Workbench {
     this.variant = definition.variants?.[variant];
     this.stages = stages;
     this.sink = sink;
+    this.subjectMaySpread = definition.subject !== undefined && maySpread(definition.subject, 1);
     const specs = new Map(Object.entries(declaredMetrics(definition)));
     this.evaluators = Object.entries(definition.evaluators).map(([name, measure]) => ({
       name,
       measure,
-      maySpread: maySpread(measure),
+      maySpread: maySpread(measure, 0),
       stage: stages.evaluators[name] as Stage,
       checker: new ReadingChecker(definition, name, specs, sink),
     }));
