@@ -45,15 +45,16 @@ export class RunTable {
   overflow: string | undefined;
 
   readonly #ids = new IdColumn();
-  readonly #indexes = new NumberColumn(Uint32Array);
-  readonly #inputHashes = new HashColumn();
-  readonly #expectedHashes = new HashColumn();
+  readonly #indexes: NumberColumn;
+  readonly #inputHashes: HashColumn;
+  readonly #expectedHashes: HashColumn;
   readonly #heldOut = new NumberColumn(Uint8Array);
   readonly #labels = new Map<number, Labels>();
   readonly #slices: Map<string, SliceColumn>;
   readonly #states = new NumberColumn(Uint8Array);
-  readonly #offsets = new NumberColumn(Float64Array);
-  readonly #lengths = new NumberColumn(Uint32Array);
+  readonly #offsets: NumberColumn;
+  readonly #lengths: NumberColumn;
+  readonly #plannedRows: number;
   #size = 0;
   #readUpTo = 0;
   #rows: Rows | undefined;
@@ -61,7 +62,14 @@ export class RunTable {
   constructor(log: LogReader) {
     this.log = log;
     this.header = log.header;
-    this.usage = new UsageColumns(log.header.recorded);
+    const { samples } = log.header.selection;
+    this.#plannedRows = samples * log.header.repeats;
+    this.#indexes = new NumberColumn(Uint32Array, samples);
+    this.#inputHashes = new HashColumn(samples);
+    this.#expectedHashes = new HashColumn(samples);
+    this.#offsets = new NumberColumn(Float64Array, this.#plannedRows);
+    this.#lengths = new NumberColumn(Uint32Array, this.#plannedRows);
+    this.usage = new UsageColumns(log.header.recorded, this.#plannedRows);
     const keys = [...log.header.sliceBy, ...log.header.gates.flatMap((gate) => Object.keys(gate.slice ?? {}))];
     this.#slices = new Map(keys.map((key) => [key, new SliceColumn()]));
   }
@@ -249,7 +257,7 @@ export class RunTable {
   }
 
   #addColumn(name: string): MeasurementColumn | undefined {
-    if (this.columns.size < MAX_METRICS) this.columns.set(name, new MeasurementColumn());
+    if (this.columns.size < MAX_METRICS) this.columns.set(name, new MeasurementColumn(this.#plannedRows));
     else this.overflow ??= name;
     return this.columns.get(name);
   }

@@ -1,16 +1,24 @@
 type Numbers = Uint8Array | Uint32Array | Float64Array;
 
-/** Pages that are never written take no memory, while each outgrown array lingers until a collection. So grow boldly. */
-export const roomFor = (at: number): number => Math.max(64, at * (at < 2 ** 24 ? 8 : 2));
+/**
+ * Each outgrown array lingers until a collection, so columns grow boldly. Pages that are never written mostly take
+ * no memory, but not always, so a column stops at the length that is `expected` of it, if that is enough.
+ */
+export function roomFor(at: number, expected = 0): number {
+  const bold = Math.max(64, at * (at < 2 ** 24 ? 8 : 2));
+  return at < expected ? Math.min(bold, expected) : bold;
+}
 
 /** A typed array that grows as it is written. What was never written reads as 0. */
 export class NumberColumn {
   readonly #Type: new (
     length: number,
   ) => Numbers;
+  readonly #expected: number;
   #cells: Numbers;
 
-  constructor(Type: new (length: number) => Numbers) {
+  constructor(Type: new (length: number) => Numbers, expected = 0) {
+    this.#expected = expected;
     this.#Type = Type;
     this.#cells = new Type(0);
   }
@@ -22,7 +30,7 @@ export class NumberColumn {
   set(at: number, value: number): void {
     if (at >= this.#cells.length) {
       if (value === 0) return;
-      const grown = new this.#Type(roomFor(at));
+      const grown = new this.#Type(roomFor(at, this.#expected));
       grown.set(this.#cells);
       this.#cells = grown;
     }
@@ -34,7 +42,12 @@ const HASH_LENGTH = 16;
 
 /** Short hashes, kept as bytes: as strings they would take over twice the memory, and slow every collection. */
 export class HashColumn {
+  readonly #expected: number;
   #bytes = Buffer.alloc(0);
+
+  constructor(expected = 0) {
+    this.#expected = expected;
+  }
 
   has(at: number): boolean {
     return Boolean(this.#bytes[at * HASH_LENGTH]);
@@ -55,7 +68,7 @@ export class HashColumn {
     const start = at * HASH_LENGTH;
     if (start >= this.#bytes.length) {
       if (hash === undefined) return;
-      const grown = Buffer.alloc(roomFor(at) * HASH_LENGTH);
+      const grown = Buffer.alloc(roomFor(at, this.#expected) * HASH_LENGTH);
       grown.set(this.#bytes);
       this.#bytes = grown;
     }

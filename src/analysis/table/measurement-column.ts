@@ -10,15 +10,21 @@ export const Votes = { none: 0, unanimous: 1, split: 2 } as const;
 
 /** The measurements stored under one name, by row. Pass/fail takes one byte a row. */
 export class MeasurementColumn {
-  readonly cells = new NumberColumn(Uint8Array);
+  readonly cells: NumberColumn;
   /** A score, or a category's place in `categories`. */
-  readonly numbers = new NumberColumn(Float64Array);
-  readonly votes = new NumberColumn(Uint8Array);
+  readonly numbers: NumberColumn;
+  readonly votes: NumberColumn;
   readonly categories: string[] = [];
   readonly #codes = new Map<string, number>();
   /** The dataset's first trial with this name, and the name's place among that trial's measurements. */
   firstTrial = Number.POSITIVE_INFINITY;
   firstPosition = 0;
+
+  constructor(expectedRows = 0) {
+    this.cells = new NumberColumn(Uint8Array, expectedRows);
+    this.numbers = new NumberColumn(Float64Array, expectedRows);
+    this.votes = new NumberColumn(Uint8Array, expectedRows);
+  }
 
   set(row: number, measurement: StoredMeasurement): void {
     if (typeof measurement !== "object") this.setValue(row, measurement);

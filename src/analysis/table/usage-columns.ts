@@ -31,9 +31,9 @@ const attemptOf = ({ id, repeat, durationMs }: Spending): string => `${durationM
 
 /** What the subject used in each row, and what every attempt used in all. An unknown figure is ignored. */
 export class UsageColumns {
-  readonly durationMs = new MeasurementColumn();
-  readonly tokens = new MeasurementColumn();
-  readonly cost = new MeasurementColumn();
+  readonly durationMs: MeasurementColumn;
+  readonly tokens: MeasurementColumn;
+  readonly cost: MeasurementColumn;
   readonly subject = new UsageTotal();
   readonly evaluators = new UsageTotal();
   /** False until a trial reports a model call. An untracked model isn't a free one. */
@@ -41,7 +41,10 @@ export class UsageColumns {
   readonly #unreported: Usage | undefined;
 
   /** A live subject that reports no call made none, but a recorded sample may just not say. */
-  constructor(recorded: boolean) {
+  constructor(recorded: boolean, expectedRows: number) {
+    this.durationMs = new MeasurementColumn(expectedRows);
+    this.tokens = new MeasurementColumn(expectedRows);
+    this.cost = new MeasurementColumn(expectedRows);
     this.#unreported = recorded ? undefined : noUsage();
   }
 
