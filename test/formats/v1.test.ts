@@ -167,6 +167,12 @@ describe("a baseline", () => {
     expect(compare(app.path(BASELINE), app.path(LOG))).toMatchObject({ paired: 8, changedSamples: 0, changed: [] });
   });
 
+  test("that has a checksum still matches it", async () => {
+    const path = join(fixtures, "v1-hashed", BASELINE);
+    expect(readFileSync(path, "utf8")).toContain('"bodyHash"');
+    expect(await loadRun(path)).toMatchObject({ status: "passed", metrics: { polite: { mean: 5 / 7 } } });
+  });
+
   test("is reported by the CLI, and judges today's run", async () => {
     const app = shop();
     expect(await app.json("report", BASELINE)).toMatchObject({ code: 0, runs: [SUMMARY] });
