@@ -72,8 +72,8 @@ test.each([
 test("exits 2 on a full disk, with the finished trials readable", async () => {
   const app = project({ "a.eval.ts": evalFile({ samples: 5000 }) });
   const { status, stdout } = spawnSync(
-    "bash",
-    ["-c", 'trap "" XFSZ; ulimit -f 64; exec "$0" "$1" run --json', process.execPath, cliPath],
+    "sh",
+    ["-c", 'trap "" XFSZ; ulimit -f 128; exec "$0" "$1" run --json', process.execPath, cliPath],
     { cwd: app.root, encoding: "utf8" },
   );
   const [run] = JSON.parse(stdout).runs;

@@ -57,7 +57,7 @@ test("keeps standard output for the document, whatever the subject prints", asyn
   const subject = `async (n) => {
     console.log("noise"); process.stdout.write("noise"); fs.writeSync(1, "noise");
     execSync("echo noise", { stdio: "inherit" });
-    await new Promise((done) => spawn("echo", ["noise"], { stdio: "inherit" }).on("close", done));
+    await new Promise((done) => spawn("sh", ["-c", "echo noise"], { stdio: "inherit" }).on("close", done));
     return n;
   }`;
   const app = project({ "a.eval.ts": evalFile({ samples: 1, subject, before }) });

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -30,7 +30,8 @@ beforeAll(async () => {
   // Packing a copy keeps npm from rebuilding `dist` under the other tests.
   const manifest = JSON.parse(readFileSync(join(repoRoot, "package.json"), "utf8"));
   const copy = mkdtempSync(join(app, "copy-"));
-  await sh(repoRoot, "cp", "-R", "dist", "docs", "LICENSE", "README.md", "CHANGELOG.md", copy);
+  for (const name of ["dist", "docs", "LICENSE", "README.md", "CHANGELOG.md"])
+    cpSync(join(repoRoot, name), join(copy, name), { recursive: true });
   writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
   await sh(copy, "npm", "pack", "--pack-destination", app);
   await install(app, `./plumbline-${manifest.version}.tgz`);
