@@ -13,6 +13,9 @@ export interface Usage {
 
 export const noUsage = (): Usage => ({ calls: 0, inputTokens: 0, outputTokens: 0, cost: 0 });
 
+/** `calls` are those known of. What they, or any others, consumed is not. */
+export const unknownUsage = (calls: number): Usage => ({ calls, inputTokens: null, outputTokens: null, cost: null });
+
 const plus = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
 
 export function addUsage(a: Usage | undefined, b: Usage): Usage {

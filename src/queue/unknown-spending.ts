@@ -1,9 +1,8 @@
-import type { Usage } from "../evaluation/usage.ts";
+import { unknownUsage } from "../evaluation/usage.ts";
 import type { OutputRecord } from "../runlog/format.ts";
 import type { OpenRun } from "../runner/open-run.ts";
 import type { Job } from "../runner/trial/job.ts";
 
-const UNKNOWN: Usage = { calls: 0, inputTokens: null, outputTokens: null, cost: null };
 const UNREPORTED = { name: "AbortError", message: "its worker's report never came, so what it spent is unknown" };
 
 export interface UnreportedAttempt {
@@ -28,8 +27,8 @@ export function logUnknownSpending(run: OpenRun, { job, output, sentAt }: Unrepo
     input: null,
     // Its own duration keeps the next attempt's line from taking its place.
     durationMs: performance.now() - sentAt,
-    usage: hasAnswer ? undefined : UNKNOWN,
-    evaluatorUsage: UNKNOWN,
+    usage: hasAnswer ? undefined : unknownUsage(0),
+    evaluatorUsage: unknownUsage(0),
     error: UNREPORTED,
     measurements: {},
   };

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { PlumblineError } from "../evaluation/errors.ts";
-import type { Usage } from "../evaluation/usage.ts";
+import { unknownUsage } from "../evaluation/usage.ts";
 import type { LogRecord, SummaryRecord, TrialRecord } from "./format.ts";
 import { type Line, looksLikeSummary } from "./lines.ts";
 import type { Remark, RunSummary } from "./summary.ts";
@@ -12,7 +12,6 @@ export const LOST_LINES = "lost-lines";
 
 const CHANGED =
   "The file has lost or gained lines since its summary was written, or one was edited. Restore it, or run again.";
-const UNKNOWN: Usage = { calls: 0, inputTokens: null, outputTokens: null, cost: null };
 
 /** The `bodyBytes` that a log with these lines was written with, whatever white space an editor has added since. */
 export function bodyBytesOf(lines: Iterable<Line>): number {
@@ -52,7 +51,7 @@ export function correctionOf(summary: SummaryRecord, entries: Iterable<{ record:
   return {
     ...{ id, evaluation, variant, status: "invalid" as const, ...counts, info, startedAt, durationMs },
     ...{ metrics: {}, usageMetrics: {}, aggregates: {}, slices: [], gates: [], warnings: [], notes: [], worst: [] },
-    usage: { subject: UNKNOWN, evaluators: UNKNOWN },
+    usage: { subject: unknownUsage(0), evaluators: unknownUsage(0) },
     problems: [problem, ...summary.problems],
   } satisfies Omit<RunSummary, "path">;
 }

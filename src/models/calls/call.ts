@@ -1,6 +1,6 @@
 import { AsyncResource } from "node:async_hooks";
 import { PlumblineError } from "../../evaluation/errors.ts";
-import { noUsage, type Usage } from "../../evaluation/usage.ts";
+import { noUsage, type Usage, unknownUsage } from "../../evaluation/usage.ts";
 import { costOf, type Tokens } from "../cost/prices.ts";
 import { type ModelIdentity, modelName } from "../model.ts";
 import { onAbort } from "../on-abort.ts";
@@ -29,7 +29,6 @@ export interface CallOptions<T> {
 }
 
 /** A call that was sent and never answered may have been charged for. */
-const unknownUsage = (): Usage => ({ calls: 1, inputTokens: null, outputTokens: null, cost: null });
 
 /** With no error status from the provider, the connection broke or the reply couldn't be read. */
 const mayBeCharged = ({ kind, status }: Fault) => status === undefined && (kind === "transient" || kind === "other");
@@ -170,7 +169,7 @@ class Call<T> {
       if (this.#state === "idle") this.#queue(true, delayMs);
       return;
     }
-    this.#end(begun || mayBeCharged(fault) ? unknownUsage() : { ...noUsage(), calls: 1 });
+    this.#end(begun || mayBeCharged(fault) ? unknownUsage(1) : { ...noUsage(), calls: 1 });
     const fatal = hopeless || !refused;
     const name = modelName(this.#model);
     // An error from a call within this one has been through all this already.
@@ -185,7 +184,7 @@ class Call<T> {
     const { outcome, clock, terms } = this.#step;
     const reason = outcome ? outcome.error : this.#options.signal?.reason;
     if (state === "sent") this.#landed();
-    this.#end(state === "sent" ? unknownUsage() : undefined);
+    this.#end(state === "sent" ? unknownUsage(1) : undefined);
     this.#reject(reason);
     this.#controller.abort(reason);
     if (state === "sent") this.#scope.limiter.released(terms);
