@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { PlumblineError } from "../evaluation/errors.ts";
 import { unknownUsage } from "../evaluation/usage.ts";
-import type { LogRecord, SummaryRecord, TrialRecord } from "./format.ts";
+import type { LogRecord, SummaryRecord } from "./format.ts";
+import { hasError } from "./has-error.ts";
 import { type Line, looksLikeSummary } from "./lines.ts";
 import type { Remark, RunSummary } from "./summary.ts";
 
@@ -73,8 +74,4 @@ function countTrials(entries: Iterable<{ record: LogRecord }>): { counts: Counts
   }
   const errored = [...isErrored.values()].filter(Boolean).length;
   return { counts: { samples: samples.size, trials: isErrored.size, errored }, damage };
-}
-
-function hasError({ error, measurements }: TrialRecord): boolean {
-  return Boolean(error) || Object.values(measurements).some((stored) => (stored as { error?: unknown })?.error);
 }

@@ -1,4 +1,5 @@
 import type { TrialFacts } from "../analysis/run-table.ts";
+import { hasError } from "../runlog/has-error.ts";
 import type { EvaluationPlan } from "./plan.ts";
 
 export interface Progress {
@@ -20,9 +21,4 @@ export function progressCounter(
     if (hasError(facts)) errored++;
     onProgress({ done: Math.min(++done, total), total, errored });
   };
-}
-
-function hasError({ error, measurements }: TrialFacts): boolean {
-  for (const name in measurements) if ((measurements[name] as { error?: unknown }).error) return true;
-  return error !== undefined;
 }
