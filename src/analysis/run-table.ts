@@ -1,5 +1,5 @@
 import { RefusalError } from "../evaluation/errors.ts";
-import type { SliceValue } from "../evaluation/gate.ts";
+import { type SliceValue, sliceKeysOf } from "../evaluation/gate.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import type { Labels } from "../evaluation/sample.ts";
 import type { RunHeader, TrialRecord } from "../runlog/format.ts";
@@ -70,7 +70,7 @@ export class RunTable {
     this.#offsets = new NumberColumn(Float64Array, this.#plannedRows);
     this.#lengths = new NumberColumn(Uint32Array, this.#plannedRows);
     this.usage = new UsageColumns(log.header.recorded, this.#plannedRows);
-    const keys = [...log.header.sliceBy, ...log.header.gates.flatMap((gate) => Object.keys(gate.slice ?? {}))];
+    const keys = sliceKeysOf(log.header.sliceBy, log.header.gates);
     this.#slices = new Map(keys.map((key) => [key, new SliceColumn()]));
   }
 

@@ -44,6 +44,11 @@ export type RegressionGate = GateTarget &
 /** A condition on an aggregate. Plain data: it is stored in the run log. */
 export type Gate = ThresholdGate | RegressionGate;
 
+/** The keys that a run is sliced by, for its reports or for a gate. One may come twice. */
+export function sliceKeysOf(sliceBy: readonly string[] | undefined, gates: readonly Gate[]): string[] {
+  return [...(sliceBy ?? []), ...gates.flatMap(({ slice = {} }) => Object.keys(slice))];
+}
+
 export function isThresholdGate(gate: Gate): gate is ThresholdGate {
   return gate.kind === "atLeast" || gate.kind === "atMost";
 }

@@ -1,12 +1,13 @@
 import type { DatasetCheck } from "../../evaluation/declaration.ts";
 import type { Definition } from "../../evaluation/definition.ts";
+import { sliceKeysOf } from "../../evaluation/gate.ts";
 import { suggest } from "../../values/text.ts";
 
 const MOST_SUGGESTED = 200;
 
 /** Refuses a key of `sliceBy`, or of a gate's slice, that no sample has. Give it samples whose metadata is complete. */
-export function sliceKeyCheck({ sliceBy = [], gates, holdout }: Definition): Required<DatasetCheck> {
-  const unseen = new Set([...sliceBy, ...gates.flatMap(({ slice = {} }) => Object.keys(slice))]);
+export function sliceKeyCheck({ sliceBy, gates, holdout }: Definition): Required<DatasetCheck> {
+  const unseen = new Set(sliceKeysOf(sliceBy, gates));
   if (holdout !== undefined) unseen.delete("holdout");
   const seen = new Set<string>();
   return {

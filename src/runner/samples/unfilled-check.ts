@@ -1,5 +1,6 @@
 import { type DatasetCheck, declarationOf } from "../../evaluation/declaration.ts";
 import type { Definition } from "../../evaluation/definition.ts";
+import { sliceKeysOf } from "../../evaluation/gate.ts";
 import type { Sample } from "../../evaluation/sample.ts";
 import { isPlainObject } from "../../values/json.ts";
 
@@ -7,12 +8,12 @@ import { isPlainObject } from "../../values/json.ts";
  * Refuses a field that is written on every sample and filled on none, as a misspelt column in a map leaves it.
  * One empty field of an input among others may just be optional, and is let through.
  */
-export function unfilledCheck({ evaluators, sliceBy = [], gates }: Definition): DatasetCheck {
+export function unfilledCheck({ evaluators, sliceBy, gates }: Definition): DatasetCheck {
   const suspects = new Map<string, (sample: Sample) => boolean>([["input", ({ input }) => isBlank(input)]]);
   // Judges and ready-made evaluators check for what they need.
   if (Object.values(evaluators).some((evaluator) => !declarationOf(evaluator)))
     suspects.set("expected", (sample) => "expected" in sample && isBlank(sample.expected));
-  for (const key of [...sliceBy, ...gates.flatMap(({ slice = {} }) => Object.keys(slice))])
+  for (const key of sliceKeysOf(sliceBy, gates))
     suspects.set(`metadata.${key}`, ({ metadata }) => key in Object(metadata) && Object(metadata)[key] === undefined);
   return {
     sample(sample) {
