@@ -2,8 +2,8 @@ import { RefusalError } from "../evaluation/errors.ts";
 import { LOST_LINES } from "../runlog/check-summary.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { LogReader } from "../runlog/reader.ts";
-import { suggest } from "../values/text.ts";
 import { differences } from "./differences.ts";
+import { refuseUnknownVariants } from "./refuse-unknown-variants.ts";
 
 const MISSING_SHOWN = 20;
 
@@ -73,9 +73,8 @@ function checkWhole(shards: Shards): Shards {
 
 /** A lost job may take every shard of a variant with it, so only `wanted` can excuse one. */
 function refuseAbsentVariants(headers: readonly RunHeader[], wanted: readonly string[] | undefined): void {
-  const known = [...new Set(headers.flatMap(({ variant, variants = [variant] }) => variants))];
-  const unknown = wanted?.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new RefusalError(`There is no variant "${unknown}". ${suggest(unknown, known)}`);
+  const all = headers.flatMap(({ variant, variants = [variant] }) => variants);
+  refuseUnknownVariants(wanted, all);
   const given = new Set(headers.map(({ evaluation, variant }) => keyOf(evaluation, variant)));
   for (const { evaluation, variants = [] } of headers) {
     const absent = variants.find((name) => (wanted?.includes(name) ?? true) && !given.has(keyOf(evaluation, name)));

@@ -3,7 +3,6 @@ import { variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { ReadableRun, RunStore } from "../runlog/store.ts";
-import { suggest } from "../values/text.ts";
 import { Baselines, runBefore } from "./baselines/baselines.ts";
 import { calibrationsWaiting } from "./calibrations-waiting.ts";
 import { checkGates } from "./check-gates.ts";
@@ -17,6 +16,7 @@ import {
   type RunPlan,
   type Target,
 } from "./plan.ts";
+import { refuseUnknownVariants } from "./refuse-unknown-variants.ts";
 import { resumePlan, runsToResume } from "./resume/resume-plan.ts";
 import { checkDataset, type DatasetContext } from "./samples/check-dataset.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
@@ -101,11 +101,10 @@ function stopEarlyOf({ stopEarly, seed, shard }: PrepareOptions): RunHeader["sto
 
 type Wanted = Target & { readonly variants: readonly string[] };
 
-/** A variant may belong to any of the evaluations, but must belong to one. The rest are left out. */
+/** Evaluations that have none of the named variants are left out. */
 function withVariants(targets: readonly Target[], names: readonly string[] | undefined): Wanted[] {
-  const known = [...new Set(targets.flatMap(({ definition }) => variantNames(definition)))];
-  const unknown = names?.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new RefusalError(`There is no variant "${unknown}". ${suggest(unknown, known)}`);
+  const all = targets.flatMap(({ definition }) => variantNames(definition));
+  refuseUnknownVariants(names, all);
   return targets
     .map((target) => ({
       ...target,
