@@ -28,8 +28,6 @@ export interface CallOptions<T> {
   canRetry?(): boolean;
 }
 
-/** A call that was sent and never answered may have been charged for. */
-
 /** With no error status from the provider, the connection broke or the reply couldn't be read. */
 const mayBeCharged = ({ kind, status }: Fault) => status === undefined && (kind === "transient" || kind === "other");
 
@@ -184,6 +182,7 @@ class Call<T> {
     const { outcome, clock, terms } = this.#step;
     const reason = outcome ? outcome.error : this.#options.signal?.reason;
     if (state === "sent") this.#landed();
+    // A call that was sent and never answered may have been charged for.
     this.#end(state === "sent" ? unknownUsage(1) : undefined);
     this.#reject(reason);
     this.#controller.abort(reason);
