@@ -4,12 +4,24 @@ import { clip, preview } from "../values/text.ts";
 
 const PLUMBLINE_ERROR = Symbol.for("plumbline.error");
 
+export interface PlumblineErrorOptions extends ErrorOptions {
+  /** A stable name for the kind of fault, such as "damaged-log". Programs test this, never the message. */
+  code?: string;
+  /** The facts behind the message, such as a path and a line. */
+  data?: Readonly<Record<string, unknown>>;
+}
+
 /** The base of every error that plumbline raises on purpose. Its message says what, where and how to fix. */
 export class PlumblineError extends Error {
   override readonly name: string = "PlumblineError";
+  readonly code: string;
+  declare readonly data: Readonly<Record<string, unknown>>;
 
-  constructor(message: string, options?: ErrorOptions) {
+  constructor(message: string, { code = "failed", data = {}, ...options }: PlumblineErrorOptions = {}) {
     super(message, options);
+    this.code = code;
+    // Not enumerable, or an uncaught error would print its facts a second time.
+    Object.defineProperty(this, "data", { value: data });
     Object.defineProperty(this, PLUMBLINE_ERROR, { value: true });
   }
 
@@ -22,12 +34,18 @@ export class PlumblineError extends Error {
 /** The request can't give a trustworthy result, so nothing was run. */
 export class RefusalError extends PlumblineError {
   override readonly name = "RefusalError";
+
+  constructor(message: string, options?: PlumblineErrorOptions) {
+    super(message, { code: "refused", ...options });
+  }
 }
 
 /** Something thrown, as it is kept in a record. */
 export interface ErrorRecord {
   name: string;
   message: string;
+  /** The `code` of the error, when it has one as text. */
+  code?: string;
   /** The first stack frame in the user's code: `file:line:column`. */
   at?: string;
   /** The model's reply that could not be read. Taken from the error's `reply` property. */
@@ -46,11 +64,12 @@ export function describeError(thrown: unknown): ErrorRecord {
       const text = typeof message === "string" ? message : `threw ${preview(withoutNested(thrown), LONGEST_MESSAGE)}`;
       return { name: "Error", message: redactShapes(clip(text, LONGEST_MESSAGE)) };
     }
-    const { reply } = thrown as { reply?: unknown };
+    const { code, reply } = thrown as { code?: unknown; reply?: unknown };
     const at = userFrame(thrown.stack);
     return {
       name: String(thrown.name),
       message: redactShapes(clip(String(thrown.message), LONGEST_MESSAGE)),
+      ...(typeof code === "string" && { code }),
       ...(at && { at }),
       ...(typeof reply === "string" && { reply: clip(reply, LONGEST_REPLY) }),
     };

@@ -71,12 +71,11 @@ export interface Generation<S = Untyped> {
 export class ShortfallError extends PlumblineError {
   override readonly name = "ShortfallError";
   /** "rejected", "exhausted", "validator", "context-overflow", "max-cost", "model-unavailable", "interrupted"… */
-  readonly code: string;
+  declare readonly code: string;
   readonly result: Generation;
 
   constructor({ code, message }: Remark, result: Generation, cause?: unknown) {
-    super(message, cause === undefined ? {} : { cause });
-    this.code = code;
+    super(message, { code, ...(cause !== undefined && { cause }) });
     this.result = result;
   }
 }

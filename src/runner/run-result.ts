@@ -35,7 +35,10 @@ export class InvalidRunError extends PlumblineError {
   declare readonly run: Run;
 
   constructor(run: Run) {
-    super([`${title(run)} is invalid:`, ...run.problems.map(({ message }) => message)].join("\n  "));
+    super([`${title(run)} is invalid:`, ...run.problems.map(({ message }) => message)].join("\n  "), {
+      code: "invalid-run",
+      data: { problems: run.problems },
+    });
     // Not enumerable, or an uncaught error would print the whole summary below its message.
     Object.defineProperty(this, "run", { value: run });
   }
@@ -50,7 +53,7 @@ export class GateError extends PlumblineError {
     const lines = failed.map(
       (gate) => `${gate.description}: got ${formatGateValue(gate)}${gate.detail ? ` (${gate.detail})` : ""}`,
     );
-    super([`${title(run)} failed:`, ...lines].join("\n  "));
+    super([`${title(run)} failed:`, ...lines].join("\n  "), { code: "gate-failed", data: { gates: failed } });
     Object.defineProperty(this, "run", { value: run });
   }
 }
