@@ -8,6 +8,7 @@ export { category, fail, ignore, type Measurement, pass, score } from "./evaluat
 export type { RecordedSample, Sample } from "./evaluation/sample.ts";
 export type { Transcript } from "./evaluation/transcript.ts";
 export type { AnyTrial, SubjectContext, Trial } from "./evaluation/trial.ts";
+export { type ClassifyOptions, classify } from "./evaluators/judge/classify.ts";
 export type { Judge } from "./evaluators/judge/declare-judge.ts";
 export { type JudgeOptions, judge } from "./evaluators/judge/judge.ts";
 export { type PairwiseJudgeOptions, pairwiseJudge } from "./evaluators/judge/pairwise-judge.ts";

@@ -30,6 +30,8 @@ export interface MetricSpec extends MetricOptions {
   readonly description?: string;
   /** The scale, lowest first. */
   readonly levels?: readonly Level[];
+  /** The categories that a judge chooses from. */
+  readonly choices?: readonly Omit<Level, "value">[];
   /** Scores may fall between the levels. */
   readonly continuous?: boolean;
   /** Present when a model gives the score. The fingerprint changes with anything that could change the score. */

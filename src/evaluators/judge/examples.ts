@@ -19,18 +19,28 @@ export interface Example<Score = ExampleScore, Rationale = string> {
   readonly rationale?: Rationale;
 }
 
-export type AnyExample = Example<ExampleScore | Record<string, ExampleScore>, string | Partial<Record<string, string>>>;
+/** An example of `judge`, with a score, or of `classify`, with a category. */
+export interface AnyExample extends Partial<Example<unknown, string | Partial<Record<string, string>>>> {
+  readonly output: unknown;
+  readonly category?: string;
+}
 
 export const examplesRule: Rule = ["an array of { input, output, score, rationale }", Array.isArray];
 
 type Gradings = readonly (readonly [key: string, grading: Grading])[];
 
 /** Checks a scored example and writes it out for the model. Its files are added to `files`. */
-export function renderExample(where: string, example: AnyExample, gradings: Gradings, files: FileRef[]): string {
+export function renderExample(
+  where: string,
+  example: AnyExample,
+  name: "score" | "category",
+  gradings: Gradings,
+  files: FileRef[],
+): string {
   const { anything } = rules;
-  const known = { input: anything, output: anything, reference: anything, score: anything, rationale: anything };
-  checkOptions(where, example, known, ["output", "score"]);
-  const { score, rationale } = example;
+  const known = { input: anything, output: anything, reference: anything, [name]: anything, rationale: anything };
+  checkOptions(where, example, known, ["output", name]);
+  const { [name]: score, rationale } = example;
   const keys = gradings.map(([key]) => key);
   const sole = keys[0] === SOLE;
   if (!sole) checkOptions(`${where}: "score"`, score, Object.fromEntries(keys.map((key) => [key, anything])), keys);
@@ -42,9 +52,9 @@ export function renderExample(where: string, example: AnyExample, gradings: Grad
     const value = field.read(given);
     const about = sole ? "" : ` for ${key}`;
     if (value === undefined)
-      throw new RefusalError(`${where} has the score ${preview(given)}${about}, which is not ${field.expected}.`);
+      throw new RefusalError(`${where} has the ${name} ${preview(given)}${about}, which is not ${field.expected}.`);
     const why = typeof rationale === "object" ? rationale?.[key] : undefined;
-    return `${why ? `Rationale${about}: ${why}\n` : ""}Score${about}: ${written(value)}`;
+    return `${why ? `Rationale${about}: ${why}\n` : ""}${name === "score" ? "Score" : "Category"}${about}: ${written(value)}`;
   });
   const reasons = typeof rationale === "string" ? [`Rationale: ${rationale}`] : [];
   return [renderMaterial(example, { output: example.output }, files), ...reasons, ...verdicts].join("\n");

@@ -12,11 +12,11 @@ interface Outcome {
 
 /** A judge's result on one metric, with its evidence. */
 export function judgeMeasurement({ names }: Panel, spec: MetricSpec, { value, votes, prompt }: Outcome): Measurement {
-  const typed = (score: number): number | boolean => (spec.kind === "passFail" ? score === 1 : score);
+  const typed = (score: number) => (spec.kind === "passFail" ? score === 1 : (spec.choices?.[score]?.name ?? score));
   const evidence = prompt === undefined ? undefined : { prompt };
   if (votes.length === 1) return measure(typed(value), votes[0]?.rationale, evidence, spec);
 
-  const named = (score: number): string => spec.levels?.find((level) => level.value === score)?.name ?? String(score);
+  const named = (score: number) => spec.levels?.find((level) => level.value === score)?.name ?? typed(score);
   const rationale = votes.map((vote, i) => `${names[i]} (${named(vote.value)}): ${vote.rationale}`).join("\n");
   const byModel = votes.map((vote, i) => ({ model: names[i] as string, value: typed(vote.value) }));
   return measure(typed(value), rationale, { ...evidence, votes: byModel }, spec);

@@ -64,3 +64,10 @@ export function middleVote(votes: readonly Verdict<number>[], continuous = false
   const lower = sorted[(sorted.length - 1) >> 1] as number;
   return continuous ? (lower + (sorted[sorted.length >> 1] as number)) / 2 : lower;
 }
+
+/** The value with the most votes. Of values that tie, the one that the earliest model gave. */
+export function commonestVote(votes: readonly Verdict<number>[]): number {
+  const values = votes.map(({ value }) => value);
+  const support = (value: number): number => values.filter((other) => other === value).length;
+  return values.reduce((leader, value) => (support(value) > support(leader) ? value : leader));
+}

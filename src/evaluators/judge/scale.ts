@@ -11,11 +11,11 @@ type NamedScale = { readonly [name: string]: { readonly value: number; readonly 
 export type Scale = NumericScale | PassFailScale | NamedScale;
 export type Scoring = "discrete" | "continuous";
 
-/** A checked scale: how it is explained to the model, read from a reply and declared as a metric. */
+/** A checked scale or set of categories: how it is explained to the model, read from a reply and declared as a metric. */
 export interface Grading {
   readonly guide: string;
   readonly field: AnswerField<number>;
-  readonly spec: MetricSpec & { readonly range: Range };
+  readonly spec: MetricSpec;
   /** A value as the model writes it. */
   written(value: number): string | number;
 }
@@ -55,6 +55,26 @@ export function gradingOf(where: string, scale: Scale, scoring: Scoring = "discr
   };
 }
 
+/** The grading of `classify`. Its values are positions in `spec.choices`. */
+export function categoryGrading(where: string, categories: Readonly<Record<string, string>>): Grading {
+  const choices = Object.entries(categories).map(([name, description]) => ({ name, description }));
+  const levels = choices.map((choice, value) => ({ ...choice, value }));
+  checkLevels(where, levels, ["category", "categories"]);
+  return {
+    guide: [
+      "Choose exactly one of these:",
+      ...choices.map(({ name, description }) => `- ${name}: ${description}`),
+    ].join("\n"),
+    field: choiceField(new Map(levels.map(({ name, value }) => [name, value]))),
+    spec: { kind: "category", choices },
+    written: (value) => choices[value]?.name ?? value,
+  };
+}
+
+/** What the model's verdict, and an example's, is called. */
+export const verdictName = ({ spec }: Grading): "score" | "category" =>
+  spec.kind === "category" ? "category" : "score";
+
 type Style = "numeric" | "passFail" | "named";
 
 function readLevels(where: string, scale: Scale): { style: Style; levels: Level[] } {
@@ -82,11 +102,11 @@ function styleOf(entries: readonly [string, unknown][]): Style | undefined {
   return entries.every(([name]) => name === "pass" || name === "fail") ? "passFail" : undefined;
 }
 
-function checkLevels(where: string, levels: readonly Level[]): void {
-  if (levels.length < 2) throw new RefusalError(`${where} needs at least two levels, or it can give only one score.`);
+function checkLevels(where: string, levels: readonly Level[], [one, many] = ["level", "levels"]): void {
+  if (levels.length < 2) throw new RefusalError(`${where} needs at least two ${many}, or it can give only one result.`);
   for (const { name, description } of levels) {
-    checkWording(`${where}: the name of a level`, name);
-    checkWording(`${where}: the level "${name}"`, description);
+    checkWording(`${where}: the name of a ${one}`, name);
+    checkWording(`${where}: the ${one} "${name}"`, description);
   }
   for (const part of ["value", "name", "description"] as const) {
     const seen = new Map<string, string>();
@@ -94,7 +114,7 @@ function checkLevels(where: string, levels: readonly Level[]): void {
       const key = String(level[part]).trim().toLowerCase();
       if (seen.has(key)) {
         throw new RefusalError(
-          `${where}: the levels "${seen.get(key)}" and "${level.name}" have the same ${part}, so they can't be told apart.`,
+          `${where}: the ${many} "${seen.get(key)}" and "${level.name}" have the same ${part}, so they can't be told apart.`,
         );
       }
       seen.set(key, level.name);

@@ -8,10 +8,10 @@ import { type AnyExample, renderExample } from "./examples.ts";
 import { judgeMeasurement } from "./judge-measurement.ts";
 import { copyGuard, leakCheck } from "./leak-check.ts";
 import { gatherMaterial, isBlank, isIgnored, type MaterialOptions, type Picker } from "./material.ts";
-import { askPanel, middleVote, type PanelOptions, panelOf } from "./panel.ts";
+import { askPanel, commonestVote, middleVote, type PanelOptions, panelOf } from "./panel.ts";
 import { promptText } from "./prompt-text.ts";
 import { FENCE_RULE, questionOn } from "./render-material.ts";
-import type { Grading } from "./scale.ts";
+import { type Grading, verdictName } from "./scale.ts";
 
 /** A judge's only scale, or one of its dimensions. */
 export interface Criterion {
@@ -30,20 +30,21 @@ export interface ScoringSettings extends PanelOptions, MaterialOptions<AnyTrial>
   readonly blankIsLowest?: boolean;
 }
 
-/** What `judge` and the ready-made judges are built on, once their options are checked. */
+/** What `judge`, `classify` and the ready-made judges are built on, once their options are checked. */
 export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyTrial, Measurement | Measurements> {
   const { instructions, criteria, examples = [], innerPickers = [], input, target, reference } = settings;
   const panel = panelOf(who, settings);
+  const name = verdictName((criteria[0] as Criterion).grading);
   const form = answerForm(
-    "score",
+    name,
     criteria.map(({ key, grading }) => [key, grading.field]),
   );
   const exampleFiles: FileRef[] = [];
   const gradings = criteria.map(({ key, grading }) => [key, grading] as const);
   const shown = examples.map((example, i) =>
-    renderExample(`${who}: example ${i + 1}`, example, gradings, exampleFiles),
+    renderExample(`${who}: example ${i + 1}`, example, name, gradings, exampleFiles),
   );
-  const system = systemPrompt(instructions, criteria, shown);
+  const system = (name === "category" ? categoryPrompt : scorePrompt)(instructions, criteria, shown);
   const scales = criteria.map(({ grading }) => grading.spec);
   const stamp = stampOf(panel, [system, exampleFiles, scales], [input, target, reference, ...innerPickers]);
   const metrics = criteria.map(({ key, description = instructions, grading }) => ({
@@ -73,7 +74,7 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
       const replies = await askPanel(panel, question, form);
       return metrics.map(({ spec }, i) => {
         const votes = replies.map((verdicts) => verdicts[i] as Verdict<number>);
-        const value = middleVote(votes, spec.continuous);
+        const value = spec.kind === "category" ? commonestVote(votes) : middleVote(votes, spec.continuous);
         return judgeMeasurement(panel, spec, { value, votes, prompt: i === 0 ? opening + question.prompt : undefined });
       });
     },
@@ -81,11 +82,11 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
 }
 
 function lowest(spec: Grading["spec"]): Measurement {
-  const value = spec.kind === "passFail" ? false : spec.range[0];
+  const value = spec.kind === "passFail" ? false : (spec.range?.[0] ?? 0);
   return measure(value, "There is nothing to judge: it is empty.", undefined, spec);
 }
 
-function systemPrompt(instructions: string, criteria: readonly Criterion[], examples: readonly string[]): string {
+function scorePrompt(instructions: string, criteria: readonly Criterion[], examples: readonly string[]): string {
   const sole = criteria[0]?.key === SOLE;
   return [
     "You judge one output of an AI feature. Score only the section tagged output; the input and any reference are context.",
@@ -97,5 +98,16 @@ function systemPrompt(instructions: string, criteria: readonly Criterion[], exam
     `# How to answer\n${FENCE_RULE}`,
     `${sole ? "First" : "Judge each dimension apart from the others. For each, first"} write a brief rationale ` +
       "that points to what you see in the output, then give the score that follows from it.",
+  ].join("\n\n");
+}
+
+function categoryPrompt(instructions: string, criteria: readonly Criterion[], examples: readonly string[]): string {
+  return [
+    "You put one output of an AI feature in a category. Classify only the section tagged output; the input and any reference are context.",
+    `# Instructions\n${instructions}`,
+    ...criteria.map(({ grading }) => `# Categories\n${grading.guide}`),
+    ...examples.map((example, i) => `# Example ${i + 1}\n${example}`),
+    `# How to answer\n${FENCE_RULE}`,
+    "First write a brief rationale that points to what you see in the output, then name the category that follows from it.",
   ].join("\n\n");
 }
