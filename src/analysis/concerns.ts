@@ -1,8 +1,8 @@
+import { distance } from "../calibration/agreement/common-scale.ts";
+import { MetricLabels } from "../calibration/agreement/metric-labels.ts";
+import { labelledPair } from "../calibration/agreement/pairs.ts";
 import { isThresholdGate } from "../evaluation/gate.ts";
 import type { GateResult, MetricSummary } from "../runlog/summary.ts";
-import { distance } from "./agreement/common-scale.ts";
-import { MetricLabels } from "./agreement/metric-labels.ts";
-import { labelledPair } from "./agreement/pairs.ts";
 import { type MeasuredRun, metricNamed, rowsIn } from "./measured-run.ts";
 import type { Metric } from "./metric.ts";
 import type { Rows, RunTable } from "./run-table.ts";

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
+import { addAgreement } from "../calibration/agreement/add-agreement.ts";
+import { labelProblems } from "../calibration/agreement/label-problems.ts";
 import type { Aggregate } from "../evaluation/aggregate.ts";
 import type { LogReader } from "../runlog/reader.ts";
 import type { GateResult, MetricSummary, Remark, RunStatus, RunSummary } from "../runlog/summary.ts";
 import { formatCount } from "../values/format-count.ts";
 import { count } from "../values/text.ts";
 import { CustomAggregates } from "./aggregates.ts";
-import { addAgreement } from "./agreement/add-agreement.ts";
-import { labelProblems } from "./agreement/label-problems.ts";
 import { compareRuns } from "./compare/compare-runs.ts";
 import { isAboutBaseline } from "./compare/compare-variants.ts";
 import { ALL_ERRORED, judgeGates } from "./gates/judge-gates.ts";
@@ -18,7 +18,7 @@ import { addJudgeNotes } from "./remarks/judge-notes.ts";
 import { notesOn } from "./remarks/notes.ts";
 import { metricWarnings, sliceWarnings } from "./remarks/warnings.ts";
 import { type Rows, RunTable } from "./run-table.ts";
-import { summarizeSlices } from "./slices.ts";
+import { partition, summarizeSlices } from "./slices.ts";
 import { endingOf, settledResults, withValidIntervals } from "./stop-early/stopped-summary.ts";
 import { summarizeMetric } from "./summarize-metric.ts";
 import { findWorseSlices } from "./worse-slices.ts";
@@ -101,7 +101,7 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
   summary.notes = notesOn(run, summary);
   addJudgeNotes(summary);
   if (ending && stops.length === 0) summary.notes.unshift(ending.note);
-  addAgreement(run, summary);
+  addAgreement(run, summary, (key) => partition(table, key));
   if (!selection.shard && problems.every(isAboutBaseline)) Object.assign(summary, changesSince(table, options));
   return settled ? withValidIntervals(run, options.drawn as Rows, summary) : summary;
 }

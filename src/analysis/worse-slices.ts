@@ -1,8 +1,8 @@
+import { MetricLabels } from "../calibration/agreement/metric-labels.ts";
 import type { MetricSummary, SliceSummary } from "../runlog/summary.ts";
 import { ALPHA } from "../stats/interval.ts";
 import { lowerThanRest } from "../stats/lower-than-rest.ts";
 import { mean } from "../stats/sum.ts";
-import { MetricLabels } from "./agreement/metric-labels.ts";
 import { type MeasuredRun, rowsIn } from "./measured-run.ts";
 import type { Metric } from "./metric.ts";
 import { scoresOf } from "./scores.ts";

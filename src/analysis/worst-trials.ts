@@ -1,10 +1,10 @@
+import { MetricLabels } from "../calibration/agreement/metric-labels.ts";
+import { levelName } from "../calibration/labels/ratings.ts";
 import { type ErrorRecord, errorText } from "../evaluation/errors.ts";
 import { isTrueBad } from "../evaluation/metric.ts";
 import type { TrialRecord } from "../runlog/format.ts";
-import { levelName } from "../runlog/labels/ratings.ts";
 import type { GateResult, MetricSummary, WorstTrial } from "../runlog/summary.ts";
 import { clip } from "../values/text.ts";
-import { MetricLabels } from "./agreement/metric-labels.ts";
 import { type Concern, concernsOf } from "./concerns.ts";
 import { excerpt, pathOf } from "./excerpt.ts";
 import type { MeasuredRun } from "./measured-run.ts";

@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
-import { correctMean, replayDraw, skippedRows } from "../analysis/agreement/correct-mean.ts";
+import { Grouping } from "../analysis/grouping.ts";
 import { measureRun } from "../analysis/measured-run.ts";
 import { RunTable } from "../analysis/run-table.ts";
+import { scoresOf } from "../analysis/scores.ts";
+import { correctMean, replayDraw, skippedRows } from "../calibration/correct-mean.ts";
+import { ratedMetrics, readLabelRows } from "../calibration/labels/labels-file.ts";
 import { shownPath } from "../dataset/paths.ts";
-import { ratedMetrics, readLabelRows } from "../runlog/labels/labels-file.ts";
 import type { LogReader } from "../runlog/reader.ts";
 import type { MetricSummary, Remark, RunSummary } from "../runlog/summary.ts";
 import { LEAST_LABELS } from "../stats/corrected-mean.ts";
@@ -32,7 +34,14 @@ export async function withCorrectedMeans(summary: RunSummary, log: LogReader, la
   const notes: Remark[] = [];
   for (const [name, metric] of run.metrics) {
     if (!names.includes(name)) continue;
-    const result = correctMean(run, metric, turns, path);
+    const all = scoresOf(metric, run.table.rows());
+    const sampleMeans = Grouping.bySample(run.table).groups(all).means;
+    const result = correctMean(
+      { id: summary.id, sampleMeans, clusters: run.clusters.groups(all).means.length },
+      metric,
+      turns,
+      path,
+    );
     if ("whyNot" in result) notes.push(notCorrected(`The mean of ${name} is not corrected: ${result.whyNot}`));
     else {
       metrics[name] = { ...(metrics[name] as MetricSummary), corrected: result.corrected };

@@ -1,9 +1,9 @@
+import { readLabelRows } from "../calibration/labels/labels-file.ts";
+import { isRated } from "../calibration/labels/ratings.ts";
+import type { Imported } from "../calibration/sheets/import-sheets.ts";
 import { listNames } from "../dataset/names.ts";
 import { shownPath } from "../dataset/paths.ts";
 import { plain } from "../reporters/terminal/plain.ts";
-import type { Imported } from "../runlog/labels/import-sheets.ts";
-import { readLabelRows } from "../runlog/labels/labels-file.ts";
-import { isRated } from "../runlog/labels/ratings.ts";
 import { formatCount } from "../values/format-count.ts";
 import { count } from "../values/text.ts";
 import { print, printJson } from "./output.ts";

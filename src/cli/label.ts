@@ -2,19 +2,21 @@ import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { DEFAULT_COUNT, drawLabels } from "../analysis/agreement/draw-labels.ts";
 import { metricsOf } from "../analysis/metrics.ts";
 import { RunTable } from "../analysis/run-table.ts";
+import { findCalibrationFile, writeCalibrationFile } from "../calibration/eval-file.ts";
+import { DEFAULT_COUNT, drawLabels } from "../calibration/labels/draw-labels.ts";
+import type { Drawn } from "../calibration/labels/drawn.ts";
+import { openLabelling } from "../calibration/labels/labelling.ts";
+import { ratedMetrics, readLabelRows } from "../calibration/labels/labels-file.ts";
+import { exportSheet } from "../calibration/sheets/export-sheet.ts";
+import { importSheets } from "../calibration/sheets/import-sheets.ts";
 import { shownPath } from "../dataset/paths.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
-import { findCalibrationFile, writeCalibrationFile } from "../project/calibration-file.ts";
+import { findEvalFiles } from "../project/find.ts";
+import { importModule } from "../project/load.ts";
 import type { RunHeader } from "../runlog/format.ts";
-import type { Drawn } from "../runlog/labels/drawn.ts";
-import { exportSheet } from "../runlog/labels/export-sheet.ts";
-import { importSheets } from "../runlog/labels/import-sheets.ts";
-import { openLabelling } from "../runlog/labels/labelling.ts";
-import { ratedMetrics, readLabelRows } from "../runlog/labels/labels-file.ts";
 import { RunStore } from "../runlog/store.ts";
 import { suggest } from "../values/text.ts";
 import { envFileOption, jsonOption, RUN_NAME, repeated, wholeNumber } from "./arguments.ts";
@@ -136,12 +138,14 @@ async function calibrationFor(
   metrics: Specs,
   flags: Flags,
 ): Promise<LabelOutcome["calibration"]> {
-  const found = await findCalibrationFile(labels);
+  const evalFiles = await findEvalFiles([]).catch(() => []);
+  const found = findCalibrationFile(labels, evalFiles);
   if (found) return { path: found, isNew: false };
   try {
     const { definition, file } = await targetOfRun(header, [], flags);
-    const source = { definition, file: file as string, variant: header.variant, metrics };
-    return { path: await writeCalibrationFile(labels, source), isNew: true };
+    const exports = await importModule(file as string);
+    const source = { definition, file: file as string, exports, variant: header.variant, metrics };
+    return { path: writeCalibrationFile(labels, source, evalFiles), isNew: true };
   } catch (error) {
     tell(
       `No calibration eval file was written, since "${header.evaluation}" can't be loaded: ${(error as Error).message}`,

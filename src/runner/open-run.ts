@@ -1,5 +1,6 @@
 import { RunTable, type TrialFacts } from "../analysis/run-table.ts";
 import { summarize } from "../analysis/summarize.ts";
+import { withStandings } from "../calibration/standing.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { describeError, errorText } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
@@ -8,7 +9,6 @@ import { type Entry, LogReader } from "../runlog/reader.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter, writeFailure } from "../runlog/writer.ts";
 import type { FileRef } from "../values/file-ref.ts";
-import { withStandings } from "./calibrations.ts";
 import { EarlyStop } from "./early-stop.ts";
 import type { RunPlan } from "./plan.ts";
 import type { Job, TrialSink } from "./trial/job.ts";

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
+import { calibrationsWaiting } from "../calibration/calibrations-waiting.ts";
 import { variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { ReadableRun, RunStore } from "../runlog/store.ts";
 import { Baselines, runBefore } from "./baselines/baselines.ts";
-import { calibrationsWaiting } from "./calibrations-waiting.ts";
 import { checkGates } from "./check-gates.ts";
 import { drawOrder } from "./early-stop.ts";
 import {
@@ -63,7 +63,7 @@ export async function withPlans<T>(
     for (const { definition, file } of wanted)
       datasets.push(await checkDataset(definition, { ...options, evalFile: file }));
     const waiting = calibrationsWaiting(wanted, datasets);
-    const usable = datasets.filter((_, at) => !waiting.has(wanted[at] as Target));
+    const usable = datasets.filter((_, at) => !waiting.has(wanted[at] as Wanted));
     if (options.ids) refuseUnknownIds(options.ids, usable);
     const context = {
       store,

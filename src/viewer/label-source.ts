@@ -1,6 +1,6 @@
 import { basename } from "node:path";
+import type { Labelling } from "../calibration/labels/labelling.ts";
 import { RefusalError } from "../evaluation/errors.ts";
-import type { Labelling } from "../runlog/labels/labelling.ts";
 import { filesIn, type StoredFile } from "./logs/stored-files.ts";
 import type { LabelSource } from "./shared/source.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { readRating } from "../../src/calibration/labels/ratings.ts";
 import { calibrationOf, category, defineEvaluation, ignore, judge, pairwiseJudge } from "../../src/index.ts";
-import { readRating } from "../../src/runlog/labels/ratings.ts";
 import { agreement } from "../../src/stats/index.ts";
 import { failureOf, runHere } from "../support/run.ts";
 

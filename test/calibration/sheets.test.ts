@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { exportSheet } from "../../src/runlog/labels/export-sheet.ts";
-import { importSheets } from "../../src/runlog/labels/import-sheets.ts";
-import { openLabelling } from "../../src/runlog/labels/labelling.ts";
+import { openLabelling } from "../../src/calibration/labels/labelling.ts";
+import { exportSheet } from "../../src/calibration/sheets/export-sheet.ts";
+import { importSheets } from "../../src/calibration/sheets/import-sheets.ts";
 import { workbook } from "../dataset/workbook.ts";
 import { project, repoRoot, scratchFolder } from "../support/project.ts";
 
@@ -125,7 +125,7 @@ test("a rating is replaced only on request, and an empty cell removes none", asy
 
 test("raters in several processes lose none of each other's work", async () => {
   const { path, ratings } = labelsFile(Array.from({ length: 25 }, String));
-  const script = `import { openLabelling } from ${JSON.stringify(join(repoRoot, "src/runlog/labels/labelling.ts"))};
+  const script = `import { openLabelling } from ${JSON.stringify(join(repoRoot, "src/calibration/labels/labelling.ts"))};
 const labelling = openLabelling(${JSON.stringify(path)}, process.argv[2], ${JSON.stringify(metrics)});
 for (const { id } of labelling.items()) labelling.rate(id, "quality", "2");`;
   const app = project({ "rate.mjs": script }, { packages: ["@oxc-node/core"] });

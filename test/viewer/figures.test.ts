@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { openLabelling } from "../../src/calibration/labels/labelling.ts";
 import { defineEvaluation, judge, pairwiseJudge } from "../../src/index.ts";
-import { openLabelling } from "../../src/runlog/labels/labelling.ts";
 import { RELEVANCE, shop } from "./evaluations.ts";
 import { ask, describeInBrowser, expectText, open, section, workspace } from "./support.ts";
 

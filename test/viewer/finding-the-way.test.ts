@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openLabelling } from "../../src/runlog/labels/labelling.ts";
+import { openLabelling } from "../../src/calibration/labels/labelling.ts";
 import { RELEVANCE, shop } from "./evaluations.ts";
 import { describeInBrowser, expectText, open, rowIds, section, workspace } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openLabelling } from "../../src/runlog/labels/labelling.ts";
+import { openLabelling } from "../../src/calibration/labels/labelling.ts";
 import { labelSource } from "../../src/viewer/label-source.ts";
 import { project } from "../support/project.ts";
 

@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { openLabelling } from "../../src/calibration/labels/labelling.ts";
 import { defineEvaluation, judge, record } from "../../src/index.ts";
-import { openLabelling } from "../../src/runlog/labels/labelling.ts";
 import { awkward, MARKUP, RELEVANCE, shop } from "./evaluations.ts";
 import { describeInBrowser, expectText, open, rowIds, section, workspace } from "./support.ts";
 

@@ -1,9 +1,9 @@
+import { distance } from "../../calibration/agreement/common-scale.ts";
+import { isContinuous, type LabelledPair, labelledPair, levelsOf } from "../../calibration/agreement/pairs.ts";
 import type { MetricComparison, Shift } from "../../runlog/comparison.ts";
 import { kappaChange, kappaOf } from "../../stats/agreement.ts";
 import { normalTail, Z } from "../../stats/distributions.ts";
 import type { Level, Weighting } from "../../stats/scale.ts";
-import { distance } from "../agreement/common-scale.ts";
-import { isContinuous, type LabelledPair, labelledPair, levelsOf } from "../agreement/pairs.ts";
 import type { Metric } from "../metric.ts";
 import type { RunTable } from "../run-table.ts";
 import { type Metrics, movers, untested } from "./compare-metric.ts";

@@ -4,7 +4,6 @@ import type { GateResult, Remark } from "../../runlog/summary.ts";
 import { formatCount } from "../../values/format-count.ts";
 import { clip, count, suggest } from "../../values/text.ts";
 import type { CustomAggregates } from "../aggregates.ts";
-import { judgeKappaGate } from "../agreement/kappa-gate.ts";
 import { erroredRows, type MeasuredRun, metricNamed, rowsIn } from "../measured-run.ts";
 import { measurementOf } from "../measurement-result.ts";
 import type { Metric } from "../metric.ts";
@@ -13,6 +12,7 @@ import { scoresOf } from "../scores.ts";
 import { partition } from "../slices.ts";
 import { AGGREGATE_PREFIX, judgeAggregateGate } from "./aggregate-gate.ts";
 import { isUnjudged, type Judgement, type Unjudged } from "./judgement.ts";
+import { judgeKappaGate } from "./kappa-gate.ts";
 import { judgeMetricGate } from "./metric-gate.ts";
 import { type Baseline, judgeRegressions, type Regression, testRegression } from "./regression-gate.ts";
 

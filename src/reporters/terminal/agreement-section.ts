@@ -1,5 +1,5 @@
+import { levelName } from "../../calibration/labels/ratings.ts";
 import type { Agreement, JudgeStanding } from "../../runlog/agreement.ts";
-import { levelName } from "../../runlog/labels/ratings.ts";
 import type { MetricSummary, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatInterval, formatMean, formatNumber, formatPercent, formatSlice } from "../format.ts";

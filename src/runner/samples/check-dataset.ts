@@ -1,5 +1,6 @@
 import { NumberColumn } from "../../analysis/table/columns.ts";
 import { IdColumn } from "../../analysis/table/id-column.ts";
+import { labelCheck } from "../../calibration/labels/label-check.ts";
 import { type DatasetCheck, declarationOf } from "../../evaluation/declaration.ts";
 import type { Definition } from "../../evaluation/definition.ts";
 import { PlumblineError, RefusalError } from "../../evaluation/errors.ts";
@@ -9,7 +10,6 @@ import { redactShapes } from "../../values/secrets.ts";
 import { clip, count } from "../../values/text.ts";
 import { CheckedDataset } from "./checked-dataset.ts";
 import { drawnSample } from "./drawn-sample.ts";
-import { labelCheck } from "./label-check.ts";
 import { openDataset } from "./read-dataset.ts";
 import { type AnySample, explicitId, sampleFields } from "./sample-fields.ts";
 import { sliceKeyCheck } from "./slice-key-check.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
+import { checkedDrawn, ENCODED_FIELDS } from "../../calibration/labels/drawn.ts";
 import { Blobs } from "../../runlog/blobs.ts";
-import { checkedDrawn, ENCODED_FIELDS } from "../../runlog/labels/drawn.ts";
 import { decode } from "../../values/decode.ts";
 import type { Json } from "../../values/json.ts";
 import type { AnySample } from "./sample-fields.ts";

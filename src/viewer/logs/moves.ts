@@ -1,7 +1,7 @@
-import { distance } from "../../analysis/agreement/common-scale.ts";
 import { gainAt } from "../../analysis/compare/compare-metric.ts";
 import { isHeldOut, type Pairing, pairedScores, pairSamples, readerOf } from "../../analysis/compare/pairing.ts";
 import type { Metric } from "../../analysis/metric.ts";
+import { distance } from "../../calibration/agreement/common-scale.ts";
 import type { Comparison, MetricComparison } from "../../runlog/comparison.ts";
 import { basisOf } from "../shared/basis.ts";
 import type { Direction, Move, MovePage, Window } from "../shared/source.ts";

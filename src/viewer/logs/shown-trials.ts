@@ -1,11 +1,11 @@
 import { closeSync, openSync } from "node:fs";
 import { setImmediate as giveWay } from "node:timers/promises";
-import { labelledPair } from "../../analysis/agreement/pairs.ts";
 import { measurementOf } from "../../analysis/measurement-result.ts";
 import type { Metric } from "../../analysis/metric.ts";
 import { metricsOf } from "../../analysis/metrics.ts";
 import type { RunTable } from "../../analysis/run-table.ts";
 import { errorsIn } from "../../analysis/trials.ts";
+import { labelledPair } from "../../calibration/agreement/pairs.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
 import { readAt } from "../../runlog/lines.ts";
 import { mapEntries } from "../../values/json.ts";

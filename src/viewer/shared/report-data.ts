@@ -1,6 +1,6 @@
 // What a static report embeds. The head comes before the page's script, so the first screen needn't wait for the body.
 
-import type { LabelledPair } from "../../analysis/agreement/pairs.ts";
+import type { LabelledPair } from "../../calibration/agreement/pairs.ts";
 import type { SliceValue } from "../../evaluation/gate.ts";
 import type { Comparison } from "../../runlog/comparison.ts";
 import type { Direction, HistoryPoint, MovePage, RunListing, RunPair, RunView, TrialView } from "./source.ts";

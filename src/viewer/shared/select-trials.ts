@@ -1,5 +1,5 @@
-import type { LabelledPair } from "../../analysis/agreement/pairs.ts";
 import type { Status } from "../../analysis/metric.ts";
+import type { LabelledPair } from "../../calibration/agreement/pairs.ts";
 import type { SliceValue } from "../../evaluation/gate.ts";
 import type { Condition, Outcome, TrialQuery, Value } from "./source.ts";
 

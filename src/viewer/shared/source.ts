@@ -1,6 +1,7 @@
 // What the page may ask for. The server answers from the logs, and a static report from what it embeds.
 
 import type { MeasurementResult } from "../../analysis/measurement-result.ts";
+import type { LabelItem } from "../../calibration/labels/labelling.ts";
 import type { Interval } from "../../evaluation/aggregate.ts";
 import type { ErrorRecord } from "../../evaluation/errors.ts";
 import type { SliceFilter } from "../../evaluation/gate.ts";
@@ -9,7 +10,6 @@ import type { Labels, Rating } from "../../evaluation/sample.ts";
 import type { Usage } from "../../evaluation/usage.ts";
 import type { Comparison } from "../../runlog/comparison.ts";
 import type { RunHeader } from "../../runlog/format.ts";
-import type { LabelItem } from "../../runlog/labels/labelling.ts";
 import type { RunStatus, RunSummary } from "../../runlog/summary.ts";
 import type { Json, JsonObject } from "../../values/json.ts";
 

@@ -1,7 +1,7 @@
 import type { Range } from "../../evaluation/metric.ts";
 import { extent } from "../../stats/describe.ts";
 import type { Level } from "../../stats/scale.ts";
-import type { SettledSpec } from "../metric.ts";
+import type { ScoredMetric } from "../scored-run.ts";
 
 /** The levels on which a metric's scores and its labels are compared. */
 export interface CommonScale {
@@ -17,7 +17,7 @@ const MOST_LEVELS = 101;
 const MOST_FRACTIONAL_LEVELS = 11;
 
 /** The declared scale, or else the one that `values`, every score and rating in use, suggest. */
-export function commonScale(spec: SettledSpec, values: () => ReadonlySet<Level>): CommonScale {
+export function commonScale(spec: ScoredMetric["spec"], values: () => ReadonlySet<Level>): CommonScale {
   const discrete = (levels: Level[]): CommonScale => ({ levels, continuous: false, place: (value) => value });
   if (spec.kind === "passFail") return discrete([0, 1]);
   if (spec.levels && !spec.continuous && spec.kind === "score") return discrete(spec.levels.map(({ value }) => value));

@@ -1,7 +1,6 @@
+import type { SliceValue } from "../../evaluation/gate.ts";
 import type { MetricSummary, RunSummary, SliceMetric, SliceSummary } from "../../runlog/summary.ts";
-import type { MeasuredRun } from "../measured-run.ts";
-import type { Metric } from "../metric.ts";
-import { partition } from "../slices.ts";
+import type { RunWithMetrics, ScoredMetric } from "../scored-run.ts";
 import { agreementOf, compareWithLabels } from "./agreement-of.ts";
 import { agreementRemarks } from "./agreement-remarks.ts";
 import { amongRaters } from "./among-raters.ts";
@@ -11,11 +10,14 @@ import { MetricLabels } from "./metric-labels.ts";
 /** Each kappa's interval takes thousands of draws, so only a key's largest slices get one. A gate may name any. */
 const MOST_SLICES = 20;
 
+/** The rows under each value of a slice key. */
+type Partition = (key: string) => ReadonlyMap<SliceValue, readonly number[]>;
+
 /** Fills in each labelled metric's agreement, overall and by slice. */
-export function addAgreement(run: MeasuredRun, summary: RunSummary): void {
+export function addAgreement(run: RunWithMetrics, summary: RunSummary, partition: Partition): void {
   const { table } = run;
   const labelled = [...run.metrics.values()].filter((metric) => MetricLabels.of(table, metric).named);
-  if (labelled.length > 0) addToSlices(run, labelled, summary.slices);
+  if (labelled.length > 0) addToSlices(run, labelled, summary.slices, partition);
   for (const metric of labelled) {
     const figures = summary.metrics[metric.name] as MetricSummary;
     const compared = compareWithLabels(table, metric, table.rows());
@@ -30,9 +32,14 @@ export function addAgreement(run: MeasuredRun, summary: RunSummary): void {
   }
 }
 
-function addToSlices({ table }: MeasuredRun, metrics: readonly Metric[], slices: readonly SliceSummary[]): void {
+function addToSlices(
+  { table }: RunWithMetrics,
+  metrics: readonly ScoredMetric[],
+  slices: readonly SliceSummary[],
+  partition: Partition,
+): void {
   for (const key of new Set(slices.flatMap(({ slice }) => Object.keys(slice)))) {
-    const rowsByValue = partition(table, key);
+    const rowsByValue = partition(key);
     for (const summary of slices.filter(({ slice }) => Object.hasOwn(slice, key)).slice(0, MOST_SLICES)) {
       const rows = Uint32Array.from(rowsByValue.get(summary.slice[key] ?? null) ?? []);
       for (const metric of metrics)

@@ -1,9 +1,7 @@
 import type { Agreement } from "../../runlog/agreement.ts";
 import type { Level } from "../../stats/scale.ts";
 import { clip } from "../../values/text.ts";
-import { measurementOf } from "../measurement-result.ts";
-import type { Metric } from "../metric.ts";
-import type { RunTable } from "../run-table.ts";
+import type { ScoredMetric, ScoredRun } from "../scored-run.ts";
 import type { Pairs } from "./agreement-of.ts";
 import { distance } from "./common-scale.ts";
 
@@ -11,7 +9,7 @@ const KEPT = 10;
 const LONGEST_RATIONALE = 600;
 
 /** The samples whose score is furthest from their label, with the judge's rationale. Never a held-out one. */
-export function worstDisagreements(table: RunTable, metric: Metric, pairs: Pairs): Agreement["disagreements"] {
+export function worstDisagreements(table: ScoredRun, metric: ScoredMetric, pairs: Pairs): Agreement["disagreements"] {
   let worst: { row: number; label: Level; score: Level; gap: number }[] = [];
   for (let at = 0; at < pairs.rows.length; at++) {
     const row = pairs.rows[at] as number;
@@ -23,7 +21,8 @@ export function worstDisagreements(table: RunTable, metric: Metric, pairs: Pairs
   }
   return worst.flatMap(({ row, label, score }) =>
     [...table.records([row])].map((record) => {
-      const { rationale } = measurementOf(record, metric, row);
+      const stored = record.measurements[metric.name];
+      const rationale = typeof stored === "object" ? stored.rationale : undefined;
       return { id: record.id, label, score, ...(rationale && { rationale: clip(rationale, LONGEST_RATIONALE) }) };
     }),
   );

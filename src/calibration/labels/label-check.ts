@@ -2,8 +2,8 @@ import { declaredMetrics } from "../../evaluation/check-definition.ts";
 import { declarationOf, evaluatorOf, metricName } from "../../evaluation/declaration.ts";
 import type { Definition } from "../../evaluation/definition.ts";
 import type { Labels, Rating } from "../../evaluation/sample.ts";
-import { isBlank, ratingsIn, readRating } from "../../runlog/labels/ratings.ts";
 import { preview, suggest } from "../../values/text.ts";
+import { isBlank, ratingsIn, readRating } from "./ratings.ts";
 
 /**
  * Gives a function that throws at a label for an unknown metric or off its scale. A plain evaluator's keys and kind

@@ -1,14 +1,14 @@
 import { evaluatorOf } from "../../evaluation/declaration.ts";
-import { isRated } from "../../runlog/labels/ratings.ts";
 import type { MetricSummary, Remark } from "../../runlog/summary.ts";
 import { count, preview, suggest } from "../../values/text.ts";
-import type { MeasuredRun } from "../measured-run.ts";
+import { isRated } from "../labels/ratings.ts";
+import type { RunWithMetrics } from "../scored-run.ts";
 import { MetricLabels } from "./metric-labels.ts";
 
 const MOST_NAMED = 5;
 
 /** Bad labels that only the run could show, because an evaluator's keys or scale weren't declared. */
-export function labelProblems(run: MeasuredRun, metrics: Record<string, MetricSummary>): Remark[] {
+export function labelProblems(run: RunWithMetrics, metrics: Record<string, MetricSummary>): Remark[] {
   if (!run.table.header.recorded) return [];
   // An evaluator that scored nothing has shown neither.
   const isSilent = (name: string): boolean => metrics[name]?.scored === 0;
@@ -27,12 +27,12 @@ export function labelProblems(run: MeasuredRun, metrics: Record<string, MetricSu
   return [...offScale, ...unknown].slice(0, MOST_NAMED);
 }
 
-function placeOf({ table }: MeasuredRun, row: number): string {
+function placeOf({ table }: RunWithMetrics, row: number): string {
   return `Sample ${table.index(row) + 1} (id ${preview(table.id(row))})`;
 }
 
 /** Each rated name that is no metric, with the first row that has it. */
-function unknownNames({ table, metrics }: MeasuredRun): Map<string, number> {
+function unknownNames({ table, metrics }: RunWithMetrics): Map<string, number> {
   const unknown = new Map<string, number>();
   const rows = table.rows();
   for (let at = 0; at < rows.length; at++) {

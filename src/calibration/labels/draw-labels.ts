@@ -2,11 +2,11 @@ import { refusal } from "../../dataset/source.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
 import { Blobs } from "../../runlog/blobs.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
-import { type Drawn, ENCODED_FIELDS, LABELS_FORMAT, ratedHash } from "../../runlog/labels/drawn.ts";
-import { type LabelRow, updateLabelRows } from "../../runlog/labels/labels-file.ts";
 import type { JsonObject } from "../../values/json.ts";
-import type { RunTable } from "../run-table.ts";
+import type { ScoredRun } from "../scored-run.ts";
 import { drawOrder } from "./draw-order.ts";
+import { type Drawn, ENCODED_FIELDS, LABELS_FORMAT, ratedHash } from "./drawn.ts";
+import { type LabelRow, updateLabelRows } from "./labels-file.ts";
 
 export const DEFAULT_COUNT = 50;
 
@@ -21,10 +21,10 @@ export interface DrawOptions {
 }
 
 /**
- * Draws a run's outputs into a labels file, and gives how many it added. Rows already there stay as they are, and a
+ * Draws a run's outputs into a labels file, and gives how many it added. Uint32Array already there stay as they are, and a
  * file that has some gains more only if `count` or `seed` is given.
  */
-export function drawLabels(table: RunTable, { path, metrics, count, seed }: DrawOptions): number {
+export function drawLabels(table: ScoredRun, { path, metrics, count, seed }: DrawOptions): number {
   const { id: run, evaluation } = table.header;
   let added: string[] = [];
   updateLabelRows(path, (rows) => {
@@ -56,7 +56,7 @@ export function drawLabels(table: RunTable, { path, metrics, count, seed }: Draw
 export const idWithRun = (id: string, run: string): string => `${id}@${run}`;
 
 /** What a judge may read of a trial, still encoded, with nothing left beside the log but files. */
-export function valuesOf({ log }: RunTable, record: TrialRecord): JsonObject {
+export function valuesOf({ log }: ScoredRun, record: TrialRecord): JsonObject {
   return Object.fromEntries(ENCODED_FIELDS.map((field) => [field, log.blobs.json(record[field])])) as JsonObject;
 }
 

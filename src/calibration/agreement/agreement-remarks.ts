@@ -1,8 +1,8 @@
 import { type Agreement, GOOD_KAPPA } from "../../runlog/agreement.ts";
-import { levelName } from "../../runlog/labels/ratings.ts";
 import type { MetricSummary, Remark, RunSummary } from "../../runlog/summary.ts";
 import { sum } from "../../stats/sum.ts";
 import { clip, count } from "../../values/text.ts";
+import { levelName } from "../labels/ratings.ts";
 
 /** With this share of labels on one level, chance agrees so often that little is left to measure. */
 const SKEWED = 0.8;

@@ -1,12 +1,11 @@
 import type { Rating } from "../../evaluation/sample.ts";
-import { ratingsIn, readRating } from "../../runlog/labels/ratings.ts";
 import type { Level } from "../../stats/scale.ts";
-import type { Metric } from "../metric.ts";
-import type { RunTable } from "../run-table.ts";
+import { ratingsIn, readRating } from "../labels/ratings.ts";
+import type { ScoredMetric, ScoredRun } from "../scored-run.ts";
 import { type CommonScale, commonScale } from "./common-scale.ts";
 import { Consensus } from "./consensus.ts";
 
-const read = new WeakMap<Metric, MetricLabels>();
+const read = new WeakMap<ScoredMetric, MetricLabels>();
 
 /** One metric's labels in a run, read onto its scale once. */
 export class MetricLabels {
@@ -18,17 +17,17 @@ export class MetricLabels {
   readonly #bySample: Consensus[];
   /** Few ratings differ, so each is read once. */
   readonly #values = new Map<Rating, Level | undefined>();
-  readonly #table: RunTable;
-  readonly #metric: Metric;
+  readonly #table: ScoredRun;
+  readonly #metric: ScoredMetric;
   readonly #spellings: Map<string, string>;
   #scale: CommonScale | undefined;
 
-  static of(table: RunTable, metric: Metric): MetricLabels {
+  static of(table: ScoredRun, metric: ScoredMetric): MetricLabels {
     if (!read.has(metric)) read.set(metric, new MetricLabels(table, metric));
     return read.get(metric) as MetricLabels;
   }
 
-  private constructor(table: RunTable, metric: Metric) {
+  private constructor(table: ScoredRun, metric: ScoredMetric) {
     this.#table = table;
     this.#metric = metric;
     this.#spellings = new Map(metric.categories.map((name) => [name.toLowerCase(), name]));

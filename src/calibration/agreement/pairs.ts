@@ -1,6 +1,5 @@
 import type { Level } from "../../stats/scale.ts";
-import type { Metric } from "../metric.ts";
-import type { RunTable } from "../run-table.ts";
+import type { ScoredMetric, ScoredRun } from "../scored-run.ts";
 import { MetricLabels } from "./metric-labels.ts";
 
 export interface LabelledPair {
@@ -12,7 +11,7 @@ export interface LabelledPair {
  * A row's label and score, each one of `levelsOf(table, metric)`. Undefined when it lacks either, and for a sample's
  * later repeats: a label counts once, against the first score. Several raters' ratings come to one label.
  */
-export function labelledPair(table: RunTable, metric: Metric, row: number): LabelledPair | undefined {
+export function labelledPair(table: ScoredRun, metric: ScoredMetric, row: number): LabelledPair | undefined {
   const labels = MetricLabels.of(table, metric);
   const label = labels.label(row);
   if (label === undefined || !isFirstScore(table, metric, row)) return undefined;
@@ -20,16 +19,16 @@ export function labelledPair(table: RunTable, metric: Metric, row: number): Labe
 }
 
 /** Numbers in ascending order, or names. Where no scale is declared they are the values in use, and differ by run. */
-export function levelsOf(table: RunTable, metric: Metric): Level[] {
+export function levelsOf(table: ScoredRun, metric: ScoredMetric): Level[] {
   return MetricLabels.of(table, metric).scale.levels;
 }
 
 /** The scores fall between levels, so only the weighted kappas mean anything. */
-export function isContinuous(table: RunTable, metric: Metric): boolean {
+export function isContinuous(table: ScoredRun, metric: ScoredMetric): boolean {
   return MetricLabels.of(table, metric).scale.continuous;
 }
 
-export function isFirstScore(table: RunTable, metric: Metric, row: number): boolean {
+export function isFirstScore(table: ScoredRun, metric: ScoredMetric, row: number): boolean {
   if (Number.isNaN(metric.value(row))) return false;
   for (let earlier = row - table.repeat(row); earlier < row; earlier++)
     if (!Number.isNaN(metric.value(earlier))) return false;

@@ -4,10 +4,10 @@ import { unreadable } from "../../dataset/paths.ts";
 import { refusal } from "../../dataset/source.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { Labels, Rating } from "../../evaluation/sample.ts";
+import { updateFile } from "../../runlog/update-file.ts";
 import type { Level } from "../../stats/scale.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
 import { preview, suggest } from "../../values/text.ts";
-import { updateFile } from "../update-file.ts";
 import { checkedDrawn, type Drawn, ratedHash } from "./drawn.ts";
 import { isBlank, isRated, ratingsIn, readRating } from "./ratings.ts";
 

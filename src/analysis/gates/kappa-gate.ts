@@ -1,14 +1,14 @@
+import { compareWithLabels, kappasOf, type Pairs } from "../../calibration/agreement/agreement-of.ts";
+import { distance } from "../../calibration/agreement/common-scale.ts";
+import { MetricLabels } from "../../calibration/agreement/metric-labels.ts";
 import type { ThresholdGate } from "../../evaluation/gate.ts";
 import type { Level } from "../../stats/scale.ts";
 import { count } from "../../values/text.ts";
-import { againstThreshold, gatedFigure, type Judgement, type Unjudged } from "../gates/judgement.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import { errorsDetail } from "../remarks/wording.ts";
 import type { Rows, RunTable } from "../run-table.ts";
-import { compareWithLabels, kappasOf, type Pairs } from "./agreement-of.ts";
-import { distance } from "./common-scale.ts";
-import { MetricLabels } from "./metric-labels.ts";
+import { againstThreshold, gatedFigure, type Judgement, type Unjudged } from "./judgement.ts";
 
 /** Judges a gate on a metric's agreement with its labels. A labelled sample that errored counts against the gate. */
 export function judgeKappaGate({ table }: MeasuredRun, gate: ThresholdGate, metric: Metric, rows: Rows): Judgement {

@@ -2,8 +2,7 @@ import type { Agreement } from "../../runlog/agreement.ts";
 import { agreement } from "../../stats/agreement.ts";
 import type { Level } from "../../stats/scale.ts";
 import { mean, sum } from "../../stats/sum.ts";
-import type { Metric } from "../metric.ts";
-import type { Rows, RunTable } from "../run-table.ts";
+import type { ScoredMetric, ScoredRun } from "../scored-run.ts";
 import { MetricLabels } from "./metric-labels.ts";
 import { isFirstScore } from "./pairs.ts";
 
@@ -21,12 +20,12 @@ export interface Pairs {
 }
 
 /** A gate and the summary both ask for the whole run's. */
-const overall = new WeakMap<Metric, Compared>();
+const overall = new WeakMap<ScoredMetric, Compared>();
 
 type Compared = { readonly pairs: Pairs; readonly kappas: ReturnType<typeof kappasOf> };
 
 /** A metric's scores in these rows, set against their labels. */
-export function compareWithLabels(table: RunTable, metric: Metric, rows: Rows): Compared {
+export function compareWithLabels(table: ScoredRun, metric: ScoredMetric, rows: Uint32Array): Compared {
   const isWhole = rows === table.rows();
   if (isWhole && overall.has(metric)) return overall.get(metric) as Compared;
   const pairs = pairsIn(table, metric, rows);
@@ -35,7 +34,7 @@ export function compareWithLabels(table: RunTable, metric: Metric, rows: Rows): 
   return compared;
 }
 
-function pairsIn(table: RunTable, metric: Metric, rows: Rows): Pairs {
+function pairsIn(table: ScoredRun, metric: ScoredMetric, rows: Uint32Array): Pairs {
   const all = MetricLabels.of(table, metric);
   const { place } = all.scale;
   const pairs = { rows: [] as number[], labels: [] as Level[], scores: [] as Level[], unscored: [] as number[] };
@@ -59,7 +58,7 @@ function pairsIn(table: RunTable, metric: Metric, rows: Rows): Pairs {
 }
 
 /** The kappas and the confusion matrix. Of continuous scores, only what doesn't count exact matches. */
-export function kappasOf(table: RunTable, metric: Metric, { labels, scores }: Pick<Pairs, "labels" | "scores">) {
+export function kappasOf(table: ScoredRun, metric: ScoredMetric, { labels, scores }: Pick<Pairs, "labels" | "scores">) {
   const { levels, continuous } = MetricLabels.of(table, metric).scale;
   const figures = { ...agreement(labels, scores, levels), levels };
   if (!continuous || figures.n === 0) return figures;
@@ -75,7 +74,7 @@ export function kappasOf(table: RunTable, metric: Metric, { labels, scores }: Pi
 }
 
 /** A metric's agreement with its labels, but for its raters and its disagreements. */
-export function agreementOf(table: RunTable, metric: Metric, { pairs, kappas }: Compared): Agreement {
+export function agreementOf(table: ScoredRun, metric: ScoredMetric, { pairs, kappas }: Compared): Agreement {
   const { n, kappa, linearKappa, quadraticKappa, undefinedBecause, accuracy, chance, levels, confusion } = kappas;
   const labels = MetricLabels.of(table, metric);
   return {
@@ -99,7 +98,7 @@ export function agreementOf(table: RunTable, metric: Metric, { pairs, kappas }: 
   };
 }
 
-function biasOf(metric: Metric, labels: MetricLabels, rows: readonly number[]): number | null {
+function biasOf(metric: ScoredMetric, labels: MetricLabels, rows: readonly number[]): number | null {
   const gaps = new Float64Array(rows.length);
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at] as number;

@@ -1,20 +1,16 @@
-import type { Range } from "../../evaluation/metric.ts";
-import { ratedHash } from "../../runlog/labels/drawn.ts";
-import { type LabelRow, ratingsOnScale } from "../../runlog/labels/labels-file.ts";
-import type { MetricSummary } from "../../runlog/summary.ts";
-import { correctedMean, LEAST_LABELS } from "../../stats/corrected-mean.ts";
-import { stdDev } from "../../stats/describe.ts";
-import { tCritical } from "../../stats/distributions.ts";
-import { clamp, type Estimate } from "../../stats/interval.ts";
-import { mean } from "../../stats/sum.ts";
-import { count } from "../../values/text.ts";
-import { Grouping } from "../grouping.ts";
-import type { MeasuredRun } from "../measured-run.ts";
-import type { Metric } from "../metric.ts";
-import type { RunTable } from "../run-table.ts";
-import { scoresOf } from "../scores.ts";
-import { idWithRun, valuesOf } from "./draw-labels.ts";
-import { drawOrder } from "./draw-order.ts";
+import type { Range } from "../evaluation/metric.ts";
+import type { MetricSummary } from "../runlog/summary.ts";
+import { correctedMean, LEAST_LABELS } from "../stats/corrected-mean.ts";
+import { stdDev } from "../stats/describe.ts";
+import { tCritical } from "../stats/distributions.ts";
+import { clamp, type Estimate } from "../stats/interval.ts";
+import { mean } from "../stats/sum.ts";
+import { count } from "../values/text.ts";
+import { idWithRun, valuesOf } from "./labels/draw-labels.ts";
+import { drawOrder } from "./labels/draw-order.ts";
+import { ratedHash } from "./labels/drawn.ts";
+import { type LabelRow, ratingsOnScale } from "./labels/labels-file.ts";
+import type { ScoredMetric, ScoredRun } from "./scored-run.ts";
 
 /** Raters may skip a row now and then. Past this share, what they chose to rate is no random sample. */
 const MOST_SKIPPED = 0.05;
@@ -26,7 +22,7 @@ export interface Turn {
 }
 
 /** Repeats the draw rather than trust the file, so that rows picked or removed by hand show. Empty if it has none. */
-export function replayDraw(table: RunTable, rows: readonly LabelRow[]): Turn[] {
+export function replayDraw(table: ScoredRun, rows: readonly LabelRow[]): Turn[] {
   const { id, rescoredFrom } = table.header;
   // A rescored run has the outputs of the run that it measured again.
   const drawn = [id, rescoredFrom].map((run) => rows.find((row) => run && row.drawn?.run === run)?.drawn).find(Boolean);
@@ -40,10 +36,17 @@ export function replayDraw(table: RunTable, rows: readonly LabelRow[]): Turn[] {
   });
 }
 
+/** One metric's scores over a whole run. */
+export interface RunScores {
+  id: string;
+  sampleMeans: Float64Array;
+  clusters: number;
+}
+
 export type Correction = { corrected: NonNullable<MetricSummary["corrected"]>; leftOut: number } | { whyNot: string };
 
 /** The mean that the raters would have given the whole run, from the labels at the start of the draw. */
-export function correctMean(run: MeasuredRun, metric: Metric, turns: readonly Turn[], path: string): Correction {
+export function correctMean(run: RunScores, metric: ScoredMetric, turns: readonly Turn[], path: string): Correction {
   const { range } = metric.spec;
   if (metric.spec.kind === "category") return { whyNot: "it is a category, which has no mean." };
   if (!range) return { whyNot: "it has no range. Declare one in .metrics()." };
@@ -55,12 +58,11 @@ export function correctMean(run: MeasuredRun, metric: Metric, turns: readonly Tu
     .slice(0, randomLength(labels))
     .flatMap((label, at) => (label === null ? [] : { label, score: metric.value((scored[at] as Turn).row) }));
   const leftOut = labels.filter((label) => label !== null).length - usable.length;
-  const all = scoresOf(metric, run.table.rows());
   const given = usable.map(({ label }) => label);
-  const allScores = Grouping.bySample(run.table).groups(all).means;
+  const allScores = run.sampleMeans;
   const estimate = correctedMean({ labels: given, scores: usable.map(({ score }) => score), allScores }, range);
-  if (!estimate) return { whyNot: tooFew(usable.length, leftOut, run.table.header.id) };
-  const shortfall = 1 / run.clusters.groups(all).means.length - 1 / allScores.length;
+  if (!estimate) return { whyNot: tooFew(usable.length, leftOut, run.id) };
+  const shortfall = 1 / run.clusters - 1 / allScores.length;
   const interval = widened(
     estimate,
     tCritical(given.length - 1) * (stdDev(given) as number) * Math.sqrt(shortfall),

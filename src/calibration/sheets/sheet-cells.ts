@@ -1,13 +1,13 @@
 import { renderValue } from "../../evaluators/judge/render-value.ts";
+import type { Blobs } from "../../runlog/blobs.ts";
 import { csvCell, startsFormula } from "../../values/csv-cell.ts";
 import { decode } from "../../values/decode.ts";
 import type { FileRef } from "../../values/file-ref.ts";
 import { shortHash } from "../../values/hash.ts";
 import type { Json } from "../../values/json.ts";
 import { clip, preview } from "../../values/text.ts";
-import type { Blobs } from "../blobs.ts";
-import { ratedHash } from "./drawn.ts";
-import type { LabelRow } from "./labels-file.ts";
+import { ratedHash } from "../labels/drawn.ts";
+import type { LabelRow } from "../labels/labels-file.ts";
 
 export const SHEET_COLUMNS = ["id", "input", "output", "expected", "metadata", "transcript", "rater", "key"] as const;
 

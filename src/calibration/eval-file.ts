@@ -7,13 +7,12 @@ import { RefusalError } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import { GOOD_KAPPA } from "../runlog/agreement.ts";
 import { projectPath } from "../values/project-path.ts";
-import { findEvalFiles } from "./find.ts";
-import { importModule } from "./load.ts";
 
 export interface CalibrationSource {
   /** The evaluation whose evaluators are calibrated, and the eval file that exports it. */
   readonly definition: Definition;
   readonly file: string;
+  readonly exports: object;
   readonly variant: string;
   readonly metrics: Readonly<Record<string, MetricSpec>>;
 }
@@ -22,24 +21,29 @@ const IDENTIFIER = /^[a-z_$][\w$]*$/i;
 const stemOf = (labels: string): string => labels.replace(/(\.labels)?\.\w+$/, "");
 
 /** The eval file that reads this labels file, whoever wrote it. */
-export async function findCalibrationFile(labels: string): Promise<string | undefined> {
+export function findCalibrationFile(labels: string, evalFiles: readonly string[]): string | undefined {
   const beside = ["ts", "mjs"].map((extension) => `${stemOf(labels)}.calibration.eval.${extension}`).find(existsSync);
-  const mentions = ([file, text]: [string, string]): boolean =>
-    [`./${pathFrom(file, labels)}`, pathFrom(file, labels), projectPath(labels), `./${projectPath(labels)}`].some(
-      (path) => [...`"'\``].some((quote) => text.includes(quote + path + quote)),
-    );
-  return beside ?? (await evalTexts()).find(mentions)?.[0];
+  const mentions = (file: string): boolean => {
+    const text = readFileSync(file, "utf8");
+    return [
+      `./${pathFrom(file, labels)}`,
+      pathFrom(file, labels),
+      projectPath(labels),
+      `./${projectPath(labels)}`,
+    ].some((path) => [...`"'\``].some((quote) => text.includes(quote + path + quote)));
+  };
+  return beside ?? evalFiles.find(mentions);
 }
 
 /** Writes an eval file beside the labels file that calibrates the evaluation's own evaluators on it. Gives its path. */
-export async function writeCalibrationFile(labels: string, source: CalibrationSource): Promise<string> {
+export function writeCalibrationFile(labels: string, source: CalibrationSource, evalFiles: readonly string[]): string {
   const { definition, file, variant, metrics } = source;
   const path = `${stemOf(labels)}.calibration.eval.${/\.m?js$/.test(file) ? "mjs" : "ts"}`;
   const specifier = (target: string): string =>
     pathFrom(path, target)
       .replace(/^(?!\.\.\/)/, "./")
       .replace(/[%#?]/g, encodeURIComponent);
-  const [binding, evaluation] = await importOf(file, definition);
+  const [binding, evaluation] = importOf(source);
   const evaluators = [...new Set(Object.keys(metrics).map(evaluatorOf))];
   const text = `import { calibrationOf, loadSamples } from "plumbline";
 import ${binding} from ${JSON.stringify(specifier(file))};
@@ -47,7 +51,7 @@ import ${binding} from ${JSON.stringify(specifier(file))};
 // Do these evaluators agree with the ratings in ${basename(labels)}?
 // Before you tune a judge's prompt, add holdout: 0.4 and gate on .slice({ holdout: true }).
 export default calibrationOf(${evaluation}, {
-  name: ${JSON.stringify(await unusedName(`${definition.name}-calibration`))},
+  name: ${JSON.stringify(unusedName(`${definition.name}-calibration`, evalFiles))},
   dataset: loadSamples(new URL(${JSON.stringify(specifier(labels))}, import.meta.url)),
   evaluators: [${evaluators.map((name) => JSON.stringify(name)).join(", ")}],${variant === DEFAULT_VARIANT ? "" : `\n  variant: ${JSON.stringify(variant)},`}
 }).gates((m) => [
@@ -62,22 +66,17 @@ function pathFrom(file: string, target: string): string {
   return relative(dirname(file), target).replaceAll(sep, "/");
 }
 
-async function evalTexts(): Promise<[file: string, text: string][]> {
-  const files = await findEvalFiles([]).catch(() => []);
-  return files.map((file) => [file, readFileSync(file, "utf8")]);
-}
-
-async function unusedName(wanted: string): Promise<string> {
-  const texts = await evalTexts();
+function unusedName(wanted: string, evalFiles: readonly string[]): string {
+  const texts = evalFiles.map((file) => readFileSync(file, "utf8"));
   let name = wanted;
-  for (let n = 2; texts.some(([, text]) => text.includes(name)); n++) name = `${wanted}-${n}`;
+  for (let n = 2; texts.some((text) => text.includes(name)); n++) name = `${wanted}-${n}`;
   return name;
 }
 
 /** What to import, and the expression that then gives the evaluation. */
-async function importOf(file: string, definition: Definition): Promise<[binding: string, evaluation: string]> {
+function importOf({ file, exports, definition }: CalibrationSource): [binding: string, evaluation: string] {
   const isIt = (value: unknown): boolean => isEvaluation(value) && definitionOf(value) === definition;
-  for (const [name, value] of Object.entries(await importModule(file))) {
+  for (const [name, value] of Object.entries(exports)) {
     if (![value].flat().some(isIt)) continue;
     const local = Array.isArray(value) ? "evaluations" : "evaluation";
     const binding = name === "default" ? local : `{ ${name === local ? name : `${name} as ${local}`} }`;

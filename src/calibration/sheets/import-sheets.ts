@@ -2,12 +2,12 @@ import { distance } from "fastest-levenshtein";
 import { shownPath } from "../../dataset/paths.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
+import { Blobs } from "../../runlog/blobs.ts";
 import { clip, count, preview, suggest } from "../../values/text.ts";
-import { Blobs } from "../blobs.ts";
+import { type LabelledSample, type LabelRow, updateLabelRows, withRating } from "../labels/labels-file.ts";
+import { raterNames } from "../labels/rater-names.ts";
+import { levelName, ratingsIn, readRating, storedRating } from "../labels/ratings.ts";
 import type { SheetOptions } from "./export-sheet.ts";
-import { type LabelledSample, type LabelRow, updateLabelRows, withRating } from "./labels-file.ts";
-import { raterNames } from "./rater-names.ts";
-import { levelName, ratingsIn, readRating, storedRating } from "./ratings.ts";
 import { readSheet, type SheetCells } from "./read-sheet.ts";
 import { keyOf, mayBeSameText, shownText } from "./sheet-cells.ts";
 

@@ -2,11 +2,11 @@ import { refusal } from "../../dataset/source.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { Message } from "../../evaluation/transcript.ts";
 import { renderTranscript } from "../../models/transcript/render.ts";
-import { Blobs } from "../blobs.ts";
-import { updateFile } from "../update-file.ts";
-import { showsMetadata } from "./labelling.ts";
-import { type LabelRow, readLabelRows } from "./labels-file.ts";
-import { allowedRatings, levelName, ratingsIn, readRating } from "./ratings.ts";
+import { Blobs } from "../../runlog/blobs.ts";
+import { updateFile } from "../../runlog/update-file.ts";
+import { showsMetadata } from "../labels/labelling.ts";
+import { type LabelRow, readLabelRows } from "../labels/labels-file.ts";
+import { allowedRatings, levelName, ratingsIn, readRating } from "../labels/ratings.ts";
 import { keyOf, ratingColumn, shownText, textCell } from "./sheet-cells.ts";
 
 export interface SheetOptions {

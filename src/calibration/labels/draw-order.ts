@@ -1,11 +1,11 @@
 import { shortHash } from "../../values/hash.ts";
-import type { RunTable } from "../run-table.ts";
+import type { ScoredRun } from "../scored-run.ts";
 
 /**
  * One row of each sample that has an output and isn't held out, in a seeded random order, so that its first n are a
  * random sample of n. A sample's turn hangs on its id alone, which lets a draw be enlarged or checked later.
  */
-export function drawOrder(table: RunTable, seed: string): number[] {
+export function drawOrder(table: ScoredRun, seed: string): number[] {
   const bySample = new Map<number, { row: number; turn: string }>();
   const lot = (...parts: unknown[]): string => shortHash([seed, ...parts].join("\n"));
   for (const row of table.rows()) {
