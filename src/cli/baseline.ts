@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import { type KeptBaseline, keepBaseline } from "../baselines/keep-baseline.ts";
 import { PlumblineError, RefusalError } from "../evaluation/errors.ts";
 import { formatRunName } from "../reporters/format.ts";
 import { plainLine } from "../reporters/terminal/plain.ts";
 import { LogReader } from "../runlog/reader.ts";
 import { RunStore } from "../runlog/store.ts";
-import { type KeptBaseline, keepBaseline } from "../runner/baselines/keep-baseline.ts";
 import { jsonOption } from "./arguments.ts";
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";

@@ -1,4 +1,4 @@
-import { scopes } from "../models/step.ts";
+import { scopes } from "../execution/step.ts";
 import { abandon } from "./early-end.ts";
 import { tell } from "./output.ts";
 import { watchForStalls } from "./stall-watch.ts";

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import type { Command } from "commander";
 import { globSync } from "tinyglobby";
+import { Baselines } from "../baselines/baselines.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import { LogReader } from "../runlog/reader.ts";
 import { RunStore } from "../runlog/store.ts";
-import { Baselines } from "../runner/baselines/baselines.ts";
 import { differences } from "../runner/differences.ts";
 import { groupShards } from "../runner/group-shards.ts";
 import { type Merge, mergeRuns } from "../runner/merge.ts";

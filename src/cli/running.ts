@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Command } from "commander";
 import { RefusalError } from "../evaluation/errors.ts";
-import type { Prices } from "../models/session.ts";
+import type { Prices } from "../evaluation/prices.ts";
 import { createProgress } from "../reporters/terminal/progress.ts";
 import type { RunStore } from "../runlog/store.ts";
 import type { Execute } from "../runner/execute.ts";

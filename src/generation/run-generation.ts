@@ -1,8 +1,8 @@
 import { describeError, errorText, RefusalError } from "../evaluation/errors.ts";
-import { Session } from "../models/session.ts";
+import { guardProcess } from "../execution/process-guard.ts";
+import { Session } from "../execution/session.ts";
 import { RunStore } from "../runlog/store.ts";
 import type { Remark } from "../runlog/summary.ts";
-import { guardProcess } from "../runner/trial/guards.ts";
 import { environmentRedactor } from "../values/secrets.ts";
 import { count } from "../values/text.ts";
 import { auditOf } from "./audit.ts";

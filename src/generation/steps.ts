@@ -1,8 +1,8 @@
 import { DEFAULT_TIMEOUT_MS } from "../evaluation/definition.ts";
 import { addUsage, noUsage, type Usage } from "../evaluation/usage.ts";
-import type { Session } from "../models/session.ts";
-import { Stage } from "../models/stage.ts";
-import { RunningStep, type StepOutcome, type StepTerms, scopes } from "../models/step.ts";
+import type { Session } from "../execution/session.ts";
+import { RunningStep, type StepOutcome, type StepTerms, scopes } from "../execution/step.ts";
+import { Stage } from "../execution/step-runner.ts";
 import type { PaceOptions } from "../runner/trial/stages.ts";
 
 const labelled = (name: string) => ({ sampleId: "", repeat: 0, name });

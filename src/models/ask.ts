@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { PlumblineError } from "../evaluation/errors.ts";
+import type { RunningStep } from "../execution/step.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { JsonObject } from "../values/json.ts";
 import { preview } from "../values/text.ts";
@@ -12,7 +13,6 @@ import { withinStep } from "./calls/within-step.ts";
 import { type LanguageModel, type Model, type ModelFunction, modelName } from "./model.ts";
 import { type Parsed, type ReplyProblem, readReply } from "./read-reply.ts";
 import type { Sampling } from "./sampling.ts";
-import type { RunningStep } from "./step.ts";
 
 export type { Parsed };
 

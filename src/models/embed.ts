@@ -1,10 +1,10 @@
 import { PlumblineError } from "../evaluation/errors.ts";
+import type { RunningStep } from "../execution/step.ts";
 import { count } from "../values/text.ts";
 import { CacheEntry } from "./calls/cache.ts";
 import { callOrStop } from "./calls/call.ts";
 import { withinStep } from "./calls/within-step.ts";
 import { type Embedder, modelName } from "./model.ts";
-import type { RunningStep } from "./step.ts";
 
 interface Embedded {
   readonly embeddings: readonly ArrayLike<number>[];

@@ -1,6 +1,6 @@
 import { checkOptions, rules } from "../evaluation/check-options.ts";
+import { scopes } from "../execution/step.ts";
 import { readUsage } from "./reported-usage.ts";
-import { scopes } from "./step.ts";
 
 export interface Recording {
   /** Messages in the form of any supported SDK. History that was recorded before counts once. */

@@ -1,8 +1,9 @@
 import { PlumblineError } from "../evaluation/errors.ts";
+import type { Prices } from "../evaluation/prices.ts";
 import { addUsage, noUsage, type Usage } from "../evaluation/usage.ts";
 import { mapEntries } from "../values/json.ts";
 import { preview } from "../values/text.ts";
-import { costOf, type Prices, type Tokens } from "./cost/prices.ts";
+import { costOf, type Tokens } from "./cost/prices.ts";
 import type { ModelIdentity } from "./model.ts";
 
 type Fields = Readonly<Record<string, unknown>>;

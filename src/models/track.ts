@@ -1,14 +1,14 @@
+import { scopes } from "../execution/step.ts";
 import { sourceFingerprint } from "../values/settings.ts";
 import { CacheEntry } from "./calls/cache.ts";
 import { type CallOptions, callModel } from "./calls/call.ts";
+import type { ModelCallError } from "./calls/call-error.ts";
+import { limiterOf } from "./calls/limiter-of.ts";
 import { billOf, type Part, type Reply, unknownBill } from "./calls/reply.ts";
 import { assemble, Relay, type Streaming } from "./calls/stream.ts";
 import { untracked, WRAPPED } from "./calls/untracked.ts";
 import { withinStep } from "./calls/within-step.ts";
 import { checkModel, type LanguageModel, type ModelIdentity, type ModelRequest } from "./model.ts";
-import type { ModelCallError } from "./pacing/call-error.ts";
-import { limiterOf } from "./pacing/limiter-of.ts";
-import { scopes } from "./step.ts";
 
 interface Request {
   readonly prompt: readonly unknown[];

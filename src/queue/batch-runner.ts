@@ -1,4 +1,4 @@
-import type { Session } from "../models/session.ts";
+import type { Session } from "../execution/session.ts";
 import { Dispatcher } from "../runner/trial/dispatcher.ts";
 import type { Job, TrialSink } from "../runner/trial/job.ts";
 import { createStages, type PaceOptions } from "../runner/trial/stages.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import manifest from "../../package.json" with { type: "json" };
 import { describeError } from "../evaluation/errors.ts";
-import type { StopReason } from "../models/session.ts";
+import type { StopReason } from "../execution/session.ts";
 import type { Execute, Execution } from "../runner/execute.ts";
 import { count } from "../values/text.ts";
 import { takeIn } from "./intake.ts";

@@ -5,7 +5,8 @@
 // answers with `Report`s, whose lines the coordinator alone writes into the logs.
 
 import type { MetricSpec } from "../evaluation/metric.ts";
-import type { Prices, StopReason } from "../models/session.ts";
+import type { Prices } from "../evaluation/prices.ts";
+import type { StopReason } from "../execution/session.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { EarlierAttempt } from "../runner/trial/job.ts";
 import type { PaceOptions } from "../runner/trial/stages.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { onAbort } from "../models/on-abort.ts";
-import { Session } from "../models/session.ts";
-import { guardProcess } from "../runner/trial/guards.ts";
+import { onAbort } from "../execution/on-abort.ts";
+import { guardProcess } from "../execution/process-guard.ts";
+import { Session } from "../execution/session.ts";
 import { count } from "../values/text.ts";
 import { type Link, type QueueOptions, withLink } from "./link.ts";
 import type { Orders } from "./protocol.ts";

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Session } from "../models/session.ts";
+import type { Session } from "../execution/session.ts";
 import type { OpenRun } from "./open-run.ts";
 import type { EvaluationPlan } from "./plan.ts";
 import { Dispatcher } from "./trial/dispatcher.ts";

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
+import { Baselines, runBefore } from "../baselines/baselines.ts";
 import { calibrationsWaiting } from "../calibration/calibrations-waiting.ts";
 import { variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { ReadableRun, RunStore } from "../runlog/store.ts";
-import { Baselines, runBefore } from "./baselines/baselines.ts";
 import { checkGates } from "./check-gates.ts";
 import { drawOrder } from "./early-stop.ts";
 import {

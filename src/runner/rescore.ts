@@ -1,5 +1,6 @@
 import { differ } from "../analysis/compare/changed-keys.ts";
 import { RunTable } from "../analysis/run-table.ts";
+import { Baselines } from "../baselines/baselines.ts";
 import { variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { RunHeader } from "../runlog/format.ts";
@@ -8,7 +9,6 @@ import type { RunStore } from "../runlog/store.ts";
 import { shortHash } from "../values/hash.ts";
 import { mapEntries } from "../values/json.ts";
 import { suggest } from "../values/text.ts";
-import { Baselines } from "./baselines/baselines.ts";
 import { checkGates } from "./check-gates.ts";
 import { type EvaluationPlan, newHeader, newOccasion, strayErrors, type Target } from "./plan.ts";
 import { storedSample } from "./samples/stored-sample.ts";

@@ -1,11 +1,12 @@
-import { type Prices, Session } from "../models/session.ts";
+import type { Prices } from "../evaluation/prices.ts";
+import { guardProcess } from "../execution/process-guard.ts";
+import { Session } from "../execution/session.ts";
 import type { RunStore } from "../runlog/store.ts";
 import { type Execute, executeHere } from "./execute.ts";
 import { OpenRun } from "./open-run.ts";
 import { joinOutcomes, type Outcome, outcomeOf } from "./outcome.ts";
 import type { EvaluationPlan } from "./plan.ts";
 import { type Progress, progressCounter } from "./progress.ts";
-import { guardProcess } from "./trial/guards.ts";
 import type { PaceOptions } from "./trial/stages.ts";
 
 export interface ExecuteOptions extends PaceOptions {

@@ -1,8 +1,8 @@
 import { generateText } from "ai";
 import { describe, expect, test } from "vitest";
+import { Session } from "../../src/execution/session.ts";
 import { record } from "../../src/models/record.ts";
 import { readUsage } from "../../src/models/reported-usage.ts";
-import { Session } from "../../src/models/session.ts";
 import { track } from "../../src/models/track.ts";
 import { freshId, openai, serve, sleep, stageWith } from "./support.ts";
 

@@ -2,7 +2,7 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { isHosted } from "../../src/models/pacing/is-hosted.ts";
+import { isHosted } from "../../src/models/calls/is-hosted.ts";
 import { track } from "../../src/models/track.ts";
 import { Capacity, type Limits } from "../support/provider-server-capacity.ts";
 import { providers, queues, simulate } from "./simulation.ts";

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import { Limiter } from "../../src/models/pacing/limiter.ts";
-import { Retries } from "../../src/models/pacing/retries.ts";
+import { Limiter } from "../../src/execution/pacing/limiter.ts";
+import { Retries } from "../../src/execution/retry.ts";
 import { Capacity, type Limits } from "../support/provider-server-capacity.ts";
 
 export interface Provider extends Omit<Limits, "latencyMs"> {

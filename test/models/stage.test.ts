@@ -2,8 +2,8 @@ import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
 import OpenAI from "openai";
 import { describe, expect, test } from "vitest";
+import { currentStep } from "../../src/execution/step.ts";
 import { record } from "../../src/models/record.ts";
-import { currentStep } from "../../src/models/step.ts";
 import { track } from "../../src/models/track.ts";
 import { serve, sleep, stageWith, statuses } from "./support.ts";
 

@@ -11,8 +11,8 @@ import { createOpenAI as createOpenAI5 } from "ai5-openai";
 import * as ai7 from "ai7";
 import { createOpenAI as createOpenAI7 } from "ai7-openai";
 import { onTestFinished } from "vitest";
-import { Session, type SessionOptions } from "../../src/models/session.ts";
-import { Stage, type StageOptions } from "../../src/models/stage.ts";
+import { Session, type SessionOptions } from "../../src/execution/session.ts";
+import { Stage, type StageOptions } from "../../src/execution/step-runner.ts";
 import { startProviderServer } from "../support/provider-server.ts";
 
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
+import type { RunningStep } from "../../execution/step.ts";
 import { withinStep } from "../../models/calls/within-step.ts";
 import { batchSizeOf, embed } from "../../models/embed.ts";
 import type { Embedder } from "../../models/model.ts";
-import type { RunningStep } from "../../models/step.ts";
 
 type Vector = ArrayLike<number>;
 

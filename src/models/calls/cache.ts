@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { type RunningStep, scopes } from "../../execution/step.ts";
 import { decode } from "../../values/decode.ts";
 import { encode, type Findings } from "../../values/encode.ts";
 import { canonicalText, contentHash } from "../../values/hash.ts";
 import { replaceFile } from "../../values/replace-file.ts";
 import type { ModelIdentity } from "../model.ts";
-import { type RunningStep, scopes } from "../step.ts";
 import { type Answer, usageOf } from "./call.ts";
 import { modelKey } from "./model-key.ts";
 

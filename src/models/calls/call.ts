@@ -1,14 +1,15 @@
 import { AsyncResource } from "node:async_hooks";
 import { PlumblineError } from "../../evaluation/errors.ts";
 import { noUsage, type Usage, unknownUsage } from "../../evaluation/usage.ts";
+import type { Fault } from "../../execution/fault.ts";
+import { onAbort } from "../../execution/on-abort.ts";
+import { Retries } from "../../execution/retry.ts";
+import { type EnclosingCall, type RunningStep, scopes } from "../../execution/step.ts";
 import { costOf, type Tokens } from "../cost/prices.ts";
 import { type ModelIdentity, modelName } from "../model.ts";
-import { onAbort } from "../on-abort.ts";
-import { ModelCallError, stopReasonIn } from "../pacing/call-error.ts";
-import { type Fault, readFault } from "../pacing/fault.ts";
-import { limiterOf } from "../pacing/limiter-of.ts";
-import { Retries } from "../pacing/retries.ts";
-import { type EnclosingCall, type RunningStep, scopes } from "../step.ts";
+import { ModelCallError, stopReasonIn } from "./call-error.ts";
+import { limiterOf } from "./limiter-of.ts";
+import { readFault } from "./read-fault.ts";
 import { OUTSIDE_A_RUN } from "./within-step.ts";
 
 /** What a provider says that one call consumed. */

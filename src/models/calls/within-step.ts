@@ -1,6 +1,6 @@
 import { DEFAULT_TIMEOUT_MS } from "../../evaluation/definition.ts";
-import { Session } from "../session.ts";
-import { RunningStep, scopes } from "../step.ts";
+import { Session } from "../../execution/session.ts";
+import { RunningStep, scopes } from "../../execution/step.ts";
 
 /** Its session never stops: there is no run for a fault to end. */
 export const OUTSIDE_A_RUN = { session: new Session(), timeoutMs: DEFAULT_TIMEOUT_MS };

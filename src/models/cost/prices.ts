@@ -1,19 +1,6 @@
 import { createRequire } from "node:module";
-import { checkOptions, rules } from "../../evaluation/check-options.ts";
-import { RefusalError } from "../../evaluation/errors.ts";
-import { isPlainObject } from "../../values/json.ts";
-import { preview } from "../../values/text.ts";
+import type { Price, Prices } from "../../evaluation/prices.ts";
 import type { ModelIdentity } from "../model.ts";
-
-interface Price {
-  input: number;
-  output: number;
-  /** For input that the provider read from its prompt cache. Default: as `input`. */
-  cachedInput?: number;
-}
-
-/** US dollars per million tokens, by model id or by `provider/model id`. */
-export type Prices = Readonly<Record<string, Price>>;
 
 /** Input includes what was read from or written to the prompt cache, and output includes reasoning. */
 export interface Tokens {
@@ -26,16 +13,6 @@ export interface Tokens {
 }
 
 export const UNKNOWN_TOKENS: Tokens = { input: null, output: null };
-
-export function checkPrices(prices: unknown): asserts prices is Prices {
-  if (!isPlainObject(prices))
-    throw new RefusalError(
-      `Prices must look like { "my-model": { "input": 0.25, "output": 2 } }, and are ${preview(prices)}.`,
-    );
-  const fields = { input: rules.amount, output: rules.amount, cachedInput: rules.amount };
-  for (const [model, price] of Object.entries(prices))
-    checkOptions(`The price of "${model}"`, price, fields, ["input", "output"]);
-}
 
 /** What one call cost in US dollars, or null if that can't be known. `served` is the id in the provider's reply. */
 export function costOf(tokens: Tokens, model: ModelIdentity, served?: string, prices?: Prices): number | null {

@@ -1,7 +1,7 @@
+import { processWide } from "../../execution/process-wide.ts";
+import { scopes } from "../../execution/step.ts";
 import { usageOf } from "../calls/call.ts";
 import type { Tokens } from "../cost/prices.ts";
-import { processWide } from "../process-wide.ts";
-import { scopes } from "../step.ts";
 
 /** One call already uses every core, so all local models share one queue. */
 const queue = processWide("local.queue", () => ({ last: Promise.resolve() as Promise<unknown> }));

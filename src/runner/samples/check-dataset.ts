@@ -4,7 +4,7 @@ import { labelCheck } from "../../calibration/labels/label-check.ts";
 import { type DatasetCheck, declarationOf } from "../../evaluation/declaration.ts";
 import type { Definition } from "../../evaluation/definition.ts";
 import { PlumblineError, RefusalError } from "../../evaluation/errors.ts";
-import type { Prices } from "../../models/session.ts";
+import type { Prices } from "../../evaluation/prices.ts";
 import { isPlainObject } from "../../values/json.ts";
 import { redactShapes } from "../../values/secrets.ts";
 import { clip, count } from "../../values/text.ts";

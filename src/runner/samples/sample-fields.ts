@@ -1,9 +1,9 @@
 import { distance } from "fastest-levenshtein";
+import type { Prices } from "../../evaluation/prices.ts";
 import { RECORDED_FIELDS, type RecordedSample, SAMPLE_FIELDS, type Sample } from "../../evaluation/sample.ts";
 import type { Message } from "../../evaluation/transcript.ts";
 import type { Usage } from "../../evaluation/usage.ts";
 import { readUsage } from "../../models/reported-usage.ts";
-import type { Prices } from "../../models/session.ts";
 import { Conversation } from "../../models/transcript/conversation.ts";
 import { isPlainObject } from "../../values/json.ts";
 import { preview } from "../../values/text.ts";

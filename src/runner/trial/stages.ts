@@ -1,7 +1,7 @@
 import { declarationOf } from "../../evaluation/declaration.ts";
 import { DEFAULT_TIMEOUT_MS, type Definition } from "../../evaluation/definition.ts";
-import type { Session } from "../../models/session.ts";
-import { Stage } from "../../models/stage.ts";
+import type { Session } from "../../execution/session.ts";
+import { Stage } from "../../execution/step-runner.ts";
 import { mapEntries } from "../../values/json.ts";
 
 export interface PaceOptions {

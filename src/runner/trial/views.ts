@@ -1,7 +1,7 @@
 import type { Transcript } from "../../evaluation/transcript.ts";
 import type { Cleanup, SubjectContext, Trial } from "../../evaluation/trial.ts";
 import { noUsage, type Usage } from "../../evaluation/usage.ts";
-import type { Step } from "../../models/step.ts";
+import type { Step } from "../../execution/step.ts";
 import type { TrialValues } from "./trial-values.ts";
 
 /** The argument that one call of users' code gets. */

@@ -2,7 +2,7 @@ import { declaredMetrics } from "../../evaluation/check-definition.ts";
 import type { Definition } from "../../evaluation/definition.ts";
 import { describeError, errorText } from "../../evaluation/errors.ts";
 import type { Cleanup, Trial } from "../../evaluation/trial.ts";
-import type { Stage } from "../../models/stage.ts";
+import type { Stage } from "../../execution/step-runner.ts";
 import { Cleanups } from "./cleanups.ts";
 import type { TrialSink } from "./job.ts";
 import { maySpread } from "./may-spread.ts";

@@ -1,10 +1,11 @@
 import { AsyncResource } from "node:async_hooks";
 import type { Usage } from "../evaluation/usage.ts";
+import { stopReason } from "../models/calls/call-error.ts";
+import { readFault } from "../models/calls/read-fault.ts";
 import { isPromiseLike } from "../values/json.ts";
-import { stopReason } from "./pacing/call-error.ts";
-import { type Fault, readFault } from "./pacing/fault.ts";
+import type { Fault } from "./fault.ts";
 import { Limiter } from "./pacing/limiter.ts";
-import { Retries } from "./pacing/retries.ts";
+import { Retries } from "./retry.ts";
 import type { Pending, Session } from "./session.ts";
 import { RunningStep, type Step, type StepLabel, type StepOutcome, type StepTerms, scopes } from "./step.ts";
 

@@ -1,7 +1,7 @@
+import { Limiter } from "../../execution/pacing/limiter.ts";
+import { processWide } from "../../execution/process-wide.ts";
 import { type ModelIdentity, modelName } from "../model.ts";
-import { processWide } from "../process-wide.ts";
 import { isHosted } from "./is-hosted.ts";
-import { Limiter } from "./limiter.ts";
 
 const { byName, byModel } = processWide("limiters", () => ({
   byName: new Map<string, Limiter>(),

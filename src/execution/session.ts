@@ -1,11 +1,9 @@
 import { RefusalError } from "../evaluation/errors.ts";
+import { checkPrices, type Prices } from "../evaluation/prices.ts";
 import { preview } from "../values/text.ts";
-import { Budget } from "./cost/budget.ts";
-import { checkPrices, type Prices } from "./cost/prices.ts";
+import { Budget } from "./budget.ts";
 import { onAbort } from "./on-abort.ts";
 import { type Listed, Roster } from "./roster.ts";
-
-export type { Prices };
 
 export interface SessionOptions {
   /** Where replies are cached. Without it, nothing is. */

@@ -1,7 +1,8 @@
 import { describeError, PlumblineError } from "../../evaluation/errors.ts";
+import type { Fault, FaultKind } from "../../execution/fault.ts";
+import type { StopReason } from "../../execution/session.ts";
 import { clip } from "../../values/text.ts";
-import type { StopReason } from "../session.ts";
-import { causesOf, type Fault, type FaultKind } from "./fault.ts";
+import { causesOf } from "./read-fault.ts";
 
 /** The faults that every later call would meet too. */
 const FATAL: Partial<Record<FaultKind, readonly [problem: string, remedy: string]>> = {

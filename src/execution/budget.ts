@@ -1,4 +1,4 @@
-import type { StopReason } from "../session.ts";
+import type { StopReason } from "./session.ts";
 
 /** How many calls may be in flight before any has shown what they cost. */
 const OPENING_ROOM = 2;

@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
-import { isAboutBaseline } from "../../analysis/compare/compare-variants.ts";
-import { againstThreshold } from "../../analysis/gates/judgement.ts";
-import { RunTable } from "../../analysis/run-table.ts";
-import { PlumblineError, RefusalError } from "../../evaluation/errors.ts";
-import { isThresholdGate } from "../../evaluation/gate.ts";
-import { baselinePath } from "../../runlog/baseline-path.ts";
-import { baselineHeader, baselineTrials, isTimed, substanceOf } from "../../runlog/baseline-records.ts";
-import type { RunHeader, SummaryRecord } from "../../runlog/format.ts";
-import { LogReader } from "../../runlog/reader.ts";
-import type { RunSummary } from "../../runlog/summary.ts";
-import { formatCount } from "../../values/format-count.ts";
-import { replaceFile } from "../../values/replace-file.ts";
+import { isAboutBaseline } from "../analysis/compare/compare-variants.ts";
+import { againstThreshold } from "../analysis/gates/judgement.ts";
+import { RunTable } from "../analysis/run-table.ts";
+import { PlumblineError, RefusalError } from "../evaluation/errors.ts";
+import { isThresholdGate } from "../evaluation/gate.ts";
+import { baselinePath } from "../runlog/baseline-path.ts";
+import { baselineHeader, baselineTrials, isTimed, substanceOf } from "../runlog/baseline-records.ts";
+import type { RunHeader, SummaryRecord } from "../runlog/format.ts";
+import { LogReader } from "../runlog/reader.ts";
+import type { RunSummary } from "../runlog/summary.ts";
+import { formatCount } from "../values/format-count.ts";
+import { replaceFile } from "../values/replace-file.ts";
 
 const CHUNK = 1 << 20;
 

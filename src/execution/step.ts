@@ -2,13 +2,13 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { PlumblineError } from "../evaluation/errors.ts";
 import type { Message } from "../evaluation/transcript.ts";
 import { addUsage, type Usage } from "../evaluation/usage.ts";
+import { stopReasonIn } from "../models/calls/call-error.ts";
+import { Conversation } from "../models/transcript/conversation.ts";
 import { count } from "../values/text.ts";
-import { stopReasonIn } from "./pacing/call-error.ts";
 import type { Demand, Limiter } from "./pacing/limiter.ts";
 import { processWide } from "./process-wide.ts";
 import type { Pending, Session } from "./session.ts";
 import { StepClock } from "./step-clock.ts";
-import { Conversation } from "./transcript/conversation.ts";
 
 export interface StepLabel {
   readonly sampleId: string;

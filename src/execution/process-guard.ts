@@ -1,7 +1,7 @@
-import { describeError, type ErrorRecord, errorText } from "../../evaluation/errors.ts";
-import type { Session } from "../../models/session.ts";
-import { currentStep, type StepLabel } from "../../models/step.ts";
-import type { Remark } from "../../runlog/summary.ts";
+import { describeError, type ErrorRecord, errorText } from "../evaluation/errors.ts";
+import type { Remark } from "../runlog/summary.ts";
+import type { Session } from "./session.ts";
+import { currentStep, type StepLabel } from "./step.ts";
 
 export interface TrialLabel extends StepLabel {
   readonly attempt: { failLate(error: ErrorRecord): void };

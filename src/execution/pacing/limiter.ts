@@ -1,6 +1,6 @@
+import { backOff } from "../retry.ts";
 import { CongestionWindow } from "./congestion-window.ts";
 import { Headroom } from "./headroom.ts";
-import { backOff } from "./retries.ts";
 
 export interface Clock {
   now(): number;

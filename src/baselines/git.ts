@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
-import { RefusalError } from "../../evaluation/errors.ts";
+import { RefusalError } from "../evaluation/errors.ts";
 
 /** The commit that `ref` names in the working folder's repository, if it names one. */
 export function commitOf(ref: string): string | undefined {

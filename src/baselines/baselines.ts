@@ -1,14 +1,14 @@
 import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { isAboutBaseline } from "../../analysis/compare/compare-variants.ts";
-import type { Baseline } from "../../analysis/gates/regression-gate.ts";
-import { RunTable } from "../../analysis/run-table.ts";
-import { PlumblineError, RefusalError } from "../../evaluation/errors.ts";
-import { baselinePath } from "../../runlog/baseline-path.ts";
-import type { RunHeader } from "../../runlog/format.ts";
-import { LogReader } from "../../runlog/reader.ts";
-import type { RunStore } from "../../runlog/store.ts";
+import { isAboutBaseline } from "../analysis/compare/compare-variants.ts";
+import type { Baseline } from "../analysis/gates/regression-gate.ts";
+import { RunTable } from "../analysis/run-table.ts";
+import { PlumblineError, RefusalError } from "../evaluation/errors.ts";
+import { baselinePath } from "../runlog/baseline-path.ts";
+import type { RunHeader } from "../runlog/format.ts";
+import { LogReader } from "../runlog/reader.ts";
+import type { RunStore } from "../runlog/store.ts";
 import { commitOf, copyFromCommit } from "./git.ts";
 import { whyNotBaseline } from "./keep-baseline.ts";
 

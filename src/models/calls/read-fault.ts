@@ -1,12 +1,4 @@
-/** What a failed request means for what to do next. */
-export type FaultKind =
-  "rate-limit" | "transient" | "unreachable" | "bad-key" | "unknown-model" | "quota" | "context-overflow" | "other";
-
-export interface Fault {
-  readonly kind: FaultKind;
-  readonly status?: number | undefined;
-  readonly retryAfterMs?: number | undefined;
-}
+import type { Fault, FaultKind } from "../../execution/fault.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: every SDK has its own error shape, and each is read by feel
 type Thrown = Record<string, any>;
