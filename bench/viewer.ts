@@ -6,7 +6,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
-import { launchChromium } from "../test/support/browser.ts";
+import { launchBrowser } from "../test/support/browser.ts";
 import { cliPath, median, peakMemory, repoRoot, report, runNode, scratchProject } from "./support/measure.ts";
 import { evalFile, SHAPES, type Shape, tabulate } from "./support/shapes.ts";
 
@@ -45,7 +45,7 @@ function stored(size: number, shape: Shape): Stored {
 }
 
 const words = process.argv.slice(2);
-const browser = await launchChromium();
+const browser = await launchBrowser("Chromium");
 
 /** Gives `use` a new page and a server that has read nothing yet. */
 async function viewing<T>(root: string, use: (page: Page, url: string) => Promise<T>): Promise<T> {

@@ -85,7 +85,7 @@ describeInBrowser("figures", () => {
         .metrics({ toxic: { better: "lower" } }),
     );
     const page = await open(`${await space.serve()}#/run/${id}?outcome=failed`);
-    await expectText(section(page, "Metrics")).toContain("1 yes 2 no");
+    await expectText(section(page, "Metrics")).toMatch(/1 yes ?2 no/);
     await expectText(page.locator(".trial-rows .figure")).toBe("yes");
 
     const path = join(space.store.folder, "labels.jsonl");

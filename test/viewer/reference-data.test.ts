@@ -29,7 +29,7 @@ describeWithSharedData("the viewer on public data", () => {
         "1 of 2 gates failed. correct mean (lower bound) ≥ 0.5 0.36",
       );
       await expectText(section(page, "Metrics")).toMatch(
-        /39\.0% 36\.4% to 41\.7% 515 passed 804 failed gate \(lower bound\) ≥ 50%/,
+        /39\.0% 36\.4% to 41\.7% 515 passed ?804 failed ?gate \(lower bound\) ≥ 50%/,
       );
     });
 

@@ -10,24 +10,24 @@ import { run } from "../../src/index.ts";
 import { RunStore } from "../../src/runlog/store.ts";
 import { startViewer } from "../../src/viewer/server.ts";
 import { renderHtml } from "../../src/viewer/static-report.ts";
-import { chromiumPath, launchChromium } from "../support/browser.ts";
+import { BROWSER_NAMES, browserPath, launchBrowser } from "../support/browser.ts";
 import { scratchFolder } from "../support/project.ts";
 
 let browser: Browser;
 
-/** A suite in real Chromium. Under CI, a missing browser fails it. */
+/** A suite in each real browser: `-t Firefox` picks one. Under CI, a missing browser fails it. */
 export function describeInBrowser(name, suite) {
-  if (!chromiumPath && !process.env.CI) {
-    console.warn(`Skipped "${name}": Chromium is not on PATH.`);
-    return describe.skip(`${name} [needs Chromium]`, suite);
-  }
-  return describe(name, () => {
-    beforeAll(async () => {
-      browser = await launchChromium();
+  for (const browserName of BROWSER_NAMES) {
+    const isSkipped = !browserPath(browserName) && !process.env.CI;
+    if (isSkipped) console.warn(`Skipped "${name}" in ${browserName}, which is not on PATH.`);
+    describe.skipIf(isSkipped)(`${name} [${browserName}]`, () => {
+      beforeAll(async () => {
+        browser = await launchBrowser(browserName);
+      });
+      afterAll(() => browser?.close());
+      suite();
     });
-    afterAll(() => browser?.close());
-    suite();
-  });
+  }
 }
 
 /** An empty store, with ways to fill it and to show it. */
@@ -79,7 +79,7 @@ export async function open(url, options = {}) {
   return page;
 }
 
-/** `expect`, retried until the element's text fits. Runs of white space count as one space. */
+/** `expect`, retried until the element's text fits. White space counts as one space; Firefox puts none between SVG texts. */
 export const expectText = (locator) =>
   expect.poll(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " "), { timeout: 20_000 });
 
