@@ -14,14 +14,14 @@ export function readAggregatedTrials(run: MeasuredRun): Map<number, AggregatedTr
   return trials;
 }
 
-function aggregatedTrial({ table, metrics }: MeasuredRun, record: TrialRecord, row: number): AggregatedTrial {
+function aggregatedTrial({ table, metrics, clusters }: MeasuredRun, record: TrialRecord, row: number): AggregatedTrial {
   const { blobs } = table.log;
   const values: Record<string, number | string | null> = {};
   for (const [name, metric] of metrics) values[name] = metric.reading(row);
   const trial = {
     id: record.id,
     repeat: record.repeat,
-    inputHash: table.inputHash(row),
+    cluster: String(clusters.of(row)),
     input: undefined as unknown,
     output: undefined as unknown,
     expected: undefined as unknown,

@@ -1,4 +1,4 @@
-import type { RunTable } from "./run-table.ts";
+import type { Rows, RunTable } from "./run-table.ts";
 import type { Scores } from "./scores.ts";
 
 /** The groups that some scores fall into, in dataset order. */
@@ -10,10 +10,16 @@ export interface Groups {
   readonly rows: Uint32Array;
 }
 
-/** Rows that belong together: the repeats of a sample, or all trials of one input. */
+type Key = (row: number) => string | undefined;
+
+function inputKeys(table: RunTable): Key[] {
+  return table.header.dataset.repeatedInputs > 0 ? [(row) => table.inputHash(row)] : [];
+}
+
+/** Rows that belong together: the repeats of a sample, all trials of one input, or a whole cluster. */
 export class Grouping {
   readonly #table: RunTable;
-  /** By sample, the first sample of its group. Undefined when each sample is its own. */
+  /** By sample, the sample that stands for its group. Undefined when each sample is its own. */
   readonly #leaders: Uint32Array | undefined;
   /** By group, its place in the result plus one. All zero between calls, so a small slice costs only its own rows. */
   #places: Uint32Array | undefined;
@@ -22,17 +28,42 @@ export class Grouping {
     return new Grouping(table, undefined);
   }
 
-  /** The clusters that intervals treat as independent. */
   static byInput(table: RunTable): Grouping {
-    if (table.header.dataset.repeatedInputs === 0) return Grouping.bySample(table);
-    const leaders = new Uint32Array(table.samples);
-    const byHash = new Map<string, number>();
-    for (const row of table.rows()) {
-      const hash = table.inputHash(row);
-      if (!byHash.has(hash)) byHash.set(hash, table.sample(row));
-      leaders[table.sample(row)] = byHash.get(hash) as number;
+    return Grouping.#bySharing(table, inputKeys(table));
+  }
+
+  /** The clusters that intervals treat as independent: samples are joined by an equal input or `clusterBy` value. */
+  static byCluster(table: RunTable): Grouping {
+    const declared: Key[] = table.header.clusterBy === undefined ? [] : [(row) => table.clusterName(row)];
+    return Grouping.#bySharing(table, [...inputKeys(table), ...declared]);
+  }
+
+  /** Joins samples that share any of the keys, directly or through other samples (union–find). */
+  static #bySharing(table: RunTable, keys: readonly Key[]): Grouping {
+    if (keys.length === 0) return Grouping.bySample(table);
+    const leaders = new Uint32Array(table.samples).map((_zero, sample) => sample);
+    const leaderOf = (sample: number): number => {
+      let at = sample;
+      while (leaders[at] !== at) {
+        leaders[at] = leaders[leaders[at] as number] as number;
+        at = leaders[at] as number;
+      }
+      return at;
+    };
+    for (const key of keys) {
+      const firstWith = new Map<string, number>();
+      for (const row of table.rows()) {
+        const value = key(row);
+        if (value === undefined) continue;
+        const first = firstWith.get(value);
+        if (first === undefined) firstWith.set(value, table.sample(row));
+        else leaders[leaderOf(table.sample(row))] = leaderOf(first);
+      }
     }
-    return new Grouping(table, leaders);
+    return new Grouping(
+      table,
+      leaders.map((_leader, sample) => leaderOf(sample)),
+    );
   }
 
   private constructor(table: RunTable, leaders: Uint32Array | undefined) {
@@ -43,6 +74,16 @@ export class Grouping {
   /** True when no two rows share a group. */
   get isTrivial(): boolean {
     return !this.#leaders && this.#table.header.repeats === 1;
+  }
+
+  /** True when a group may hold several samples. */
+  get joinsSamples(): boolean {
+    return this.#leaders !== undefined;
+  }
+
+  /** How many groups these rows fall into. */
+  count(rows: Rows): number {
+    return this.isTrivial ? rows.length : new Set(rows.map((row) => this.of(row))).size;
   }
 
   /** A number that names the row's group. */

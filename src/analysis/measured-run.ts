@@ -12,17 +12,21 @@ import type { Scores } from "./scores.ts";
 /** A table as it stands, with its metrics and clusters settled. Every figure is drawn from this. */
 export interface MeasuredRun extends RunMetrics {
   readonly table: RunTable;
-  /** The trials of one input, which aren't independent of each other. */
+  /** The trials of one input or one `clusterBy` value, which aren't independent of each other. */
   readonly clusters: Grouping;
   /** The tries that `passAll` and `passAny` draw from. */
   readonly tries: Grouping;
 }
 
 export function measureRun(table: RunTable): MeasuredRun {
-  const clusters = Grouping.byInput(table);
   // A log has no subject to call again, so its rows that share an input are that input's repeats.
   const isLog = table.header.recorded && table.header.repeats === 1;
-  return { table, ...metricsOf(table), clusters, tries: isLog ? clusters : Grouping.bySample(table) };
+  return {
+    table,
+    ...metricsOf(table),
+    clusters: Grouping.byCluster(table),
+    tries: isLog ? Grouping.byInput(table) : Grouping.bySample(table),
+  };
 }
 
 /** An evaluator's metric, or one of the subject's usage. */
@@ -37,7 +41,7 @@ export function rowsIn(table: RunTable, filter: SliceFilter | undefined): Rows {
   return table.rows().filter((row) => wanted.every(([key, value]) => table.sliceValues(row, key).includes(value)));
 }
 
-/** The mean of the scores, with its 95% interval clustered by input. */
+/** The mean of the scores, with its 95% interval over the clusters. */
 export function estimateMean({ clusters }: MeasuredRun, scores: Scores, range: Range | undefined): Estimate {
   const value = mean(scores.values);
   if (value === null) return { value, interval: null };

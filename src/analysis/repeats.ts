@@ -18,12 +18,11 @@ export interface Tries extends RepeatCounts {
 /** For each sample with a scored trial, how many of its trials passed and how many were scored. */
 export function countTries(run: MeasuredRun, scores: Scores): Tries {
   const { means, sizes = new Uint32Array(means.length).fill(1), rows } = run.tries.groups(scores);
-  const sharesInputs = run.tries !== run.clusters && run.table.header.dataset.repeatedInputs > 0;
   return {
     passes: sizes.map((size, at) => Math.round(size * (means[at] as number))),
     trials: sizes,
     rows,
-    clusters: sharesInputs ? rows.map((row) => run.clusters.of(row)) : undefined,
+    clusters: run.clusters.joinsSamples ? rows.map((row) => run.clusters.of(row)) : undefined,
   };
 }
 

@@ -1,3 +1,4 @@
+import { clusterName } from "../evaluation/cluster.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { type SliceValue, sliceKeysOf } from "../evaluation/gate.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
@@ -6,7 +7,6 @@ import type { RunHeader, TrialRecord } from "../runlog/format.ts";
 import type { Location } from "../runlog/lines.ts";
 import type { Entry, LogReader } from "../runlog/reader.ts";
 import { HashColumn, NumberColumn } from "./table/columns.ts";
-import { IdColumn } from "./table/id-column.ts";
 import { MeasurementColumn } from "./table/measurement-column.ts";
 import { SliceColumn } from "./table/slice-column.ts";
 import { UsageColumns } from "./table/usage-columns.ts";
@@ -44,7 +44,9 @@ export class RunTable {
   /** The first name that didn't fit under `MAX_METRICS`. */
   overflow: string | undefined;
 
-  readonly #ids = new IdColumn();
+  readonly #ids: string[] = [];
+  readonly #samplesById = new Map<string, number>();
+  readonly #clusterNames: (string | undefined)[] = [];
   readonly #indexes: NumberColumn;
   readonly #inputHashes: HashColumn;
   readonly #expectedHashes: HashColumn;
@@ -98,7 +100,10 @@ export class RunTable {
   /** A later attempt at an id and repeat supersedes the earlier, whose usage still counts in the totals. */
   add(trial: TrialFacts, at: Location): void {
     if (!(trial.repeat >= 0 && trial.repeat < this.header.repeats))
-      throw new RefusalError(`${this.log.path} is damaged: a trial has a repeat that the run doesn't have.`);
+      throw new RefusalError(`${this.log.path} is damaged: a trial has a repeat that the run doesn't have.`, {
+        code: "damaged-log",
+        data: { path: this.log.path },
+      });
     const row = this.#setSample(trial) * this.header.repeats + trial.repeat;
     if (this.#states.get(row) === 0) this.#size++;
     else this.#supersede(row);
@@ -122,7 +127,7 @@ export class RunTable {
 
   /** How many samples have a trial. */
   get samples(): number {
-    return this.#ids.size;
+    return this.#ids.length;
   }
 
   /** The run was free to stop once its scores settled its gates, and lacks some samples. Ordinary tests don't hold. */
@@ -148,7 +153,7 @@ export class RunTable {
 
   /** The row of a trial, if the run has it. */
   find(id: string, repeat: number): number | undefined {
-    const sample = this.#ids.find(id);
+    const sample = this.#samplesById.get(id);
     if (sample === undefined || repeat >= this.header.repeats) return undefined;
     const row = sample * this.header.repeats + repeat;
     return this.has(row) ? row : undefined;
@@ -156,7 +161,7 @@ export class RunTable {
 
   /** The row of a sample's first repeat, which its others follow. An unfinished run may lack any of them. */
   firstRow(id: string): number | undefined {
-    const sample = this.#ids.find(id);
+    const sample = this.#samplesById.get(id);
     return sample === undefined ? undefined : sample * this.header.repeats;
   }
 
@@ -173,7 +178,7 @@ export class RunTable {
   }
 
   id(row: number): string {
-    return this.#ids.get(this.sample(row));
+    return this.#ids[this.sample(row)] as string;
   }
 
   index(row: number): number {
@@ -182,6 +187,11 @@ export class RunTable {
 
   inputHash(row: number): string {
     return this.#inputHashes.get(this.sample(row)) ?? this.id(row);
+  }
+
+  /** The sample's value under the run's `clusterBy` key, if it has one. `MeasuredRun.clusters` also joins equal inputs. */
+  clusterName(row: number): string | undefined {
+    return this.#clusterNames[this.sample(row)];
   }
 
   /** Whether a row of another table, with the same id, has the same input and expected value. */
@@ -225,7 +235,9 @@ export class RunTable {
   }
 
   #setSample({ id, index, inputHash, expectedHash, holdout, labels, metadata }: TrialFacts): number {
-    const sample = this.#ids.add(id);
+    const sample = this.#samplesById.get(id) ?? this.#ids.push(id) - 1;
+    this.#samplesById.set(id, sample);
+    if (this.header.clusterBy !== undefined) this.#clusterNames[sample] = clusterName(metadata, this.header.clusterBy);
     this.#indexes.set(sample, index);
     this.#inputHashes.set(sample, inputHash);
     this.#expectedHashes.set(sample, expectedHash);
@@ -279,6 +291,6 @@ export class RunTable {
   }
 
   #compareIds(a: number, b: number): number {
-    return this.#ids.get(a) < this.#ids.get(b) ? -1 : 1;
+    return (this.#ids[a] as string) < (this.#ids[b] as string) ? -1 : 1;
   }
 }

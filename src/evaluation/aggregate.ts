@@ -12,8 +12,8 @@ export interface AggregatedTrial<
 > {
   readonly id: string;
   readonly repeat: number;
-  /** The same for trials with the same input, which an interval must not count as independent. */
-  readonly inputHash: string;
+  /** The same for trials with the same input or `clusterBy` value, which an interval must not count as independent. */
+  readonly cluster: string;
   readonly input: Input;
   readonly output: Output;
   readonly expected: Expected;

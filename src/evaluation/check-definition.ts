@@ -23,6 +23,7 @@ const SETTINGS: Record<string, Rule> = {
   setup: rules.function,
   repeats: rules.count,
   sliceBy: rules.texts,
+  clusterBy: rules.text,
   holdout: ["a share above 0 and below 1", (value) => typeof value === "number" && value > 0 && value < 1],
   info: rules.record,
   timeoutMs: rules.milliseconds,

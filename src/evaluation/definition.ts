@@ -18,6 +18,8 @@ export interface EvaluationSettings {
   readonly repeats?: number;
   /** Metadata keys to report figures by. */
   readonly sliceBy?: readonly string[];
+  /** The metadata key of samples that belong together, such as a document or a customer. Intervals and tests allow for it. */
+  readonly clusterBy?: string;
   /** The share of samples, stable across runs, whose rows reports hide and whose figures form a slice. */
   readonly holdout?: number;
   /** Labels stored with each run, such as a build number. */

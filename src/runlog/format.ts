@@ -40,6 +40,7 @@ export interface RunHeader {
   recorded: boolean;
   repeats: number;
   sliceBy: string[];
+  clusterBy?: string;
   holdout?: number;
   maxErrorRate: number;
   maxIgnoredRate: number;

@@ -7,7 +7,16 @@ const listed = (keys: readonly string[]): string => clip(keys.join(", "), 300);
 const judges = ({ metrics }: RunHeader): Record<string, unknown> =>
   Object.fromEntries(Object.entries(metrics).map(([name, spec]) => [name, spec.judge?.fingerprint]));
 
-const RULES = ["repeats", "holdout", "sliceBy", "maxErrorRate", "maxIgnoredRate", "evaluators", "gates"] as const;
+const RULES = [
+  "repeats",
+  "holdout",
+  "sliceBy",
+  "clusterBy",
+  "maxErrorRate",
+  "maxIgnoredRate",
+  "evaluators",
+  "gates",
+] as const;
 
 const rulesOf = (header: RunHeader): Record<string, unknown> =>
   Object.fromEntries(RULES.map((rule) => [rule, header[rule]]));

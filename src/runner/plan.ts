@@ -89,6 +89,7 @@ export function newHeader(
     recorded: !definition.subject,
     repeats: definition.repeats ?? 1,
     sliceBy: [...(definition.sliceBy ?? [])],
+    clusterBy: definition.clusterBy,
     holdout: definition.holdout,
     maxErrorRate: definition.maxErrorRate ?? 0,
     maxIgnoredRate: definition.maxIgnoredRate ?? 0.5,

@@ -8,7 +8,7 @@ import { EvaluatorView } from "./trial/views.ts";
 /** The first trial of a plan that may be shown, as an evaluator would get it, without calling the subject. */
 export function previewTrial(definition: Definition, plan: RunPlan): AnyTrial | undefined {
   for (const job of plan.jobs()) {
-    if (isHeldOut(job.sample.inputHash, definition.holdout)) continue;
+    if (isHeldOut(job.sample, definition)) continue;
     const encoded = { output: "<the subject's output>", ...JSON.parse(job.sample.text) };
     const values = new TrialValues(job, encoded, {
       variant: definition.variants?.[plan.header.variant],

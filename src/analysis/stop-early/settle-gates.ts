@@ -37,13 +37,15 @@ interface Question {
 
 /** Where each gate stands after the samples `drawn`: the first row of each, in the random order that they were drawn. */
 export function settleGates(run: MeasuredRun, baseline: Baseline<MeasuredRun>, drawn: Rows): Standing[] {
-  const { gates, selection, dataset } = run.table.header;
+  const { gates, selection } = run.table.header;
   return gates.map((gate): Standing => {
     if (isThresholdGate(gate) && gate.statistic !== "mean") return { runsOn: "is not on a metric's mean" };
     // A gate on an interval asks about inputs beyond the dataset, so its end doesn't draw nearer as samples run out.
     const isAboutDataset = isThresholdGate(gate) && !gate.bound;
-    if (!isAboutDataset && dataset.repeatedInputs > 0)
-      return { runsOn: "rests on an interval, and samples that repeat an input are not independent draws" };
+    if (!isAboutDataset && run.clusters.joinsSamples)
+      return {
+        runsOn: "rests on an interval, and samples that repeat an input or share a cluster are not independent draws",
+      };
     const question = questionOf(run, baseline, gate);
     if (!question || "runsOn" in question) return question;
     const size = isAboutDataset ? selection.samples : Number.POSITIVE_INFINITY;

@@ -4,7 +4,7 @@ type Numbers = Uint8Array | Uint32Array | Float64Array;
  * Each outgrown array lingers until a collection, so columns grow boldly. Pages that are never written mostly take
  * no memory, but not always, so a column stops at the length that is `expected` of it, if that is enough.
  */
-export function roomFor(at: number, expected = 0): number {
+function roomFor(at: number, expected = 0): number {
   const bold = Math.max(64, at * (at < 2 ** 24 ? 8 : 2));
   return at < expected ? Math.min(bold, expected) : bold;
 }

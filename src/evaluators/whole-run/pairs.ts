@@ -27,10 +27,10 @@ export function readPairs<T, Pair>(
   });
 }
 
-/** Each trial's input, since repeats of one aren't independent. Undefined when there are none. */
+/** Each trial's cluster, since the trials of one aren't independent. Undefined when no two share one. */
 export function clustersOf(trials: readonly unknown[]): string[] | undefined {
-  const inputs = (trials as readonly AggregatedTrial[]).map(({ inputHash }) => inputHash);
-  return new Set(inputs).size < inputs.length ? inputs : undefined;
+  const clusters = (trials as readonly AggregatedTrial[]).map(({ cluster }) => cluster);
+  return new Set(clusters).size < clusters.length ? clusters : undefined;
 }
 
 export function meanEstimate(values: readonly number[], clusters?: readonly string[], range?: Range): Estimate {

@@ -1,5 +1,3 @@
-import { NumberColumn } from "../../analysis/table/columns.ts";
-import { IdColumn } from "../../analysis/table/id-column.ts";
 import { labelCheck } from "../../calibration/labels/label-check.ts";
 import { type DatasetCheck, declarationOf } from "../../evaluation/declaration.ts";
 import type { Definition } from "../../evaluation/definition.ts";
@@ -35,8 +33,7 @@ export async function checkDataset(
   const checks = [...evaluatorChecks(definition), unfilledCheck(definition)];
   const sliceKeys = sliceKeyCheck(definition);
   const dataset = new CheckedDataset();
-  const explicitIds = new IdColumn();
-  const positionOfId = new NumberColumn(Float64Array);
+  const positionOfId = new Map<string, number>();
   const problems = new RowProblems();
   const checkLabels = labelCheck(definition);
 
@@ -46,13 +43,10 @@ export async function checkDataset(
     if (fields.labels) checkLabels(fields.labels);
     const id = explicitId(sample);
     if (id !== undefined) {
-      const known = explicitIds.size;
-      const number = explicitIds.add(id);
-      if (number < known)
-        throw new Error(
-          `repeats the id "${id}" of ${reader.place(positionOfId.get(number))}. Give each sample its own id, or none`,
-        );
-      positionOfId.set(number, position);
+      const earlier = positionOfId.get(id);
+      if (earlier !== undefined)
+        throw new Error(`repeats the id "${id}" of ${reader.place(earlier)}. Give each sample its own id, or none`);
+      positionOfId.set(id, position);
     }
     for (const check of checks) {
       const problem = check.sample?.(sample);
@@ -77,7 +71,7 @@ export async function checkDataset(
     });
     problems.refuse(definition.name);
     dataset.seal();
-    const problem = wholeDatasetProblem(dataset, explicitIds.size, [...checks, sliceKeys]);
+    const problem = wholeDatasetProblem(dataset, positionOfId.size, [...checks, sliceKeys]);
     if (problem) throw new RefusalError(`The dataset of "${definition.name}" can't be used: ${problem}`);
     return dataset;
   } catch (error) {
@@ -112,9 +106,9 @@ function wholeDatasetProblem(
 }
 
 function repeatedId(dataset: CheckedDataset): string | undefined {
-  const seen = new IdColumn();
+  const seen = new Set<string>();
   for (let index = 0; index < dataset.size; index++)
-    if (seen.add(dataset.idAt(index)) < index) return dataset.idAt(index);
+    if (seen.add(dataset.idAt(index)).size <= index) return dataset.idAt(index);
   return undefined;
 }
 

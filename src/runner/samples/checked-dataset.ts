@@ -1,5 +1,4 @@
-import { HashColumn, NumberColumn } from "../../analysis/table/columns.ts";
-import { IdColumn } from "../../analysis/table/id-column.ts";
+import { HashColumn } from "../../analysis/table/columns.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import { encode, type Findings, UnrecordableError } from "../../values/encode.ts";
 import { canonicalText, contentHash, shortHash } from "../../values/hash.ts";
@@ -11,24 +10,19 @@ import { Spool } from "./spool.ts";
 /** A whole dataset, read once: what is checked is what runs, even if its source would now give something else. */
 export class CheckedDataset {
   size = 0;
-  /** The distinct input hashes, and which of them each sample has. */
-  #inputs = new IdColumn();
-  #inputOf = new NumberColumn(Uint32Array);
+  #inputHashes = new HashColumn();
   #expectedHashes = new HashColumn();
-  /** The ids that aren't just an input's hash, and which each sample has, from 1. */
-  readonly #names = new IdColumn();
-  readonly #nameOf = new NumberColumn(Uint32Array);
-  #allIds: IdColumn | undefined;
+  /** By index. A sample with no id here goes by its input's hash. */
+  readonly #ids: (string | undefined)[] = [];
+  #indexById: Map<string, number> | undefined;
   readonly #texts = new Spool();
   readonly #live = new Map<number, LiveParts>();
   /** Sums of the rows' hashes, which no reordering changes. */
   #high = 0;
   #low = 0;
 
-  /** How many samples repeat the input of an earlier one. */
-  get #repeatedInputs(): number {
-    return this.size - this.#inputs.size;
-  }
+  /** How many samples repeat the input of an earlier one. Known once sealed. */
+  #repeatedInputs = 0;
 
   /** What a run's header says of it. */
   describe(): RunHeader["dataset"] {
@@ -54,59 +48,59 @@ export class CheckedDataset {
     this.#high = (this.#high + Number.parseInt(rowHash.slice(0, 8), 16)) % 2 ** 32;
     this.#low = (this.#low + Number.parseInt(rowHash.slice(8, 16), 16)) % 2 ** 32;
     this.#texts.push(JSON.stringify(encoded));
-    this.#inputOf.set(this.size, this.#inputs.add(inputHash));
-    if (id !== undefined) this.#name(this.size, id);
+    this.#inputHashes.set(this.size, inputHash);
+    this.#ids.push(id);
     this.size++;
   }
 
   /** Tells apart the samples that share an input and have no id: by their other fields, or else by number. */
   seal(): void {
+    const samplesByInput = new Map<string, number>();
+    for (let index = 0; index < this.size; index++) countUp(samplesByInput, this.#inputHashAt(index));
+    this.#repeatedInputs = this.size - samplesByInput.size;
     if (this.#repeatedInputs === 0) return;
-    const samplesByInput = new Uint32Array(this.#inputs.size);
-    for (let index = 0; index < this.size; index++) (samplesByInput[this.#inputOf.get(index)] as number)++;
-    const copies = new NumberColumn(Uint32Array);
+    const copies = new Map<string, number>();
     for (let index = 0; index < this.size; index++) {
-      if (samplesByInput[this.#inputOf.get(index)] === 1 || this.#nameOf.get(index) > 0) continue;
+      if (samplesByInput.get(this.#inputHashAt(index)) === 1 || this.#ids[index] !== undefined) continue;
       const id = `${this.idAt(index)}-${shortHash(textsBesidesInput(JSON.parse(this.#texts.at(index))).all).slice(0, 12)}`;
-      const first = this.#names.add(id);
-      copies.set(first, copies.get(first) + 1);
-      this.#name(index, copies.get(first) === 1 ? id : `${id}-${copies.get(first)}`);
+      const copy = countUp(copies, id);
+      this.#ids[index] = copy === 1 ? id : `${id}-${copy}`;
     }
   }
 
   idAt(index: number): string {
-    const name = this.#nameOf.get(index);
-    return name === 0 ? this.#inputs.get(this.#inputOf.get(index)) : this.#names.get(name - 1);
+    return this.#ids[index] ?? this.#inputHashAt(index);
   }
 
   /** The place of the sample with this id. `hint` is where it is likely to be. */
   indexOf(id: string, hint = 0): number | undefined {
     if (hint < this.size && this.idAt(hint) === id) return hint;
-    if (!this.#allIds) {
-      this.#allIds = new IdColumn();
-      for (let index = 0; index < this.size; index++) this.#allIds.add(this.idAt(index));
-    }
-    return this.#allIds.find(id);
+    this.#indexById ??= new Map(this.#ids.map((_id, index) => [this.idAt(index), index]));
+    return this.#indexById.get(id);
   }
 
   at(index: number): CheckedSample {
-    const inputHash = this.#inputs.get(this.#inputOf.get(index));
-    const id = this.#nameOf.get(index) === 0 ? inputHash : this.idAt(index);
-    const expectedHash = this.#expectedHashes.get(index);
+    const [id, inputHash, expectedHash] = [this.idAt(index), this.#inputHashAt(index), this.#expectedHashes.get(index)];
     return { id, index, inputHash, expectedHash, text: this.#texts.at(index), live: this.#live.get(index) };
   }
 
-  #name(index: number, id: string): void {
-    this.#nameOf.set(index, this.#names.add(id) + 1);
+  #inputHashAt(index: number): string {
+    return this.#inputHashes.get(index) as string;
   }
 
   /** Frees the texts and the largest columns. No sample can be read after it. */
   close(): void {
     this.#texts.close();
-    this.#inputs = new IdColumn();
-    this.#inputOf = new NumberColumn(Uint32Array);
+    this.#inputHashes = new HashColumn();
     this.#expectedHashes = new HashColumn();
   }
+}
+
+/** Adds one to the count under `key`, and returns it. */
+function countUp(counts: Map<string, number>, key: string): number {
+  const count = (counts.get(key) ?? 0) + 1;
+  counts.set(key, count);
+  return count;
 }
 
 function encodeFields(fields: SampleFields, findings: Findings): JsonObject {

@@ -1,5 +1,8 @@
+import { clusterName } from "../../evaluation/cluster.ts";
+import type { EvaluationSettings } from "../../evaluation/definition.ts";
 import { encode, type Findings } from "../../values/encode.ts";
 import type { FileRef } from "../../values/file-ref.ts";
+import { shortHash } from "../../values/hash.ts";
 import type { SampleFields } from "./sample-fields.ts";
 
 /** A sample ready to run. It is kept as text, so each trial reads a copy that no other trial has touched. */
@@ -32,7 +35,10 @@ export function liveParts(fields: SampleFields, { lossy, files }: Findings): Liv
   return { fields: lossy ? Object.fromEntries(Object.entries(fields).filter(isLossy)) : {}, files: files ?? [] };
 }
 
-/** By input, so that samples which share one are never split between the two sides. */
-export function isHeldOut(inputHash: string, share: number | undefined): boolean {
-  return share !== undefined && Number.parseInt(inputHash.slice(0, 8), 16) / 2 ** 32 < share;
+/** By cluster, or else by input, so that samples which belong together are never split between the two sides. */
+export function isHeldOut({ inputHash, text }: CheckedSample, { holdout, clusterBy }: EvaluationSettings): boolean {
+  if (holdout === undefined) return false;
+  const cluster = clusterBy === undefined ? undefined : clusterName(JSON.parse(text).metadata, clusterBy);
+  const hash = cluster === undefined ? inputHash : shortHash(cluster);
+  return Number.parseInt(hash.slice(0, 8), 16) / 2 ** 32 < holdout;
 }

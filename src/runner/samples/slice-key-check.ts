@@ -5,10 +5,11 @@ import { suggest } from "../../values/text.ts";
 
 const MOST_SUGGESTED = 200;
 
-/** Refuses a key of `sliceBy`, or of a gate's slice, that no sample has. Give it samples whose metadata is complete. */
-export function sliceKeyCheck({ sliceBy, gates, holdout }: Definition): Required<DatasetCheck> {
+/** Refuses a key of `sliceBy`, `clusterBy` or a gate's slice that no sample has. Give it samples whose metadata is complete. */
+export function sliceKeyCheck({ sliceBy, clusterBy, gates, holdout }: Definition): Required<DatasetCheck> {
   const unseen = new Set(sliceKeysOf(sliceBy, gates));
   if (holdout !== undefined) unseen.delete("holdout");
+  if (clusterBy !== undefined) unseen.add(clusterBy);
   const seen = new Set<string>();
   return {
     sample({ metadata = {} }) {
@@ -20,7 +21,8 @@ export function sliceKeyCheck({ sliceBy, gates, holdout }: Definition): Required
       const [key] = unseen;
       if (key === undefined) return undefined;
       if (key === "holdout") return 'a slice is taken by "holdout", but the evaluation sets none.';
-      return `a slice is taken by "${key}", which no sample has in its metadata. ${seen.size > 0 ? suggest(key, [...seen]) : "Add it to them, or leave the slice out."}`;
+      const use = key === clusterBy ? "clusterBy names" : "a slice is taken by";
+      return `${use} "${key}", which no sample has in its metadata. ${seen.size > 0 ? suggest(key, [...seen]) : "Add it to them, or leave it out."}`;
     },
   };
 }

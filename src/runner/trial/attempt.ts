@@ -61,7 +61,7 @@ export class Attempt {
       repeat: job.repeat,
       inputHash: inputHash === id ? undefined : inputHash,
       expectedHash,
-      holdout: isHeldOut(inputHash, bench.definition.holdout) || undefined,
+      holdout: isHeldOut(job.sample, bench.definition) || undefined,
       metadata: encoded.metadata as JsonObject | undefined,
       labels: this.#values.fields.labels,
       durationMs: this.#values.fields.durationMs,

@@ -6,7 +6,7 @@ import reference from "./fixtures/reference.json" with { type: "json" };
 const trialsOf = (outputs, expected): any[] =>
   [...outputs].map((output, index) => ({
     id: `s${index}`,
-    inputHash: `s${index}`,
+    cluster: `s${index}`,
     repeat: 0,
     output,
     expected: expected[index],
@@ -18,7 +18,7 @@ const near = (number) => (number === null ? null : expect.closeTo(number, 6));
 /** The share of 300 seeded runs of `size` trials whose interval holds each figure's value over 50,000 trials. */
 function coverage(aggregate, figures, size, draw) {
   const random = seededRandom("coverage");
-  const sample = (length) => aggregate(Array.from({ length }, (_, id) => ({ id, inputHash: id, ...draw(random) })));
+  const sample = (length) => aggregate(Array.from({ length }, (_, id) => ({ id, cluster: id, ...draw(random) })));
   const truth = sample(50_000);
   const runs = Array.from({ length: 300 }, () => sample(size));
   const holds = ({ interval }, { value }) => interval[0] <= value && value <= interval[1];
