@@ -8,7 +8,7 @@ import type { Metric } from "./metric.ts";
 import type { Rows, RunTable } from "./run-table.ts";
 
 /** A shortfall behind a failed gate outranks any other. */
-const FAILED_GATE_WEIGHT = 1e4;
+export const FAILED_GATE_WEIGHT = 1e4;
 
 /** How far a row falls short, from 0 (not at all) to 1. NaN where it has no score. */
 type Shortfall = (row: number) => number;

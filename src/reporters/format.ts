@@ -89,3 +89,8 @@ export function formatRunName({ evaluation, variant }: Pick<RunSummary, "evaluat
 export function formatPartial({ samples, of, reason }: NonNullable<RunSummary["partial"]>): string {
   return `${formatCount(samples)} of ${formatCount(of)} samples${reason ? ` (${reason})` : ""}`;
 }
+
+/** "repeat 2 of 3". Stored repeats count from 0, and people from 1. */
+export function formatRepeat(repeat: number, repeats: number): string {
+  return `repeat ${repeat + 1} of ${repeats}`;
+}

@@ -3,7 +3,7 @@ import { DEFAULT_VARIANT } from "../evaluation/definition.ts";
 import { shortHash } from "../values/hash.ts";
 import type { RunHeader } from "./format.ts";
 
-const LONGEST_NAME = 60;
+const MAX_NAME_LENGTH = 60;
 const PLAIN = /^[a-z0-9][a-z0-9_-]*$/;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
 
@@ -18,7 +18,7 @@ export function baselinePath(
 
 /** A name that any file system takes, and that no other name shares even where case is ignored. */
 function safeName(name: string): string {
-  if (name.length <= LONGEST_NAME && PLAIN.test(name) && !WINDOWS_DEVICE.test(name)) return name;
+  if (name.length <= MAX_NAME_LENGTH && PLAIN.test(name) && !WINDOWS_DEVICE.test(name)) return name;
   const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
-  return `${words.join("-").slice(0, LONGEST_NAME) || "name"}+${shortHash(name).slice(0, 8)}`;
+  return `${words.join("-").slice(0, MAX_NAME_LENGTH) || "name"}+${shortHash(name).slice(0, 8)}`;
 }

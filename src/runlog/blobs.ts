@@ -20,9 +20,12 @@ export class Blobs {
   }
 
   readonly locate = (hash: string): string => {
-    if (!/^[0-9a-f]{64}$/.test(hash))
-      throw new RefusalError(`A run log beside ${this.folder} is damaged: "${hash}" is not a content hash.`);
-    return join(this.folder, hash);
+    if (/^[0-9a-f]{64}$/.test(hash)) return join(this.folder, hash);
+    const cause = `"${hash}" is not a content hash`;
+    throw new RefusalError(`A run log beside ${this.folder} is damaged: ${cause}.`, {
+      code: "damaged-log",
+      data: { path: this.folder, cause },
+    });
   };
 
   /** Returns the JSON to put in the log: `json` itself, or a reference to it. */
@@ -68,6 +71,7 @@ export class Blobs {
     if (existsSync(path)) return path;
     throw new RefusalError(
       `${path} is missing. Large values lie in the blobs folder beside a run log, so copy it with the log.`,
+      { code: "missing-blob", data: { path } },
     );
   }
 

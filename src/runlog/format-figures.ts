@@ -7,7 +7,7 @@ import type { GateResult } from "./summary.ts";
 /** Stands for a figure that doesn't exist. */
 export const NONE = "–";
 
-const MOST_DIGITS = 17;
+const MAX_DIGITS = 17;
 
 /** At least `digits` significant digits, never fewer than the whole part has. Whole numbers stay whole. */
 export function formatNumber(value: number | null, digits = 3): string {
@@ -23,7 +23,7 @@ export function formatNumber(value: number | null, digits = 3): string {
 export function formatGateValue({ gate, value }: Pick<GateResult, "gate" | "value">): string {
   if (value === null || !isThresholdGate(gate)) return formatNumber(value);
   const side = (figure: number): number => Math.sign(figure - gate.threshold);
-  for (let digits = 3; digits < MOST_DIGITS; digits++) {
+  for (let digits = 3; digits < MAX_DIGITS; digits++) {
     const text = formatNumber(value, digits);
     if (side(Number(text.replaceAll(",", ""))) === side(value)) return text;
   }

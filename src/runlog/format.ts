@@ -55,7 +55,8 @@ export interface RunHeader {
   /** The fingerprint ignores the order of the samples. */
   dataset: { fingerprint: string; samples: number; repeatedInputs: number };
   selection: Selection;
-  git?: { commit: string };
+  /** `branch` is left out when none is checked out. `dirty` means that there were uncommitted changes. */
+  git?: { commit: string; branch?: string; dirty?: true };
   /** A hash of each imported file of the project, by its path from the root. */
   source?: Record<string, string>;
   /** The samples were taken in an order drawn from this seed, so that the run could stop early. */

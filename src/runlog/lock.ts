@@ -1,34 +1,44 @@
-import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { RefusalError } from "../evaluation/errors.ts";
+import { tryParseJson } from "../values/try-parse-json.ts";
 
 interface Holder {
   pid: number;
   host: string;
 }
 
-const lockPath = (log: string): string => `${log}.lock`;
+const RETRY_MS = 3;
 
-/** The process that is writing this log, if one is. A lock copied from another machine has no holder here. */
-export function writerOf(log: string): number | undefined {
-  let holder: Holder;
-  try {
-    holder = JSON.parse(readFileSync(lockPath(log), "utf8")) as Holder;
-  } catch {
-    return undefined;
-  }
-  return holder.host === hostname() && isAlive(holder.pid) ? holder.pid : undefined;
+const lockPath = (file: string): string => `${file}.lock`;
+
+/** The process that is writing this file, if one is. A lock copied from another machine has no holder here. */
+export function writerOf(file: string): number | undefined {
+  const pid = localHolder(readLock(lockPath(file)));
+  return pid !== undefined && isAlive(pid) ? pid : undefined;
 }
 
-/** Takes the log's lock, and returns the function that releases it. */
-export function lock(log: string): () => void {
-  const path = lockPath(log);
-  if (!claim(path)) {
-    const pid = writerOf(log);
-    if (pid === undefined) rmSync(path, { force: true });
-    if (pid !== undefined || !claim(path)) {
+/**
+ * Takes a file's lock, and returns the function that releases it. Waits up to `waitMs` for another process to finish,
+ * and then throws. A lock whose process has died is taken over.
+ */
+export function lock(file: string, waitMs = 0): () => void {
+  const path = lockPath(file);
+  const deadline = performance.now() + waitMs;
+  while (!claim(path)) {
+    const text = readLock(path);
+    if (text === undefined) continue;
+    const pid = localHolder(text);
+    // Nobody can ask whether another machine's process is alive, so its lock counts only while it is new.
+    const isAbandoned = pid === undefined ? ageOf(path) >= waitMs : !isAlive(pid);
+    if (isAbandoned) {
+      // The holder may have ended normally since the read, and another may hold the lock by now.
+      if (readLock(path) === text) rmSync(path, { force: true });
+    } else if (performance.now() < deadline) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+    else {
       throw new RefusalError(
-        `${log} is being written by another process${pid ? ` (${pid})` : ""}. Wait for it to end, or stop it.`,
+        `${file} is being written by another process${pid ? ` (${pid})` : ""}. Wait for it to end, or stop it.`,
+        { code: "file-locked", data: { path: file, pid } },
       );
     }
   }
@@ -48,6 +58,24 @@ function claim(path: string): boolean {
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** Undefined when there is no lock, and empty when it can't be read. */
+function readLock(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ENOENT" ? undefined : "";
+  }
+}
+
+function localHolder(text = ""): number | undefined {
+  const holder = tryParseJson(text) as Holder | null | undefined;
+  return holder?.host === hostname() ? holder.pid : undefined;
+}
+
+function ageOf(path: string): number {
+  return Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()));
 }
 
 function isAlive(pid: number): boolean {

@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Blobs } from "./blobs.ts";
+import { explanationPath } from "./explanation-file.ts";
 import { readLines } from "./lines.ts";
 import type { ReadableRun, RunStore } from "./store.ts";
 
@@ -12,7 +13,7 @@ export interface PruneOptions {
   readonly dryRun?: boolean | undefined;
 }
 
-/** Removes old runs, and the blobs that only they used. Runs in progress and logs that can't be read stay. */
+/** Removes old runs, their explanations, and the blobs that only they used. Runs in progress and logs that can't be read stay. */
 export function prune(
   store: RunStore,
   { keep, olderThanDays = 0, dryRun }: PruneOptions,
@@ -20,25 +21,26 @@ export function prune(
   const cutoff = Date.now() - olderThanDays * 86_400_000;
   const runs = store.readable();
   const newer = new Map<string, number>();
-  const doomed = runs.filter(({ header, running }) => {
+  const expired = runs.filter(({ header, running }) => {
     const key = JSON.stringify([header.evaluation, header.variant]);
     const rank = newer.get(key) ?? 0;
     newer.set(key, rank + 1);
     return rank >= keep && !running && Date.parse(header.startedAt) <= cutoff;
   });
   // A run in progress may be about to refer to any blob.
-  const blobs = runs.some(({ running }) => running) ? [] : unusedBlobs(store, doomed);
-  const files = [...doomed.map(({ path }) => path), ...blobs];
+  const blobs = runs.some(({ running }) => running) ? [] : unusedBlobs(store, expired);
+  const explanations = expired.map(({ path }) => explanationPath(path)).filter((path) => existsSync(path));
+  const files = [...expired.map(({ path }) => path), ...explanations, ...blobs];
   const bytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
   if (!dryRun)
-    for (const file of [...files, ...doomed.map(({ path }) => `${path}.lock`)]) rmSync(file, { force: true });
-  return { removed: doomed.map(({ id }) => id), bytes };
+    for (const file of [...files, ...expired.map(({ path }) => `${path}.lock`)]) rmSync(file, { force: true });
+  return { removed: expired.map(({ id }) => id), bytes };
 }
 
-function unusedBlobs(store: RunStore, doomed: readonly ReadableRun[]): string[] {
+function unusedBlobs(store: RunStore, expired: readonly ReadableRun[]): string[] {
   const blobs = new Blobs(store.pathOf("any"));
   const unused = new Set(existsSync(blobs.folder) ? readdirSync(blobs.folder) : []);
-  const gone = new Set(doomed.map(({ id }) => id));
+  const gone = new Set(expired.map(({ id }) => id));
   for (const id of store.ids()) {
     if (gone.has(id) || unused.size === 0) continue;
     const fd = openSync(store.pathOf(id), "r");

@@ -87,12 +87,17 @@ export class LogReader {
     const first = firstLine(fd);
     const header = first && (tryParseJson(first.text) as Partial<RunHeader> | undefined);
     if (first && CONFLICT_MARKER.test(first.text)) throw this.#damaged(first);
-    if (header?.type !== "header" || !Number.isInteger(header.format))
-      throw new RefusalError(`${this.path} is not a run log: its first line is no header.`);
-    if ((header.format as number) > FORMAT_VERSION) {
-      throw new RefusalError(
-        `${this.path} has format version ${header.format}, and this plumbline reads up to ${FORMAT_VERSION}. Upgrade plumbline to open it.`,
-      );
+    const { path } = this;
+    if (header?.type !== "header" || typeof header.format !== "number" || !Number.isInteger(header.format)) {
+      const cause = "its first line is no header";
+      throw new RefusalError(`${path} is not a run log: ${cause}.`, { code: "not-a-log", data: { path, cause } });
+    }
+    if (header.format > FORMAT_VERSION) {
+      const versions = `format version ${header.format}, and this plumbline reads up to ${FORMAT_VERSION}`;
+      throw new RefusalError(`${path} has ${versions}. Upgrade plumbline to open it.`, {
+        code: "newer-format",
+        data: { path, format: header.format, cause: `it has ${versions}` },
+      });
     }
     if (typeof header.id !== "string" || typeof header.evaluation !== "string" || !header.selection || !header.dataset)
       throw this.#damaged(first as Line);
@@ -112,7 +117,13 @@ export class LogReader {
       for (const line of readLines(fd)) if (line.offset < offset) number++;
     });
     const cause = CONFLICT_MARKER.test(text) ? "a merge left a conflict there" : "the line is not a record";
-    return new RefusalError(`${this.path}:${number} is damaged: ${cause}. Restore the file from a copy, or run again.`);
+    return new RefusalError(
+      `${this.path}:${number} is damaged: ${cause}. Restore the file from a copy, or run again.`,
+      {
+        code: "damaged-log",
+        data: { path: this.path, line: number, cause },
+      },
+    );
   }
 
   #withFile<T>(use: (fd: number) => T): T {

@@ -79,30 +79,83 @@ export class RunStore {
     }
   }
 
-  /** Opens a run by path, id or id prefix. "latest" is the newest run. */
+  /**
+   * Opens a run by path, id or id prefix. "latest" is the newest run, and a git branch's name the newest made on that
+   * branch. "previous" is the run before the latest, of the same evaluation and variant.
+   */
   open(name: string): LogReader {
-    if (statSync(name, { throwIfNoEntry: false })?.isFile()) return new LogReader(name);
-    const matches =
-      name === "latest"
-        ? this.readable()
-            .slice(0, 1)
-            .map((run) => run.id)
-        : this.ids().filter((id) => name !== "" && id.startsWith(name));
-    const id = matches.length === 1 ? matches[0] : matches.find((match) => match === name);
-    if (id) return new LogReader(this.pathOf(id));
-    if (matches.length > 1)
-      throw new RefusalError(
-        `"${name}" starts ${matches.length} run ids (${matches.slice(0, 5).join(", ")}). Give more of it.`,
-      );
-    throw new RefusalError(
-      `No run is named "${name}": it is no file, and no id in ${this.runsFolder}. "plumbline list" shows the runs.`,
-    );
+    return this.#open(name, undefined);
+  }
+
+  /** Opens runs that are to be compared. A branch's name then means its newest run like the others that are named. */
+  openTogether(names: readonly string[]): LogReader[] {
+    const anchor = names.findLast((name) => this.#onBranch(name).length === 0) ?? names.at(-1);
+    const like = anchor === undefined ? undefined : this.open(anchor).header;
+    return names.map((name) => this.#open(name, like));
   }
 
   /** Like `open`, but refuses a run that is still being written. */
   openEnded(name: string): LogReader {
     const log = this.open(name);
-    if (writerOf(log.path)) throw new RefusalError(`Run ${log.header.id} is still going. Wait for it to end.`);
-    return log;
+    if (!writerOf(log.path)) return log;
+    const { id } = log.header;
+    throw new RefusalError(`Run ${id} is still going. Wait for it to end.`, { code: "run-in-progress", data: { id } });
   }
+
+  #open(name: string, like: RunHeader | undefined): LogReader {
+    if (statSync(name, { throwIfNoEntry: false })?.isFile()) return new LogReader(name);
+    const ids = this.ids();
+    if (ids.includes(name)) return new LogReader(this.pathOf(name));
+    if (name === "previous") return this.#previous();
+    const runs = name === "latest" ? this.#logs() : this.#onBranch(name);
+    const wanted = name === "latest" ? undefined : like;
+    const newest =
+      runs.find(({ header }) => wanted && isSameVariant(header, wanted)) ??
+      runs.find(({ header }) => header.evaluation === wanted?.evaluation) ??
+      runs[0];
+    const prefixed = ids.filter((id) => name !== "" && id.startsWith(name));
+    const [only] = prefixed;
+    if (newest && !only) return newest;
+    if (only && !newest && prefixed.length === 1) return new LogReader(this.pathOf(only));
+    if (!only) {
+      throw new RefusalError(
+        `No run is named "${name}": it is no file, and no id or branch of a run in ${this.runsFolder}. "plumbline list" shows the runs.`,
+        { code: "unknown-run", data: { name } },
+      );
+    }
+    const message = newest
+      ? `"${name}" is a branch, whose latest run is ${newest.header.id}, and also starts the id ${only}. Give the whole id.`
+      : `"${name}" starts ${prefixed.length} run ids (${prefixed.slice(0, 5).join(", ")}). Give more of it.`;
+    throw new RefusalError(message, { code: "ambiguous-run", data: { name, ids: prefixed } });
+  }
+
+  #previous(): LogReader {
+    const [latest, ...earlier] = this.#logs();
+    const previous = latest && earlier.find(({ header }) => isSameVariant(header, latest.header));
+    if (previous) return previous;
+    const why = latest
+      ? `the latest, ${latest.header.id}, is the first of its evaluation and variant`
+      : "there are no runs";
+    throw new RefusalError(`There is no previous run: ${why}.`, { code: "unknown-run", data: { name: "previous" } });
+  }
+
+  #onBranch(name: string): LogReader[] {
+    return this.#logs().filter(({ header }) => header.git?.branch === name);
+  }
+
+  /** The logs whose headers can be read, newest first. */
+  #logs(): LogReader[] {
+    const logs = this.ids().flatMap((id) => {
+      try {
+        return new LogReader(this.pathOf(id));
+      } catch {
+        return [];
+      }
+    });
+    return logs.sort((a, b) => (a.header.startedAt < b.header.startedAt ? 1 : -1));
+  }
+}
+
+function isSameVariant(a: RunHeader, b: RunHeader): boolean {
+  return a.evaluation === b.evaluation && a.variant === b.variant;
 }

@@ -71,6 +71,13 @@ export interface GateResult {
   gate: Gate;
 }
 
+/** What one metric said of a trial. The subject's error has no metric. */
+export interface Reason {
+  metric?: string;
+  text: string;
+  errored: boolean;
+}
+
 /** One of the few trials that a report shows. Never a held-out one. */
 export interface WorstTrial {
   id: string;
@@ -79,10 +86,12 @@ export interface WorstTrial {
   input: string;
   output?: string;
   expected?: string;
-  /** At most four. The subject's error has no metric. */
-  reasons: { metric?: string; text: string; errored: boolean }[];
+  /** At most four. */
+  reasons: Reason[];
   /** The tool calls made, shortened, step by step. */
   path?: string[];
+  /** When it stands for a kind of failure: `count` of the `read` failures are like it, and the run has `failures`. */
+  kind?: { count: number; read: number; failures: number };
 }
 
 /** The figures of one run. The terminal, CI reports and the viewer all show this. */

@@ -39,7 +39,11 @@ export class LogWriter {
 
   /** Takes a record, or its JSON. */
   append(record: LogRecord | string): Location {
-    if (this.#closed) throw new PlumblineError(`Code of a trial failed after its run, ${this.path}, had been closed.`);
+    if (this.#closed)
+      throw new PlumblineError(`Code of a trial failed after its run, ${this.path}, had been closed.`, {
+        code: "log-closed",
+        data: { path: this.path },
+      });
     const line = `${this.redact(typeof record === "string" ? record : JSON.stringify(record))}\n`;
     const offset = this.#size;
     const bytes = Buffer.byteLength(line);
@@ -101,5 +105,9 @@ export function writeFailure(path: string, error: unknown): PlumblineError {
   const cause = /ENOSPC|EDQUOT|EFBIG/.test(code)
     ? `the disk is full (${code}). Free some space and go on with --resume`
     : message;
-  return new PlumblineError(`Could not write ${path}: ${cause}.`, { cause: error });
+  return new PlumblineError(`Could not write ${path}: ${cause}.`, {
+    cause: error,
+    code: "write-failed",
+    data: { path },
+  });
 }

@@ -25,7 +25,7 @@ describe("the worst trials", () => {
       times(20, (i) => ({ measurements: { x: !hasDropped || i < 10, a: i >= 10, b: i >= 10 } }));
     const table = RunTable.read(logOf(trials(true), { gates: (m) => [m.x.noSignificantRegression()] }));
     const { worst } = summarize(table, { baseline: RunTable.read(logOf(trials(false))), durationMs: 0 });
-    expect(worst.map(({ id }) => id)).toEqual(["s10", "s11", "s12", "s13", "s14"]);
+    expect(worst.map(({ id }) => id)).toEqual(["s10", "s0"]);
   });
 });
 

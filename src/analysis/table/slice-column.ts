@@ -28,7 +28,7 @@ export class SliceColumn {
   }
 }
 
-function sliceValues(json: Json): SliceValue[] {
+export function sliceValues(json: Json): SliceValue[] {
   if (typeof json !== "object" || json === null) return [json];
   if (Array.isArray(json)) return json.flatMap(sliceValues);
   const { $type, value } = json as JsonObject;

@@ -1,0 +1,133 @@
+// Groups failures with no model: by the checks that failed, and by their reasons with the particulars masked.
+
+import type { TrialRecord } from "../../runlog/format.ts";
+import { clip } from "../../values/text.ts";
+import type { MeasuredRun } from "../measured-run.ts";
+import type { Rows } from "../run-table.ts";
+import { distinctEvidence, errorReason, MAX_REASON_LENGTH, verdictOf } from "./describe-trial.ts";
+import type { Failures } from "./failures.ts";
+import { MASK, maskValues, patternOf, splitParticulars } from "./mask.ts";
+
+/** More reasons than this that each occur once are free text, such as a judge's, and tell no kinds apart. */
+const MAX_LONE_REASONS = 5;
+const MAX_NAMED_REASON_LENGTH = 160;
+
+/** Failed trials under one name, in dataset order. */
+export interface FailureGroup {
+  readonly name: string;
+  readonly rows: readonly number[];
+}
+
+/** A check that a trial failed, as "correct failed", and the reason given, which may be empty. */
+interface Finding {
+  readonly check: string;
+  readonly reason: string;
+}
+
+/** Each finding's reason, split by `splitParticulars`. */
+type Reasons = string[][];
+
+interface Group {
+  readonly checks: readonly string[];
+  /** A particular that all of the rows share is kept, and any other is masked. */
+  readonly reasons: Reasons;
+  rows: number[];
+  /** The reasons with the trial's own values masked too, as long as that gives the same for all of the rows. */
+  wider?: Reasons | undefined;
+}
+
+/** The groups that `rows`, all failures, fall into. Largest first. */
+export function groupFailures(run: MeasuredRun, failures: Failures, rows: Rows): FailureGroup[] {
+  const groups = new Map<string, Group>();
+  let at = 0;
+  for (const record of run.table.records(rows)) {
+    const row = rows[at++] as number;
+    const findings = findingsOf(run, failures, record, row);
+    const checks = findings.map(({ check }) => check);
+    const reasons = findings.map(({ reason }) => splitParticulars(reason));
+    const key = keyOf(checks, reasons);
+    const group = groups.get(key);
+    if (!group) {
+      const wider = withOwnValuesMasked(findings, record);
+      groups.set(key, { checks, reasons, rows: [row], wider: keyOf(checks, wider) === key ? undefined : wider });
+      continue;
+    }
+    group.rows.push(row);
+    maskDifferences(group.reasons, reasons);
+    // A fixed word of the reason may happen to be one trial's value. Then it isn't every trial's.
+    if (group.wider && keyOf(checks, group.wider) !== keyOf(checks, withOwnValuesMasked(findings, record)))
+      group.wider = undefined;
+  }
+  return foldLoneReasons(joinWider([...groups.values()]))
+    .map(({ name, rows: members }) => ({ name, rows: inOrderOf(run, members) }))
+    .sort((a, b) => b.rows.length - a.rows.length);
+}
+
+function findingsOf(run: MeasuredRun, failures: Failures, record: TrialRecord, row: number): Finding[] {
+  if (record.error) return [{ check: "the subject errored", reason: oneLine(errorReason(record.error).text) }];
+  return distinctEvidence(record, row, failures.metricsOf(row)).map(({ metric, error, rationale = "" }) => {
+    if (error) return { check: `${metric.name} errored`, reason: oneLine(errorReason(error).text) };
+    const verdict = metric.spec.kind === "score" ? "missed its mark" : verdictOf(run, metric, row);
+    return { check: `${metric.name} ${verdict}`, reason: oneLine(clip(rationale, MAX_REASON_LENGTH)) };
+  });
+}
+
+const oneLine = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, " ").trim();
+
+function withOwnValuesMasked(findings: readonly Finding[], { input, output, expected }: TrialRecord): Reasons {
+  return findings.map(({ reason }) => splitParticulars(reason && maskValues(reason, [output, expected, input])));
+}
+
+function keyOf(checks: readonly string[], reasons: Reasons): string {
+  return `${checks.join("\n")}\n${reasons.map(patternOf).join("\n")}`;
+}
+
+function maskDifferences(kept: Reasons, other: Reasons): void {
+  for (const [finding, pieces] of kept.entries())
+    for (let at = 1; at < pieces.length; at += 2) if (pieces[at] !== other[finding]?.[at]) pieces[at] = MASK;
+}
+
+/** Joins groups such as "expected Paris" and "expected Lyon", which differ only in their trials' own values. */
+function joinWider(groups: readonly Group[]): Group[] {
+  const alike = groupBy(groups, ({ checks, reasons, wider }) => keyOf(checks, wider ?? reasons));
+  return alike.map((all) => {
+    const [first] = all;
+    if (all.length === 1) return first;
+    const reasons = first.wider ?? first.reasons;
+    for (const other of all) maskDifferences(reasons, other.wider ?? other.reasons);
+    return { checks: first.checks, reasons, rows: all.flatMap(({ rows }) => rows) };
+  });
+}
+
+function foldLoneReasons(groups: readonly Group[]): FailureGroup[] {
+  return groupBy(groups, ({ checks }) => checks.join("\n")).flatMap((all) => {
+    const lone = all.filter(({ rows }) => rows.length === 1);
+    if (lone.length <= MAX_LONE_REASONS) return all.map(named);
+    const name = `${all[0].checks.join("; ")}, for reasons that all differ`;
+    return [...all.filter(({ rows }) => rows.length > 1).map(named), { name, rows: lone.flatMap(({ rows }) => rows) }];
+  });
+}
+
+function named({ checks, reasons, rows }: Group): FailureGroup {
+  const parts = checks.map((check, at) => {
+    const reason = clip(reasons[at]?.join("") ?? "", MAX_NAMED_REASON_LENGTH);
+    return reason === "" ? check : `${check}: ${reason}`;
+  });
+  return { name: parts.join("; "), rows };
+}
+
+function inOrderOf({ table }: MeasuredRun, rows: readonly number[]): number[] {
+  return rows.toSorted((a, b) => table.index(a) - table.index(b) || a - b);
+}
+
+/** Node 20 has no `Map.groupBy`. */
+function groupBy<T>(items: readonly T[], key: (item: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const name = key(item);
+    const group = groups.get(name);
+    if (group) group.push(item);
+    else groups.set(name, [item]);
+  }
+  return [...groups.values()];
+}
