@@ -31,7 +31,7 @@ export function replayDraw(table: ScoredRun, rows: readonly LabelRow[]): Turn[] 
   const order = drawOrder(table, drawn.seed).slice(0, 2 * own.size);
   return [...table.records(order)].map((record, at) => {
     const rated = own.get(record.id) ?? own.get(idWithRun(record.id, drawn.run));
-    const isSame = rated?.drawn?.hash === ratedHash(valuesOf(table, record));
+    const isSame = rated?.drawn?.hash === ratedHash(valuesOf(table.log, record));
     return { row: order[at] as number, rated: isSame ? rated : undefined };
   });
 }

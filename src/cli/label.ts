@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { metricsOf } from "../analysis/metrics.ts";
 import { RunTable } from "../analysis/run-table.ts";
@@ -8,7 +8,7 @@ import { findCalibrationFile, writeCalibrationFile } from "../calibration/eval-f
 import { DEFAULT_COUNT, drawLabels } from "../calibration/labels/draw-labels.ts";
 import type { Drawn } from "../calibration/labels/drawn.ts";
 import { openLabelling } from "../calibration/labels/labelling.ts";
-import { ratedMetrics, readLabelRows } from "../calibration/labels/labels-file.ts";
+import { defaultLabelsPath, ratedMetrics, readLabelRows } from "../calibration/labels/labels-file.ts";
 import { exportSheet } from "../calibration/sheets/export-sheet.ts";
 import { importSheets } from "../calibration/sheets/import-sheets.ts";
 import { shownPath } from "../dataset/paths.ts";
@@ -106,9 +106,8 @@ function wantsPage({ open, port, json, export: exported, import: imported }: Fla
   return (process.stdout.isTTY || open === false) && !json && !exported && !imported;
 }
 
-function labelsPath({ evaluation, file }: RunHeader, { out, import: sheets }: Flags): string {
-  const folder = file && existsSync(file) ? dirname(file) : ".";
-  const path = resolve(out ?? join(folder, `${evaluation.replace(/[^\p{L}\p{N}_-]+/gu, "-")}.labels.jsonl`));
+function labelsPath(header: RunHeader, { out, import: sheets }: Flags): string {
+  const path = resolve(out ?? defaultLabelsPath(header));
   if (!path.toLowerCase().endsWith(".jsonl"))
     throw new RefusalError(`--out names the labels file, which must end in .jsonl. For a spreadsheet, use --export.`);
   if (sheets && !existsSync(path))

@@ -28,6 +28,8 @@ export interface MetricSpec extends MetricOptions {
   readonly kind?: MetricKind;
   /** The question that the metric answers, for people who label outputs. */
   readonly description?: string;
+  /** What its judge is told, which people who label outputs are told too. */
+  readonly instructions?: string;
   /** The scale, lowest first. */
   readonly levels?: readonly Level[];
   /** The categories that a judge chooses from. */

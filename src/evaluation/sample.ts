@@ -16,8 +16,11 @@ export interface Sample<Input = unknown, Expected = unknown> {
 /** A person's rating of one output, on the metric's own scale. Null is "not rated yet". */
 export type Rating = number | boolean | string | null;
 
-/** By metric name, one rating or one per rater: `{ "quality.relevance": { a: 3, b: 4 } }`. */
-export type Labels = Readonly<Record<string, Rating | Readonly<Record<string, Rating>>>>;
+/** A rating, alone or with the rater's reason for it. */
+export type NotedRating = Rating | { readonly rating: Rating; readonly note: string };
+
+/** By metric name, one rating or one per rater: `{ "quality.relevance": { a: 3, b: { rating: 4, note: "Apt." } } }`. */
+export type Labels = Readonly<Record<string, NotedRating | Readonly<Record<string, NotedRating>>>>;
 
 /** A sample that brings its own output: a production log, or an output to calibrate a judge on. */
 export interface RecordedSample<Input = unknown, Output = unknown, Expected = unknown> extends Sample<Input, Expected> {

@@ -1,6 +1,6 @@
 import type { Rating } from "../../evaluation/sample.ts";
 import type { Level } from "../../stats/scale.ts";
-import { ratingsIn, readRating } from "../labels/ratings.ts";
+import { answersIn, readRating } from "../labels/ratings.ts";
 import type { ScoredMetric, ScoredRun } from "../scored-run.ts";
 import { type CommonScale, commonScale } from "./common-scale.ts";
 import { Consensus } from "./consensus.ts";
@@ -71,10 +71,9 @@ export class MetricLabels {
     if (!labels || !Object.hasOwn(labels, this.#metric.name)) return;
     this.named = true;
     try {
-      const ratings = ratingsIn(labels[this.#metric.name]);
       let consensus = this.#unrated;
-      for (const rater in ratings) {
-        const value = this.#value(ratings[rater]);
+      for (const [rater, { rating }] of answersIn(labels[this.#metric.name])) {
+        const value = this.#value(rating);
         if (value !== undefined) consensus = consensus.with(rater, value);
       }
       this.#bySample[this.#table.sample(row)] = consensus;

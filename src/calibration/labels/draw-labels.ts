@@ -2,6 +2,7 @@ import { refusal } from "../../dataset/source.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
 import { Blobs } from "../../runlog/blobs.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
+import type { LogReader } from "../../runlog/reader.ts";
 import type { JsonObject } from "../../values/json.ts";
 import type { ScoredRun } from "../scored-run.ts";
 import { drawOrder } from "./draw-order.ts";
@@ -42,7 +43,7 @@ export function drawLabels(table: ScoredRun, { path, metrics, count, seed }: Dra
       // Another run's output for the same sample may be in the file already.
       const id = ids.has(record.id) && !present.has(record.id) ? idWithRun(record.id, run) : record.id;
       if (present.has(id)) return [];
-      const values = valuesOf(table, record);
+      const values = valuesOf(table.log, record);
       const drawn: Drawn = { ...draw, repeat: record.repeat, place: at + 1, of: order.length, hash: ratedHash(values) };
       const labels = Object.fromEntries(metrics.map((name) => [name, null]));
       return JSON.stringify({ id, labels, ...values, drawn });
@@ -56,7 +57,7 @@ export function drawLabels(table: ScoredRun, { path, metrics, count, seed }: Dra
 export const idWithRun = (id: string, run: string): string => `${id}@${run}`;
 
 /** What a judge may read of a trial, still encoded, with nothing left beside the log but files. */
-export function valuesOf({ log }: ScoredRun, record: TrialRecord): JsonObject {
+export function valuesOf(log: LogReader, record: TrialRecord): JsonObject {
   return Object.fromEntries(ENCODED_FIELDS.map((field) => [field, log.blobs.json(record[field])])) as JsonObject;
 }
 

@@ -31,8 +31,7 @@ export function labelCheck(definition: Definition): (labels: Labels) => void {
 
   return (labels) => {
     for (const name in labels) {
-      const ratings = ratingsIn(labels[name]);
-      for (const rater in ratings) check(name, ratings[rater] ?? null);
+      for (const rating of ratingsIn(labels[name])) check(name, rating);
     }
   };
 }

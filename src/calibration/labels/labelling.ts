@@ -8,7 +8,7 @@ import type { Json } from "../../values/json.ts";
 import { preview, suggest } from "../../values/text.ts";
 import { type LabelRow, readLabelRows, updateLabelRows, withRating } from "./labels-file.ts";
 import { raterNames } from "./rater-names.ts";
-import { ratingsIn, readRating, storedRating } from "./ratings.ts";
+import { answersIn, readRating, storedRating } from "./ratings.ts";
 
 /** One output to rate. It holds no score, and no other rater's rating. Its values are encoded. */
 export interface LabelItem {
@@ -56,8 +56,8 @@ export function openLabelling(file: string, name: string, metrics: Record<string
   function itemOf({ id, sample, drawn }: LabelRow): LabelItem {
     const shown = (value: Json): Json => (drawn ? value : encode(value));
     const own = Object.keys(metrics).map((metric) => {
-      const ratings = ratingsIn(sample.labels?.[metric]);
-      return [metric, Object.hasOwn(ratings, rater) ? tidy(metric, ratings[rater]) : null];
+      const ratings = answersIn(sample.labels?.[metric]);
+      return [metric, tidy(metric, ratings.get(rater)?.rating)];
     });
     return {
       id,

@@ -1,15 +1,17 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { unreadable } from "../../dataset/paths.ts";
 import { refusal } from "../../dataset/source.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { Labels, Rating } from "../../evaluation/sample.ts";
+import type { RunHeader } from "../../runlog/format.ts";
 import { updateFile } from "../../runlog/update-file.ts";
 import type { Level } from "../../stats/scale.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
 import { preview, suggest } from "../../values/text.ts";
 import { checkedDrawn, type Drawn, ratedHash } from "./drawn.ts";
-import { isBlank, isRated, ratingsIn, readRating } from "./ratings.ts";
+import { answersIn, isBlank, isRated, ratingsIn, readRating } from "./ratings.ts";
 
 /** A line of a labels file, as JSON. */
 export interface LabelledSample {
@@ -32,6 +34,12 @@ export interface LabelRow {
   readonly drawn: Drawn | undefined;
   /** The line as it stands in the file. */
   readonly text: string;
+}
+
+/** NAME.labels.jsonl, beside the run's eval file. */
+export function defaultLabelsPath({ evaluation, file }: RunHeader): string {
+  const folder = file && existsSync(file) ? dirname(file) : ".";
+  return resolve(folder, `${evaluation.replace(/[^\p{L}\p{N}_-]+/gu, "-")}.labels.jsonl`);
 }
 
 /** The rows of a labels file. Throws a `RefusalError` with the line of one that is damaged or edited. */
@@ -57,7 +65,10 @@ export function updateLabelRows(path: string, change: (rows: readonly LabelRow[]
 
 /** The sample with one rater's rating set, or taken away if it is blank. Other raters' stay. */
 export function withRating(sample: LabelledSample, metric: string, rater: string, rating: Rating): LabelledSample {
-  const ratings = Object.entries({ ...ratingsIn(sample.labels?.[metric]), [rater]: rating });
+  const ratings = Object.entries({
+    ...Object.fromEntries([...answersIn(sample.labels?.[metric])].map(([name, answer]) => [name, answer.rating])),
+    [rater]: rating,
+  });
   const given = ratings.filter(([, each]) => !isBlank(each));
   return { ...sample, labels: { ...sample.labels, [metric]: given.length > 0 ? Object.fromEntries(given) : null } };
 }
@@ -84,9 +95,7 @@ export function ratedMetrics(
 /** Every rater's rating of a row, as values on the metric's scale. */
 export function ratingsOnScale(path: string, { sample, line }: LabelRow, metric: string, spec: MetricSpec): Level[] {
   try {
-    return Object.values(ratingsIn(sample.labels?.[metric])).flatMap(
-      (rating) => readRating(metric, spec, rating) ?? [],
-    );
+    return ratingsIn(sample.labels?.[metric]).flatMap((rating) => readRating(metric, spec, rating) ?? []);
   } catch (error) {
     throw refusal(path, line, `${(error as Error).message}.`);
   }

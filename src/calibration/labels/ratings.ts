@@ -2,6 +2,7 @@ import { RefusalError } from "../../evaluation/errors.ts";
 import { booleanNames, isTrueBad, type MetricSpec } from "../../evaluation/metric.ts";
 import type { Labels, Rating } from "../../evaluation/sample.ts";
 import type { Level } from "../../stats/scale.ts";
+import { isPlainObject } from "../../values/json.ts";
 import { clip, preview } from "../../values/text.ts";
 
 /** The last of each are what spreadsheets in other languages make of TRUE and FALSE. */
@@ -12,10 +13,38 @@ const FAIL = /^(fail(ed)?|✗|✘|❌)$/;
 /** A comma before three digits may group thousands, so it is read as a decimal mark only elsewhere. */
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+|\d+,(\d\d?|\d{4,})|0,\d+)(e[-+]?\d+)?$/;
 
-/** A label's ratings by rater, blank ones included. A bare rating is that of the rater "unnamed". */
-export function ratingsIn(label: Labels[string] | undefined): Readonly<Record<string, Rating>> {
-  if (label == null) return {};
-  return typeof label === "object" && !Array.isArray(label) ? label : { unnamed: label as Rating };
+export const UNNAMED_RATER = "unnamed";
+
+/** What one rater said of one output on one metric. The note is "" when there is none. */
+export interface Answer {
+  readonly rating: Rating;
+  readonly note: string;
+}
+
+export const NO_ANSWER: Answer = { rating: null, note: "" };
+
+/** A label's answers by rater, blank ones included. A bare rating is that of the rater "unnamed". */
+export function answersIn(label: Labels[string] | undefined): Map<string, Answer> {
+  if (label == null) return new Map();
+  const byRater = isPlainObject(label) && !isAnswer(label) ? label : { [UNNAMED_RATER]: label };
+  return new Map(
+    Object.entries(byRater).map(([rater, given]) => [
+      rater,
+      isAnswer(given)
+        ? { rating: given.rating ?? null, note: String(given.note ?? "") }
+        : { rating: given as Rating, note: "" },
+    ]),
+  );
+}
+
+function isAnswer(value: unknown): value is Partial<Answer> {
+  const keys = isPlainObject(value) ? Object.keys(value) : [];
+  return keys.includes("note") && keys.every((key) => key === "rating" || key === "note");
+}
+
+/** A label's ratings, blank ones included. */
+export function ratingsIn(label: Labels[string] | undefined): Rating[] {
+  return Array.from(answersIn(label).values(), ({ rating }) => rating);
 }
 
 export function isBlank(rating: unknown): boolean {
@@ -23,7 +52,7 @@ export function isBlank(rating: unknown): boolean {
 }
 
 export function isRated(label: Labels[string] | undefined): boolean {
-  return !Object.values(ratingsIn(label)).every(isBlank);
+  return !ratingsIn(label).every(isBlank);
 }
 
 /**
@@ -36,6 +65,7 @@ export function readRating(metric: string, spec: MetricSpec, rating: unknown): L
   if (value !== undefined) return value;
   throw new RefusalError(
     `The label ${preview(rating, 40)} is off the scale of ${metric}. Give ${allowedRatings(spec)}, or leave it empty`,
+    { code: "bad-label", data: { metric, rating } },
   );
 }
 

@@ -6,7 +6,7 @@ import { Blobs } from "../../runlog/blobs.ts";
 import { updateFile } from "../../runlog/update-file.ts";
 import { showsMetadata } from "../labels/labelling.ts";
 import { type LabelRow, readLabelRows } from "../labels/labels-file.ts";
-import { allowedRatings, levelName, ratingsIn, readRating } from "../labels/ratings.ts";
+import { allowedRatings, answersIn, levelName, readRating } from "../labels/ratings.ts";
 import { keyOf, ratingColumn, shownText, textCell } from "./sheet-cells.ts";
 
 export interface SheetOptions {
@@ -73,7 +73,7 @@ function transcriptOf({ sample, drawn }: LabelRow, blobs: Blobs): string {
 }
 
 function ownRating({ sample }: LabelRow, metric: string, spec: MetricSpec, rater: string | undefined): string {
-  const [, rating] = Object.entries(ratingsIn(sample.labels?.[metric])).find(([name]) => name === rater) ?? [];
+  const rating = answersIn(sample.labels?.[metric]).get(rater ?? "")?.rating;
   const value = readRating(metric, spec, rating);
   return value === undefined ? "" : levelName(spec, value);
 }

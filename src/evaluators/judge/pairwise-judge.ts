@@ -11,6 +11,7 @@ import { judgeMeasurement } from "./judge-measurement.ts";
 import { leakCheck } from "./leak-check.ts";
 import { gatherMaterial, isIgnored, MATERIAL_RULES, type MaterialOptions, type Picker, readable } from "./material.ts";
 import { allFinished, askPanel, middleVote, PANEL_RULES, type PanelOptions, panelOf } from "./panel.ts";
+import { type PickedMaterial, pickedMaterial } from "./picked-material.ts";
 import { promptText } from "./prompt-text.ts";
 import { FENCE_RULE, questionOn } from "./render-material.ts";
 
@@ -94,14 +95,14 @@ export function pairwiseJudge(
   const stamp = { ...stampOf(panel, system, [input, target, reference, against]), pairwise: true };
   const criteria = keys.map((key) => ({
     prefix: key === SOLE ? "" : `${key}.`,
-    spec: { ...WIN_RATE, description: dimensions?.[key]?.description ?? instructions, judge: stamp },
+    spec: { ...WIN_RATE, description: dimensions?.[key]?.description ?? instructions, instructions, judge: stamp },
   }));
   const leaks = leakCheck(
     { instructions: [instructions, ...criteria.map(({ spec }) => spec.description)], examples: [] },
     options,
   );
 
-  return declareJudge<readonly Question[]>({
+  return declareJudge<{ questions: readonly Question[]; material: PickedMaterial | undefined }>({
     stamp,
     metrics: criteria.flatMap(({ prefix, spec }) => [
       { key: `${prefix}winRate`, spec },
@@ -115,15 +116,16 @@ export function pairwiseJudge(
       const rival = against ? readable('"against"', await against(trial), trial) : await expectedRival(trial, target);
       if (isIgnored(rival)) return rival;
       if (rival === null) throw new TypeError("There is nothing to compare the output with: its rival is null.");
-      return [
+      const questions = [
         [material.target, rival],
         [rival, material.target],
       ].map(([first, second]) =>
         questionOn(material, { "output A": first, "output B": second }, { system, schema: form.schema }),
       );
+      return { questions, material: pickedMaterial({ ...material, rival }, trial) };
     },
-    questions: (questions) => questions,
-    async decide(questions) {
+    questions: ({ questions }) => questions,
+    async decide({ questions, material }) {
       const orders = await allFinished(questions.map((question) => askPanel(panel, question, form)));
       return criteria.flatMap(({ spec }, i) => {
         const results = panel.models.map((_, m) =>
@@ -131,9 +133,9 @@ export function pairwiseJudge(
         );
         const wins = results.map(({ win }) => win);
         const held = results.map(({ consistent }) => consistent);
-        const prompt = i === 0 ? promptText(questions) : undefined;
+        const read = i === 0 ? { prompt: promptText(questions), material } : undefined;
         return [
-          judgeMeasurement(panel, spec, { value: majority(wins), votes: wins, prompt }),
+          judgeMeasurement(panel, spec, { value: majority(wins), votes: wins, read }),
           judgeMeasurement(panel, CONSISTENT, { value: middleVote(held), votes: held }),
         ];
       });

@@ -9,6 +9,7 @@ import { judgeMeasurement } from "./judge-measurement.ts";
 import { copyGuard, leakCheck } from "./leak-check.ts";
 import { gatherMaterial, isBlank, isIgnored, type MaterialOptions, type Picker } from "./material.ts";
 import { askPanel, commonestVote, middleVote, type PanelOptions, panelOf } from "./panel.ts";
+import { type PickedMaterial, pickedMaterial } from "./picked-material.ts";
 import { promptText } from "./prompt-text.ts";
 import { FENCE_RULE, questionOn } from "./render-material.ts";
 import { type Grading, verdictName } from "./scale.ts";
@@ -49,14 +50,14 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
   const stamp = stampOf(panel, [system, exampleFiles, scales], [input, target, reference, ...innerPickers]);
   const metrics = criteria.map(({ key, description = instructions, grading }) => ({
     key,
-    spec: { ...grading.spec, description, judge: stamp },
+    spec: { ...grading.spec, description, instructions, judge: stamp },
   }));
   // Written once, since every trial's prompt is this and then its material.
   const opening = promptText([{ system, schema: form.schema, prompt: "" }]);
   const told = [instructions, ...criteria.flatMap(({ description, grading }) => [description, grading.guide])];
   const refuseCopy = copyGuard(examples);
 
-  return declareJudge<Question | "blank">({
+  return declareJudge<{ question: Question; material: PickedMaterial | undefined } | "blank">({
     stamp,
     metrics,
     calls: panel.models.length,
@@ -66,16 +67,23 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
       if (isIgnored(material)) return material;
       if (settings.blankIsLowest && isBlank(material.target)) return "blank";
       refuseCopy(trial, { input: material.input, output: material.target });
-      return questionOn(material, { output: material.target }, { system, schema: form.schema, files: exampleFiles });
+      const question = questionOn(
+        material,
+        { output: material.target },
+        { system, schema: form.schema, files: exampleFiles },
+      );
+      return { question, material: pickedMaterial(material, trial) };
     },
-    questions: (question) => (question === "blank" ? [] : [question]),
-    async decide(question) {
-      if (question === "blank") return metrics.map(({ spec }) => lowest(spec));
+    questions: (prepared) => (prepared === "blank" ? [] : [prepared.question]),
+    async decide(prepared) {
+      if (prepared === "blank") return metrics.map(({ spec }) => lowest(spec));
+      const { question, material } = prepared;
+      const read = { prompt: opening + question.prompt, material };
       const replies = await askPanel(panel, question, form);
       return metrics.map(({ spec }, i) => {
         const votes = replies.map((verdicts) => verdicts[i] as Verdict<number>);
         const value = spec.kind === "category" ? commonestVote(votes) : middleVote(votes, spec.continuous);
-        return judgeMeasurement(panel, spec, { value, votes, prompt: i === 0 ? opening + question.prompt : undefined });
+        return judgeMeasurement(panel, spec, { value, votes, read: i === 0 ? read : undefined });
       });
     },
   });

@@ -10,6 +10,7 @@ import { judgeMeasurement } from "../judge/judge-measurement.ts";
 import { leakCheck } from "../judge/leak-check.ts";
 import { gatherMaterial, isBlank, isIgnored, type Material } from "../judge/material.ts";
 import { askPanel, middleVote, panelOf } from "../judge/panel.ts";
+import { type PickedMaterial, pickedMaterial } from "../judge/picked-material.ts";
 import { promptText } from "../judge/prompt-text.ts";
 import { FENCE_RULE, questionOn } from "../judge/render-material.ts";
 import { gradingOf } from "../judge/scale.ts";
@@ -63,7 +64,7 @@ export function faithfulness(options: Options<AnyTrial>): Judge<AnyTrial, unknow
   });
   const system = [instructions, support.guide, FENCE_RULE].join("\n\n");
   const stamp = stampOf(panel, [LIST_CLAIMS, system, strict], [input, target, context]);
-  const spec: MetricSpec = { ...scaleOf(strict), judge: stamp };
+  const spec: MetricSpec = { ...scaleOf(strict), instructions, judge: stamp };
 
   const listing = ({ input, target }: Material): Question =>
     questionOn({ input }, { output: target }, { system: LIST_CLAIMS, schema: CLAIMS_SCHEMA });
@@ -77,14 +78,19 @@ export function faithfulness(options: Options<AnyTrial>): Judge<AnyTrial, unknow
     return [questionOn({ reference: { Passages: reference } }, byKey, { system, schema: form.schema }), form];
   }
 
-  return declareJudge<Material>({
+  return declareJudge<Material & { picked: PickedMaterial | undefined }>({
     stamp,
     metrics: [{ key: SOLE, spec }],
     calls: 1 + panel.models.length,
     checkDataset: leakCheck({ instructions: [options.instructions], examples: [] }, { input, target }),
     async prepare(trial) {
       const material = await gatherMaterial({ input, target, reference: context }, trial);
-      return !isIgnored(material) && isBlank(material.target) ? ignore(NO_CLAIMS) : material;
+      if (isIgnored(material)) return material;
+      if (isBlank(material.target)) return ignore(NO_CLAIMS);
+      return {
+        ...material,
+        picked: pickedMaterial({ ...material, reference: { Passages: material.reference } }, trial),
+      };
     },
     questions: (material) => [listing(material), checking(material, ["(each claim from the first reply)"])[0]],
     async decide(material) {
@@ -94,8 +100,8 @@ export function faithfulness(options: Options<AnyTrial>): Judge<AnyTrial, unknow
       if (claims.length === 0) return [measure(null, NO_CLAIMS, { prompt: promptText([first]) }, spec)];
       const [second, form] = checking(material, claims);
       const votes = (await askPanel(panel, second, form)).map((verdicts) => tally(claims, verdicts, strict));
-      const prompt = promptText([first, second]);
-      return [judgeMeasurement(panel, spec, { value: middleVote(votes, !strict), votes, prompt })];
+      const read = { prompt: promptText([first, second]), material: material.picked };
+      return [judgeMeasurement(panel, spec, { value: middleVote(votes, !strict), votes, read })];
     },
   });
 }

@@ -1,4 +1,5 @@
 import type { MeasurementResult } from "../../../analysis/measurement-result.ts";
+import { answersIn, UNNAMED_RATER } from "../../../calibration/labels/ratings.ts";
 import type { ErrorRecord } from "../../../evaluation/errors.ts";
 import type { MetricSpec } from "../../../evaluation/metric.ts";
 import type { Labels } from "../../../evaluation/sample.ts";
@@ -42,13 +43,12 @@ interface MeasurementProps {
 }
 
 function Measurement({ name, spec, result, tone, label }: MeasurementProps) {
-  const { prompt, votes, alignment: _alignment, ...details } = result.details ?? {};
+  const { prompt, votes, alignment: _alignment, material: _material, ...details } = result.details ?? {};
   const level = result.value === null ? undefined : spec.levels?.find(({ value }) => value === Number(result.value));
+  const answers = [...answersIn(label)];
   const opinions = [
     ...(Array.isArray(votes) ? votes.map(({ model, value }) => [model, value]) : []),
-    ...(label instanceof Object
-      ? Object.entries(label).map(([rater, rating]) => [`label by ${rater}`, rating])
-      : [["label", label]]),
+    ...answers.map(([rater, { rating }]) => [rater === UNNAMED_RATER ? "label" : `label by ${rater}`, rating]),
   ].filter(([, value]) => value !== undefined && value !== null);
   return (
     <article class="measurement" aria-label={name}>
@@ -68,6 +68,7 @@ function Measurement({ name, spec, result, tone, label }: MeasurementProps) {
             ))}
           </p>
         )}
+        {answers.map(([rater, { note }]) => note && <Text key={rater} text={`Note by ${rater}: ${note}`} />)}
         {result.rationale && <Text text={result.rationale} />}
         {result.error && <ErrorNotice error={result.error} />}
         {typeof prompt === "string" && <Folded summary="The judge's prompt">{() => <Code text={prompt} />}</Folded>}
