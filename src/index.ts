@@ -15,6 +15,7 @@ export { type PairwiseJudgeOptions, pairwiseJudge } from "./evaluators/judge/pai
 export type { Scale } from "./evaluators/judge/scale.ts";
 export type { TrajectoryExpectation } from "./evaluators/trajectory/expectation.ts";
 export { trajectory } from "./evaluators/trajectory/trajectory.ts";
+export { Budget } from "./execution/budget.ts";
 export { defineGenerator, type GeneratedSample, type SampleGenerator } from "./generation/define-generator.ts";
 export { type GenerateOptions, generateSamples } from "./generation/generate-samples.ts";
 export { type Generation, ShortfallError } from "./generation/generation.ts";
@@ -24,6 +25,7 @@ export { track } from "./models/track.ts";
 export type { Comparison, MetricComparison } from "./runlog/comparison.ts";
 export type { MetricSummary, RunSummary } from "./runlog/summary.ts";
 export { compare } from "./runner/compare.ts";
+export type { RunEvent } from "./runner/events.ts";
 export { type RunOptions, run } from "./runner/run.ts";
 export { GateError, InvalidRunError, loadRun, type Run } from "./runner/run-result.ts";
 export type { FileRef } from "./values/file-ref.ts";

@@ -2,6 +2,7 @@ import type { ErrorRecord } from "../evaluation/errors.ts";
 import type { Labels, Untyped } from "../evaluation/sample.ts";
 import type { Message } from "../evaluation/transcript.ts";
 import type { Usage } from "../evaluation/usage.ts";
+import type { Blobs } from "../runlog/blobs.ts";
 import type { TrialRecord } from "../runlog/format.ts";
 import type { LogReader } from "../runlog/reader.ts";
 import { mapEntries } from "../values/json.ts";
@@ -44,27 +45,44 @@ export function* readTrials(log: LogReader): Generator<TrialResult> {
   let at = 0;
   for (const record of table.records(rows)) {
     const row = rows[at++] as number;
-    const { id, repeat, labels, usage, evaluatorUsage, durationMs, error } = record;
     const earlier = table.earlier.get(row);
     yield {
-      id,
-      repeat,
-      input: log.blobs.value(record.input),
-      output: log.blobs.value(record.output),
-      expected: log.blobs.value(record.expected),
-      metadata: log.blobs.value(record.metadata ?? {}),
-      holdout: record.holdout === true,
-      ...(labels && { labels }),
-      ...(record.messages !== undefined && { messages: log.blobs.value(record.messages) as Message[] }),
-      ...(usage && { usage }),
-      ...(evaluatorUsage && { evaluatorUsage }),
-      ...(durationMs !== undefined && { durationMs }),
-      ...(error && { error }),
+      ...decodeTrial(record, log.blobs),
       values: mapEntries(metrics, (metric) => metric.reading(row)),
       measurements: mapEntries(metrics, (metric) => measurementOf(record, metric, row)),
       earlierErrors: earlier ? [...log.trialsAt(earlier)].flatMap(errorsIn) : [],
     };
   }
+}
+
+/** A trial as it ends. An evaluator that errored or ignored it as a whole has one measurement, under its own name. */
+export type EndedTrial = Omit<TrialResult, "values" | "earlierErrors">;
+
+export function endedTrial(record: TrialRecord, blobs: Blobs): EndedTrial {
+  const measurements = mapEntries(record.measurements, (stored): MeasurementResult => {
+    const fields = typeof stored === "object" ? stored : { value: stored };
+    return { status: fields.error ? "errored" : fields.value === null ? "ignored" : "scored", ...fields };
+  });
+  return { ...decodeTrial(record, blobs), measurements };
+}
+
+function decodeTrial(record: TrialRecord, blobs: Blobs): Omit<EndedTrial, "measurements"> {
+  const { id, repeat, labels, usage, evaluatorUsage, durationMs, error } = record;
+  return {
+    id,
+    repeat,
+    input: blobs.value(record.input),
+    output: blobs.value(record.output),
+    expected: blobs.value(record.expected),
+    metadata: blobs.value(record.metadata ?? {}),
+    holdout: record.holdout === true,
+    ...(labels && { labels }),
+    ...(record.messages !== undefined && { messages: blobs.value(record.messages) as Message[] }),
+    ...(usage && { usage }),
+    ...(evaluatorUsage && { evaluatorUsage }),
+    ...(durationMs !== undefined && { durationMs }),
+    ...(error && { error }),
+  };
 }
 
 export function errorsIn({ error, measurements }: TrialRecord): TrialResult["earlierErrors"] {

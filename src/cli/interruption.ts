@@ -1,4 +1,4 @@
-import { scopes } from "../execution/step.ts";
+import { currentStep } from "../execution/context.ts";
 import { abandon } from "./early-end.ts";
 import { tell } from "./output.ts";
 import { watchForStalls } from "./stall-watch.ts";
@@ -6,7 +6,7 @@ import { watchForStalls } from "./stall-watch.ts";
 /** A terminal's Ctrl-C reaches us, and again through npm or npx, which pass it on. */
 const ECHO_MS = 500;
 /** Slow synchronous code under a short time-out still gets to finish. */
-const SHORTEST_STALL_MS = 3000;
+const MIN_STALL_MS = 3000;
 
 /** Runs `work` with a signal that Ctrl-C or SIGTERM aborts. A second one ends the process at once. */
 export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
@@ -45,11 +45,11 @@ export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>
 
 /** An endless loop can't be timed out from its own thread, or stopped alone, so it ends the command. */
 function endIfOverdue(stalledMs: number): void {
-  const step = scopes.getStore()?.step;
-  if (!step || step.outcome || stalledMs < SHORTEST_STALL_MS || step.clock.elapsedMs < step.terms.timeoutMs) return;
-  const { name, sampleId } = step.label;
-  const who = name === "subject" ? "The subject" : `"${name}"`;
+  const step = currentStep();
+  if (step?.status !== "running" || stalledMs < MIN_STALL_MS || step.clock.elapsedMs < step.options.timeoutMs) return;
+  const { role, name, trial } = step.options;
+  const who = role === "subject" ? "The subject" : `"${name}"`;
   abandon(
-    `${who} timed out on the sample ${sampleId} without once giving way: is there an endless loop, or a slow regular expression? Finished trials are kept.`,
+    `${who} timed out${trial ? ` on the sample ${trial.id}` : ""} without once giving way: is there an endless loop, or a slow regular expression? Finished trials are kept.`,
   );
 }

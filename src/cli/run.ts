@@ -7,7 +7,6 @@ import { withPlans } from "../runner/prepare.ts";
 import { baselineOption, keyValue, repeated, shard, wholeNumber } from "./arguments.ts";
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
-import { keepHeapSmall } from "./keep-heap-small.ts";
 import { printFailure, tell } from "./output.ts";
 import { addQueueFlags, type QueueFlags, queueExecute } from "./queue-flags.ts";
 import { addRunningFlags, type RunningFlags, runWithProgress } from "./running.ts";
@@ -95,7 +94,6 @@ async function runFiles(files: readonly string[], flags: Flags, hooks: Hooks = {
     variants: flags.variant,
     ids: flags.id,
     previous: hooks.previous,
-    whenLarge: keepHeapSmall,
     whenLeftOut: tell,
   };
   return withPlans(targetsNamed(loaded, flags.name), store, options, async (plans) => {

@@ -59,7 +59,7 @@ export async function runWithProgress(
         plans,
         store,
         { ...executeOptions(flags), signal, onProgress: (state) => progress.update(state) },
-        execute,
+        { execute, ownsProcess: true },
       ),
     );
   } finally {

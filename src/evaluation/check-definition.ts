@@ -28,6 +28,7 @@ const SETTINGS: Record<string, Rule> = {
   info: rules.record,
   timeoutMs: rules.milliseconds,
   concurrency: rules.count,
+  retries: ["a whole number, 0 or more", (value) => Number.isSafeInteger(value) && (value as number) >= 0],
   maxErrorRate: rules.share,
   maxIgnoredRate: rules.share,
 };
@@ -48,6 +49,10 @@ export function checkSettings(options: unknown): void {
       'defineEvaluation: "subject" is undefined. Check its import, or leave it out to evaluate recorded samples.',
     );
   }
+}
+
+export function checkVariants(variants: unknown): void {
+  checkOptions(".variants()", { variants }, SETTINGS, ["variants"]);
 }
 
 /** Checks what `.evaluators()` or `.aggregates()` is about to add. */

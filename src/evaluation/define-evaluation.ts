@@ -1,6 +1,6 @@
 import { mapEntries } from "../values/json.ts";
 import type { AggregatedTrial, AggregateResult } from "./aggregate.ts";
-import { checkAdditions, checkGate, checkMetricOptions, checkSettings } from "./check-definition.ts";
+import { checkAdditions, checkGate, checkMetricOptions, checkSettings, checkVariants } from "./check-definition.ts";
 import type { Definition, EvaluationSettings, SetupContext } from "./definition.ts";
 import type { Gate } from "./gate.ts";
 import { buildGates } from "./gate-builder.ts";
@@ -23,13 +23,18 @@ export interface AnyEvaluation {
   readonly [DEFINITION]: Definition;
 }
 
-/** Each step returns a new evaluation, so a base can be shared. */
+/** Each method returns a new evaluation, so a base can be shared. */
 export interface Evaluation<
   T extends TrialParts = Trial,
   VariantName extends string = string,
   Results = None,
   Aggregates = None,
 > extends AnyEvaluation {
+  /** Replaces the variants, with settings of the same type. */
+  variants<Name extends string>(
+    all: Readonly<Record<Name, T extends { readonly variant: infer Settings } ? Settings : unknown>>,
+  ): Evaluation<T, Name, Results, Aggregates>;
+
   /** Adds evaluators. Each key names a metric; an evaluator that returns a record makes `key.child` metrics. */
   evaluators<Added>(
     all: {
@@ -102,7 +107,7 @@ export function defineEvaluation(options: object): AnyEvaluation {
     metrics: {},
     aggregates: {},
     gates: [],
-    steps: [],
+    callSites: [],
   });
 }
 
@@ -110,8 +115,12 @@ type RecordedOutput<S> = "output" extends keyof S ? S["output" & keyof S] : neve
 type NeedsSubject<S> = "output" extends keyof S ? unknown : { readonly subject: unknown };
 
 function chain(soFar: Definition): AnyEvaluation {
-  const definition = { ...soFar, steps: [...soFar.steps, new Error()] };
-  const steps = {
+  const definition = { ...soFar, callSites: [...soFar.callSites, new Error()] };
+  const methods = {
+    variants(variants: NonNullable<Definition["variants"]>): AnyEvaluation {
+      checkVariants(variants);
+      return chain({ ...definition, variants });
+    },
     evaluators(added: Definition["evaluators"]): AnyEvaluation {
       checkAdditions("evaluator", added, definition.evaluators);
       return chain({ ...definition, evaluators: { ...definition.evaluators, ...added } });
@@ -131,7 +140,7 @@ function chain(soFar: Definition): AnyEvaluation {
       return chain({ ...definition, gates: [...definition.gates, ...added] });
     },
   };
-  return { name: definition.name, [DEFINITION]: definition, ...steps };
+  return { name: definition.name, [DEFINITION]: definition, ...methods };
 }
 
 export function isEvaluation(value: unknown): value is AnyEvaluation {

@@ -28,6 +28,8 @@ export interface EvaluationSettings {
   readonly timeoutMs?: number;
   /** A fixed number of subject calls at once. By default the pace is found while running. */
   readonly concurrency?: number;
+  /** How often to call the subject again after it throws a network error or a 5xx. Default 0. */
+  readonly retries?: number;
   /** The share of each metric's trials that may error. Default 0. */
   readonly maxErrorRate?: number;
   /** The share of a gated metric's trials that may be ignored. Default 0.5. */
@@ -44,8 +46,8 @@ export interface Definition extends EvaluationSettings {
   readonly metrics: Readonly<Record<string, MetricOptions>>;
   readonly aggregates: Readonly<Record<string, Aggregate>>;
   readonly gates: readonly Gate[];
-  /** One for each step of the chain. Their stacks tell the eval file, where the baseline lies, when no CLI says so. */
-  readonly steps: readonly Error[];
+  /** One for each call in the chain. Their stacks tell the eval file, where the baseline lies, when no CLI says so. */
+  readonly callSites: readonly Error[];
 }
 
 export const DEFAULT_VARIANT = "default";

@@ -1,43 +1,78 @@
-import type { StopReason } from "./session.ts";
+import { type Rule, rules } from "../evaluation/check-options.ts";
+import { RefusalError } from "../evaluation/errors.ts";
+import { preview } from "../values/text.ts";
+import type { StopReason } from "./fault.ts";
 
 /** How many calls may be in flight before any has shown what they cost. */
-const OPENING_ROOM = 2;
-/** Several models draw on one budget, so each may commit only a part of what is left. */
-const SHARE = 1 / 4;
+const CALLS_AT_START = 2;
+/** Several models draw on one budget, so the calls in flight to each may cost only this share of what is left. */
+const SHARE_IN_FLIGHT = 1 / 4;
 
-const dollars = (amount: number) => `$${Number(amount.toPrecision(4))}`;
+const dollars = (amount: number): string => `$${Number(amount.toPrecision(4))}`;
 
-/** Keeps a session's spending to its cap, narrowing the calls in flight as the cap nears so as not to overshoot. */
+/** A budget is known by its shape, since it may come from another copy of the package. */
+export const maxCostRule: Rule = [
+  "a number of US dollars, 0 or more, or a Budget",
+  (value) => rules.amount[1](value) || "exhausted" in Object(value),
+];
+
+/**
+ * A cap on spending that several runs can share. Once it is reached, each of them stops.
+ *
+ * @example
+ * const maxCost = new Budget(5);
+ * for (const evaluation of evaluations) await run(evaluation, { maxCost });
+ */
 export class Budget {
-  readonly #cap: number;
+  /** In US dollars. */
+  readonly limit: number;
+  readonly #exhausted = new AbortController();
   #spent = 0;
-  #dearest: number | undefined;
+  #highestCost: number | undefined;
 
-  constructor(cap: number) {
-    this.#cap = cap;
+  constructor(limit: number) {
+    if (!(typeof limit === "number" && limit >= 0))
+      throw new RefusalError(`The cost cap must be a number of US dollars, 0 or more, and is ${preview(limit)}.`, {
+        code: "bad-option",
+      });
+    this.limit = limit;
   }
 
-  /** How many calls one model may have in flight. */
-  get room(): number {
-    if (this.#dearest === undefined) return OPENING_ROOM;
-    if (this.#dearest === 0) return Number.POSITIVE_INFINITY;
-    return Math.max(1, Math.floor(((this.#cap - this.#spent) * SHARE) / this.#dearest));
+  /** In US dollars. */
+  get spent(): number {
+    return this.#spent;
   }
 
-  /** Returns the reason to stop, if there now is one. */
-  spend(cost: number | null, model: string): StopReason | undefined {
-    if (cost === null)
-      return {
-        code: "max-cost",
-        message: `The cost of a call to ${model} is unknown, so the cap of ${dollars(this.#cap)} can't be kept. Supply its price with --prices (and its tokens with record({ usage }) if it reports none), or drop --max-cost.`,
-      };
+  /** Aborts, with a `StopReason`, when the cap is reached or can't be kept. */
+  get exhausted(): AbortSignal {
+    return this.#exhausted.signal;
+  }
+
+  /** How many calls one model may have in flight. It falls as the cap nears, so as not to overshoot. */
+  get maxCallsInFlight(): number {
+    if (this.#highestCost === undefined) return CALLS_AT_START;
+    if (this.#highestCost === 0) return Number.POSITIVE_INFINITY;
+    return Math.max(1, Math.floor(((this.limit - this.#spent) * SHARE_IN_FLIGHT) / this.#highestCost));
+  }
+
+  /** Counts one call. Its `cost` is null when it is unknown. */
+  spend(cost: number | null, model: string): void {
+    if (cost === null) {
+      this.#exhaust(
+        `The cost of a call to ${model} is unknown, so the cap of ${dollars(this.limit)} can't be kept. Supply its price with --prices (and its tokens with record({ usage }) if it reports none), or drop --max-cost.`,
+      );
+      return;
+    }
     this.#spent += cost;
-    this.#dearest = Math.max(this.#dearest ?? 0, cost);
+    this.#highestCost = Math.max(this.#highestCost ?? 0, cost);
     // The tolerance is for sums such as ten times 0.1, which fall just short of 1.
-    if (cost === 0 || this.#spent < this.#cap * (1 - 1e-9)) return undefined;
-    return {
-      code: "max-cost",
-      message: `Stopped at the cost cap of ${dollars(this.#cap)}, having spent ${dollars(this.#spent)}. Finished work is kept. Raise --max-cost to go further.`,
-    };
+    if (cost > 0 && this.#spent >= this.limit * (1 - 1e-9))
+      this.#exhaust(
+        `Stopped at the cost cap of ${dollars(this.limit)}, having spent ${dollars(this.#spent)}. Finished work is kept. Raise --max-cost to go further.`,
+      );
+  }
+
+  #exhaust(message: string): void {
+    this.#exhausted.abort({ code: "max-cost", message } satisfies StopReason);
   }
 }

@@ -1,29 +1,59 @@
 import type { Fault } from "./fault.ts";
+import { backOff } from "./pacing/back-off.ts";
+import type { Limiter } from "./pacing/limiter.ts";
 
-const LONGEST_BACKOFF_MS = 2000;
 /** Rate limits are waited out for a few minutes, since most are counted by the minute. */
-const RATE_LIMIT = { retries: 200, firstMs: 25 };
-const BREAKDOWN = { retries: 3, firstMs: 200 };
+const MAX_RATE_LIMIT_RETRIES = 200;
+const FIRST_WAIT_MS = { rateLimit: 25, networkError: 200 };
 
-/** The wait before try number `attempt + 1`, doubling each time. */
-export const backOff = (firstMs: number, attempt: number) => Math.min(LONGEST_BACKOFF_MS, firstMs * 2 ** attempt);
+export interface RetryPolicy {
+  readonly limiter: Limiter;
+  /** How often to try again after a network error or a 5xx. */
+  readonly maxRetries: number;
+  /** Waits before the next attempt. */
+  wait(ms: number): Promise<void>;
+  /** False once another attempt can't be hidden from the caller. */
+  canRetry?(): boolean;
+}
 
-/** The retries left to one request. */
+/** Makes attempts until one has no fault, or has one that is not worth another. Gives the last. */
+export async function withRetries<T extends { readonly fault?: Fault | undefined }>(
+  attempt: (number: number) => Promise<T>,
+  policy: RetryPolicy,
+): Promise<{ last: T; retries: Retries }> {
+  const retries = new Retries(policy.maxRetries);
+  for (;;) {
+    const last = await attempt(retries.attempts);
+    const { fault } = last;
+    const givesUp = !fault || policy.canRetry?.() === false || (fault.kind === "rate-limit" && policy.limiter.hopeless);
+    const waitMs = givesUp ? undefined : retries.after(fault);
+    if (waitMs === undefined) return { last, retries };
+    await policy.wait(waitMs);
+  }
+}
+
+/** Counts the retries of one step or request. */
 export class Retries {
-  #refusals = 0;
-  #breakdowns = 0;
+  readonly #maxRetries: number;
+  afterRateLimit = 0;
+  /** After a network error or a 5xx. */
+  afterError = 0;
 
-  get attempts(): number {
-    return 1 + this.#refusals + this.#breakdowns;
+  constructor(maxRetries: number) {
+    this.#maxRetries = maxRetries;
   }
 
-  /** How long to wait before trying again, or undefined to give up. */
+  get attempts(): number {
+    return 1 + this.afterRateLimit + this.afterError;
+  }
+
+  /** Counts a retry, and says how long to wait before it. Undefined means to give up. */
   after({ kind, retryAfterMs = 0 }: Fault, jitter = Math.random()): number | undefined {
-    const refused = kind === "rate-limit";
-    if (!refused && kind !== "transient" && kind !== "unreachable") return undefined;
-    const { retries, firstMs } = refused ? RATE_LIMIT : BREAKDOWN;
-    if ((refused ? this.#refusals : this.#breakdowns) >= retries) return undefined;
-    const attempt = refused ? this.#refusals++ : this.#breakdowns++;
-    return Math.max(retryAfterMs, backOff(firstMs, attempt) * (0.5 + jitter / 2));
+    const wait = (ms: number): number => Math.max(retryAfterMs, ms * (0.5 + jitter / 2));
+    if (kind === "rate-limit" && this.afterRateLimit < MAX_RATE_LIMIT_RETRIES)
+      return wait(backOff(FIRST_WAIT_MS.rateLimit, this.afterRateLimit++));
+    if ((kind === "transient" || kind === "unreachable") && this.afterError < this.#maxRetries)
+      return wait(backOff(FIRST_WAIT_MS.networkError, this.afterError++));
+    return undefined;
   }
 }

@@ -1,99 +1,92 @@
-import { RefusalError } from "../evaluation/errors.ts";
 import { checkPrices, type Prices } from "../evaluation/prices.ts";
-import { preview } from "../values/text.ts";
+import { onAbort } from "./abort.ts";
 import { Budget } from "./budget.ts";
-import { onAbort } from "./on-abort.ts";
-import { type Listed, Roster } from "./roster.ts";
+import type { StopReason } from "./fault.ts";
+import type { Step } from "./step.ts";
 
 export interface SessionOptions {
   /** Where replies are cached. Without it, nothing is. */
   cacheDir?: string | undefined;
   prices?: Prices | undefined;
-  /** In US dollars. */
-  maxCost?: number | undefined;
-  /** Aborts every step at once: Ctrl-C. */
+  /** US dollars, or a budget that other sessions share. */
+  maxCost?: number | Budget | undefined;
+  /** Cancels every step at once: Ctrl-C. */
   signal?: AbortSignal | undefined;
 }
 
-export interface StopReason {
-  /** "interrupted", "max-cost", "model-unavailable"… */
-  code: string;
-  message: string;
-}
-
-/** Work that has begun or waits to, and has not ended. */
-export interface Pending extends Listed {
-  /** Whether it is held in one of our queues. */
-  readonly isWaiting: boolean;
-  cancel(): void;
-  fail(error: unknown): boolean;
-}
-
-/**
- * What the runs or the generation of one command share: the cost cap, the cache and the reason to stop.
- *
- * It is the outermost of four scopes. A `Stage` runs one kind of user code, the subject or an evaluator. A `Step` is
- * one call of that code, on one trial. A `Call` is one request to a model from inside a step, with its retries.
- */
+/** What the steps of one command, or of one call of `run`, share: the budget, the cache and the reason to stop. */
 export class Session {
   readonly options: SessionOptions;
-  readonly pending = new Roster<Pending>();
-  readonly #budget: Budget | undefined;
+  readonly budget: Budget | undefined;
+  readonly #steps = new Set<Step>();
+  readonly #stopping = new AbortController();
   #stopped: StopReason | undefined;
   #aborted = false;
 
   constructor(options: SessionOptions = {}) {
     const { prices, maxCost, signal } = options;
     if (prices !== undefined) checkPrices(prices);
-    if (maxCost !== undefined && !(maxCost >= 0))
-      throw new RefusalError(`The cost cap must be a number of US dollars, 0 or more, and is ${preview(maxCost)}.`);
     this.options = options;
-    this.#budget = maxCost === undefined ? undefined : new Budget(maxCost);
-    const interrupt = () => this.stop({ code: "interrupted", message: "The run was interrupted." }, { abort: true });
-    if (signal?.aborted) interrupt();
-    else if (signal) onAbort(signal, interrupt);
+    const budget = typeof maxCost === "number" ? new Budget(maxCost) : maxCost;
+    this.budget = budget;
+    if (signal)
+      onAbort(signal, () => this.stop({ code: "interrupted", message: "The run was interrupted." }, { abort: true }));
+    if (budget) onAbort(budget.exhausted, () => this.stop(budget.exhausted.reason));
   }
 
-  /** Why no more work should start, with one clear message. The first reason stands. */
+  /** Why no more work should start. The first reason stands. */
   get stopped(): StopReason | undefined {
     return this.#stopped;
   }
 
-  /** How many calls to one model the cost cap allows in flight. */
-  get room(): number {
-    return this.#budget?.room ?? Number.POSITIVE_INFINITY;
+  /** Aborts when the session stops. */
+  get stopSignal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  /** How many calls to one model the budget allows in flight. */
+  get maxCallsInFlight(): number {
+    return this.budget?.maxCallsInFlight ?? Number.POSITIVE_INFINITY;
+  }
+
+  /** The steps that have begun and not ended. */
+  get steps(): Step[] {
+    return [...this.#steps];
+  }
+
+  stepStarted(step: Step): void {
+    this.#steps.add(step);
+  }
+
+  stepEnded(step: Step): void {
+    this.#steps.delete(step);
   }
 
   /**
-   * Starts nothing more: no step, and no request. With `abort`, steps in flight end at once as cancelled;
-   * otherwise those that need no further request may finish.
+   * Starts no more steps or requests. With `abort`, the steps under way are cancelled. Without it, those that need
+   * no further request may finish.
    */
   stop(reason: StopReason, { abort = false }: { abort?: boolean } = {}): void {
     this.#stopped ??= reason;
     this.#aborted ||= abort;
-    for (const work of this.pending.all()) this.cancelIfStopped(work);
-  }
-
-  /** For work that joins `pending` late: the session may have stopped during its synchronous part. */
-  cancelIfStopped(work: Pending): void {
-    if (this.#aborted || (this.#stopped && work.isWaiting)) work.cancel();
+    this.#stopping.abort(reason);
+    for (const step of this.steps) if (this.#aborted || step.isWaiting) step.cancel();
   }
 
   /**
-   * Ends every step in flight as failed with this error, and says whether there was one. For when nothing is
-   * left that could settle them. Steps that only queue behind those are spared.
+   * Fails the steps under way, for when nothing is left that could settle them, and says whether there were any.
+   * Steps that only queue behind those are spared.
    */
-  failPending(error: Error): boolean {
-    const running = this.pending.all().filter((work) => !work.isWaiting);
-    const stuck = running.length > 0 ? running : this.pending.all();
-    for (const work of stuck) work.fail(error);
+  failStuckSteps(error: Error): boolean {
+    const running = this.steps.filter((step) => !step.isWaiting);
+    const stuck = running.length > 0 ? running : this.steps;
+    for (const step of stuck) step.fail(error);
     // The steps that take their place may hang too, and Node reports an empty loop again only after a turn of it.
     if (stuck.length > 0) setImmediate(() => {});
     return stuck.length > 0;
   }
 
   spend(cost: number | null, model: string): void {
-    const reason = this.#budget?.spend(cost, model);
-    if (reason) this.stop(reason);
+    this.budget?.spend(cost, model);
   }
 }

@@ -1,209 +1,198 @@
-import { AsyncLocalStorage } from "node:async_hooks";
-import { PlumblineError } from "../evaluation/errors.ts";
+import { type ErrorRecord, PlumblineError } from "../evaluation/errors.ts";
 import type { Message } from "../evaluation/transcript.ts";
 import { addUsage, type Usage } from "../evaluation/usage.ts";
-import { stopReasonIn } from "../models/calls/call-error.ts";
-import { Conversation } from "../models/transcript/conversation.ts";
+import { isPromiseLike } from "../values/json.ts";
 import { count } from "../values/text.ts";
-import type { Demand, Limiter } from "./pacing/limiter.ts";
-import { processWide } from "./process-wide.ts";
-import type { Pending, Session } from "./session.ts";
+import { inContext } from "./context.ts";
+import { stopReasonIn } from "./fault.ts";
+import type { Demand } from "./pacing/limiter.ts";
+import type { Slot } from "./pacing/slot.ts";
+import type { Session } from "./session.ts";
 import { StepClock } from "./step-clock.ts";
 
-export interface StepLabel {
-  readonly sampleId: string;
+/** What a step's code is there for. Usage is counted apart for each role. */
+export type Role = "subject" | "evaluator" | "simulator" | "optimiser" | "generator";
+
+/** The trial that a step is part of. */
+export interface StepTrial {
+  readonly id: string;
   readonly repeat: number;
+  /** The same object for all the trials of one run. */
+  readonly run: object;
+  /** Errors the trial, for code that fails after its step has ended. */
+  failLate(error: ErrorRecord): void;
+}
+
+export interface StepOptions extends Demand {
+  readonly session: Session;
+  readonly role: Role;
   /** "subject", or the evaluator's name. */
   readonly name: string;
-  /** Stands for the run that counts the step's usage. */
-  readonly run?: object;
+  readonly trial?: StepTrial | undefined;
 }
 
-/** One call of the user's code: the subject or an evaluator, on one trial. */
-export interface Step {
-  readonly label: StepLabel;
-  /** Made on first use: an AbortController is too dear to make for every trial. */
-  readonly signal: AbortSignal;
-  /** Ends the step as failed, even if the work catches the error. False if it had already ended. */
-  fail(error: unknown): boolean;
+/** "the subject", or 'the evaluator "tone"'. */
+export function describeStep({ role, name }: Pick<StepOptions, "role" | "name">): string {
+  return role === "evaluator" ? `the evaluator "${name}"` : `the ${role}`;
 }
 
-export interface StepOutcome<T> {
-  /** "cancelled": the session stopped, and the work is neither done nor at fault. */
-  readonly status: "done" | "failed" | "cancelled";
-  readonly value: T | undefined;
-  readonly error: unknown;
+type Ending<T> =
+  | { readonly status: "done"; readonly value: T }
+  | { readonly status: "failed"; readonly error: unknown }
+  /** The session stopped, so the work is neither done nor at fault. */
+  | { readonly status: "cancelled"; readonly error: unknown };
+
+export type StepResult<T> = Ending<T> & {
   /** Less the time spent in our queues and back-offs. */
   readonly durationMs: number;
+  /** The part of `durationMs` that the cache replayed. */
+  readonly replayedMs: number;
   readonly usage: Usage | undefined;
-  /** From `track` and `record` only; `ask` adds none. */
   readonly messages: readonly Message[] | undefined;
-}
+};
 
-/** What a step runs under: its time-out, its concurrency and its session. */
-export interface StepTerms extends Demand {
-  readonly session: Session;
-}
+export type Work<T> = (step: Step) => T | PromiseLike<T>;
 
-/** The model call that the running code is inside: a plain function, or middleware around a tracked model. */
-export interface EnclosingCall {
-  readonly limiter: Limiter;
-  /** Set once code inside it accounts for usage, so that the call isn't counted twice. */
-  delegated: boolean;
-}
-
-interface Scope {
-  readonly step: RunningStep;
-  readonly call?: EnclosingCall;
-}
-
-/** Tells running code which step it is in, so that `track` and `record` need no argument for it. */
-export const scopes = processWide("scopes", () => new AsyncLocalStorage<Scope>());
-
-/** The step that the running code belongs to, even if it has ended. */
-export function currentStep(): Step | undefined {
-  return scopes.getStore()?.step;
+/**
+ * Runs one piece of user code once, in its own async context and under its time-out. It never rejects.
+ * `slot` is the step's place in a limiter, if it is paced.
+ */
+export async function runStep<T>(options: StepOptions, work: Work<T>, slot?: Slot): Promise<StepResult<T>> {
+  const step = new Step(options, slot);
+  const ending = await step.run(work);
+  // A step that failed has aborted its calls, which must still be counted.
+  if (step.hasOpenCalls) await step.openCallsEnded();
+  const { clock, usage, messages } = step;
+  return { ...ending, durationMs: clock.elapsedMs + clock.replayedMs, replayedMs: clock.replayedMs, usage, messages };
 }
 
 class TimeoutError extends PlumblineError {
   override readonly name = "TimeoutError";
 }
 
-/** A step, as the stage that runs it and the model calls within it see it. */
-export class RunningStep<T = unknown> implements Step, Pending {
-  readonly label: StepLabel;
-  readonly terms: StepTerms;
-  readonly clock: StepClock;
-  place: number | undefined;
-  outcome: StepOutcome<T> | undefined;
+/** One run of one piece of user code, as the model calls within it see it. */
+export class Step {
+  readonly options: StepOptions;
+  readonly slot: Slot | undefined;
+  readonly clock = new StepClock();
   usage: Usage | undefined;
-  /** The last tracked call's failure, until a later one succeeds. It fails the step even if it was swallowed. */
-  unrecovered: Error | undefined;
-  /** What to do about the calls still open when the step ends. */
-  openCalls: Set<() => void> | undefined;
-  /** How often each request has been made, so that the cache keeps a step's identical requests apart. */
-  requestCounts: Map<string, number> | undefined;
-  #conversation: Conversation | undefined;
+  /** The transcript so far. */
+  messages: readonly Message[] | undefined;
+  /** How many requests to models have been sent or queued. */
+  requests = 0;
+  /** The last model call's failure, until a later call succeeds. It fails the step even if the work swallows it. */
+  callFailure: unknown;
+  readonly #openCalls = new Set<Promise<unknown>>();
+  #ending: Ending<unknown> | undefined;
+  #onEnd: ((ending: Ending<never>) => void) | undefined;
   #controller: AbortController | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #onEnd: ((outcome: StepOutcome<T>) => void) | undefined;
-  /** The stage's limiter, whose slot is lent out while a model's limiter paces this step. */
-  #lender: Limiter | undefined;
-  #requests = 0;
-  #holds = 0;
-  #returned: { value: T } | undefined;
 
-  constructor(label: StepLabel, terms: StepTerms, now: number, usage?: Usage) {
-    this.label = label;
-    this.terms = terms;
-    this.clock = new StepClock(now);
-    this.usage = usage;
+  constructor(options: StepOptions, slot: Slot | undefined) {
+    this.options = options;
+    this.slot = slot;
   }
 
+  get status(): "running" | Ending<unknown>["status"] {
+    return this.#ending?.status ?? "running";
+  }
+
+  /** Aborts, with the error, when the step fails or is cancelled. */
   get signal(): AbortSignal {
-    if (!this.#controller) {
-      this.#controller = new AbortController();
-      this.#abortUnlessDone();
-    }
+    this.#controller ??= new AbortController();
+    if (this.#ending && this.#ending.status !== "done") this.#controller.abort(this.#ending.error);
     return this.#controller.signal;
   }
 
+  /** Whether it is held in one of our queues. */
   get isWaiting(): boolean {
     return this.clock.paused;
   }
 
-  /** For work that didn't finish synchronously: starts the time-out, and lets the session reach it. */
-  watch(onEnd: (outcome: StepOutcome<T>) => void, lender?: Limiter): void {
-    this.#onEnd = onEnd;
-    this.#lender = lender;
-    this.#armTimer();
-    this.terms.session.pending.add(this);
-    if (this.#requests > 0) lender?.lend();
-    this.terms.session.cancelIfStopped(this);
+  get hasOpenCalls(): boolean {
+    return this.#openCalls.size > 0;
   }
 
-  requestStarted(): void {
-    if (this.#requests++ === 0) this.#lender?.lend();
-  }
-
-  requestEnded(): void {
-    if (--this.#requests === 0) this.#lender?.reclaim();
+  /** Resolves with whichever comes first: the work's own end, a time-out, `fail` or `cancel`. */
+  run<T>(work: Work<T>): Promise<Ending<T>> {
+    this.options.session.stepStarted(this);
+    return new Promise((resolve) => {
+      this.#onEnd = resolve;
+      void this.#runWork(work);
+    });
   }
 
   addUsage(usage: Usage): void {
     this.usage = addUsage(this.usage, usage);
   }
 
-  /** A transcript with a gap would be scored as if it were whole, so an unreadable message fails the step. */
-  addMessages(messages: unknown, endsInReply = false): void {
-    if (this.outcome) return;
+  /**
+   * Keeps the step open until `call` settles, so that a call which the work doesn't await is still counted.
+   * `call` must settle soon after `signal` aborts.
+   */
+  async keepOpenFor<T>(call: Promise<T>): Promise<T> {
+    this.#openCalls.add(call);
     try {
-      this.#conversation ??= new Conversation();
-      this.#conversation.add(messages, endsInReply);
-    } catch (error) {
-      this.fail(error);
-      throw error;
-    }
-  }
-
-  /** Keeps the step open until `task` settles, so that a call which the work doesn't await is still counted. */
-  async holdFor<R>(task: () => Promise<R>): Promise<R> {
-    this.#holds++;
-    try {
-      return await task();
+      return await call;
     } finally {
-      if (--this.#holds === 0 && this.#returned) this.finish(this.#returned.value);
+      this.#openCalls.delete(call);
     }
   }
 
-  finish(value: T): void {
-    if (this.#holds > 0) {
-      this.#returned = { value };
-      this.clock.pause();
-    } else if (this.unrecovered) this.fail(this.unrecovered);
-    else this.#end("done", value, undefined);
+  async openCallsEnded(): Promise<void> {
+    while (this.hasOpenCalls) await Promise.allSettled(this.#openCalls);
   }
 
+  /** Ends the step as failed, even if the work catches the error. False if it had already ended. */
   fail(error: unknown): boolean {
-    return this.#end("failed", undefined, error);
-  }
-
-  cancel(): void {
-    this.#end("cancelled", undefined, new DOMException(this.terms.session.stopped?.message, "AbortError"));
-  }
-
-  timeOut(): void {
-    const limit = count(this.terms.timeoutMs, "ms", "ms");
-    this.fail(new TimeoutError(`${this.label.name} timed out after ${limit}. If it needs longer, raise "timeoutMs".`));
-  }
-
-  #armTimer(): void {
-    const { timeoutMs } = this.terms;
-    const check = () => (this.clock.elapsedMs >= timeoutMs && !this.clock.paused ? this.timeOut() : this.#armTimer());
-    // Unreferenced, so that a step which can never settle lets the event loop drain and is found at once.
-    this.#timer = setTimeout(check, Math.ceil(Math.max(timeoutMs - this.clock.elapsedMs, timeoutMs / 50))).unref();
-  }
-
-  #end(status: StepOutcome<T>["status"], value: T | undefined, error: unknown): boolean {
-    if (this.outcome) return false;
-    const durationMs = this.clock.elapsedMs + this.clock.replayedMs;
-    const outcome = { status, value, error, durationMs, usage: this.usage, messages: this.#conversation?.messages };
-    this.outcome = outcome;
-    const stop = status === "failed" && stopReasonIn(error);
-    if (stop) this.terms.session.stop(stop);
-    if (this.openCalls) for (const abandon of this.openCalls) abandon();
-    outcome.usage = this.usage;
-    this.#abortUnlessDone();
-    if (this.#onEnd) {
-      clearTimeout(this.#timer);
-      this.terms.session.pending.delete(this);
-      this.#lender = undefined;
-      this.#onEnd(outcome);
-    }
+    if (this.#ending) return false;
+    this.#end({ status: "failed", error });
+    const reason = stopReasonIn(error);
+    if (reason) this.options.session.stop(reason);
     return true;
   }
 
-  #abortUnlessDone(): void {
-    if (this.outcome && this.outcome.status !== "done") this.#controller?.abort(this.outcome.error);
+  cancel(): void {
+    this.#end({ status: "cancelled", error: new DOMException(this.options.session.stopped?.message, "AbortError") });
+  }
+
+  timeOut(): void {
+    const { name, timeoutMs } = this.options;
+    const message = `${name} timed out after ${count(timeoutMs, "ms", "ms")}. If it needs longer, raise "timeoutMs".`;
+    this.fail(new TimeoutError(message, { code: "timeout", data: { timeoutMs } }));
+  }
+
+  async #runWork<T>(work: Work<T>): Promise<void> {
+    try {
+      const returned = inContext({ session: this.options.session, step: this }, () => work(this));
+      if (isPromiseLike(returned)) this.#watchTime();
+      // Awaiting a plain value would let other trials' code run on this step's clock.
+      const value = isPromiseLike(returned) ? await returned : returned;
+      this.clock.stop();
+      if (this.hasOpenCalls) await this.openCallsEnded();
+      if (this.callFailure) this.fail(this.callFailure);
+      else this.#end({ status: "done", value });
+    } catch (error) {
+      this.fail(this.callFailure ?? error);
+    }
+  }
+
+  /** The clock may stand still meanwhile, so the timer only says when to look again. */
+  #watchTime(): void {
+    if (this.#ending) return;
+    const { timeoutMs } = this.options;
+    const check = () => (this.clock.elapsedMs >= timeoutMs && !this.clock.paused ? this.timeOut() : this.#watchTime());
+    // Unreferenced, so that a step which can never settle lets the event loop drain, and is found at once.
+    this.#timer = setTimeout(check, Math.ceil(Math.max(timeoutMs - this.clock.elapsedMs, timeoutMs / 50))).unref();
+  }
+
+  #end(ending: Ending<unknown>): void {
+    if (this.#ending) return;
+    this.#ending = ending;
+    this.clock.stop();
+    clearTimeout(this.#timer);
+    this.options.session.stepEnded(this);
+    if (ending.status !== "done") this.#controller?.abort(ending.error);
+    this.#onEnd?.(ending as Ending<never>);
   }
 }

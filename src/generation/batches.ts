@@ -123,12 +123,11 @@ export class Batches {
   /** Undefined when the batch was cancelled or too large, which is no fault of its cell. */
   async #ask(batch: Batch): Promise<readonly unknown[] | undefined> {
     const { steps, settings } = this.#job;
-    const { status, value, error } = await steps.paced("a batch", () =>
-      ask(settings.model, this.#prompts.next(batch), readBatch),
-    );
-    if (status === "cancelled") return undefined;
+    const result = await steps.callModel(() => ask(settings.model, this.#prompts.next(batch), readBatch));
+    if (result.status === "cancelled") return undefined;
     this.tally.count++;
-    if (status === "done") return value;
+    if (result.status === "done") return result.value;
+    const { error } = result;
     if (this.#shrink(batch, error)) {
       this.tally.shrunk++;
       return undefined;

@@ -1,5 +1,6 @@
 import { checkOptions, type Rule, rules } from "../evaluation/check-options.ts";
 import { RefusalError } from "../evaluation/errors.ts";
+import { maxCostRule } from "../execution/budget.ts";
 import type { ExecuteOptions } from "../runner/run-plans.ts";
 import { count, preview } from "../values/text.ts";
 import { isGenerator, type SampleGenerator, settingsOf } from "./define-generator.ts";
@@ -18,7 +19,7 @@ type Amount =
     };
 
 export type GenerateOptions = Amount &
-  Omit<ExecuteOptions, "onProgress"> & {
+  Omit<ExecuteOptions, "onProgress" | "onEvent"> & {
     /** A JSON Lines file to append each accepted sample to. One that exists is continued. */
     readonly out?: string | URL | undefined;
     /** Called at the start, and after each sample that is accepted or rejected. */
@@ -37,7 +38,7 @@ const OPTIONS: Readonly<Record<keyof GenerateOptions, Rule>> = {
   out: ["a path or a file URL", (value) => typeof value === "string" || value instanceof URL],
   onProgress: rules.function,
   signal: rules.signal,
-  maxCost: rules.amount,
+  maxCost: maxCostRule,
   prices: rules.record,
   cache: rules.flag,
   concurrency: rules.count,

@@ -123,9 +123,10 @@ export class Intake {
     const worded = embedder ? samples.filter(({ input }) => textOf(input).trim() !== "") : [];
     if (!embedder || worded.length === 0) return new Map();
     const texts = worded.map(({ input }) => textOf(input));
-    const { status, value, error } = await this.#job.steps.paced("the embedder", () => embed(embedder, texts));
-    if (status === "failed")
-      throw new Halt("embedder", `The embedder failed: ${errorText(describeError(error))}`, error);
-    return value && new Map(value.map((vector, at) => [worded[at] as Sample, vector]));
+    const result = await this.#job.steps.callModel(() => embed(embedder, texts));
+    if (result.status === "cancelled") return undefined;
+    if (result.status === "failed")
+      throw new Halt("embedder", `The embedder failed: ${errorText(describeError(result.error))}`, result.error);
+    return new Map(result.value.map((vector, at) => [worded[at] as Sample, vector]));
   }
 }

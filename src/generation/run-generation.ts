@@ -1,4 +1,5 @@
 import { describeError, errorText, RefusalError } from "../evaluation/errors.ts";
+import { inContext } from "../execution/context.ts";
 import { guardProcess } from "../execution/process-guard.ts";
 import { Session } from "../execution/session.ts";
 import { RunStore } from "../runlog/store.ts";
@@ -27,9 +28,11 @@ export async function runGeneration(settings: GeneratorOptions, options: Generat
   const cacheDir = cache ? new RunStore().cacheFolder : undefined;
   const session = new Session({ cacheDir, prices, maxCost, signal });
   const output = out === undefined ? undefined : openOutput(out);
-  const liftGuard = guardProcess({ session, report: (problem) => session.stop(problem, { abort: true }) });
+  const report = (problem: Remark): void => session.stop(problem, { abort: true });
+  const liftGuard = guardProcess({ session, ownsProcess: false, report });
   try {
-    return await generate({ settings, form, output, steps: new Steps(session, options) }, seeds, options);
+    const steps = new Steps(session, options);
+    return await inContext({ session }, () => generate({ settings, form, output, steps }, seeds, options));
   } finally {
     liftGuard();
     output?.close();

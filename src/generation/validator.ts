@@ -14,13 +14,12 @@ export async function runValidator(
   accepted: readonly Sample[],
 ): Promise<Flaw | "cancelled" | undefined> {
   if (!validate) return undefined;
-  const { status, value, error } = await steps.now<unknown>("validate", async () =>
-    validate(sample as Untyped, accepted as Untyped),
-  );
-  if (status === "cancelled") return status;
-  const broken = (deed: string) =>
-    new Halt("validator", `On the input ${preview(sample.input, 60)}, "validate" ${deed}`, error);
-  if (status === "failed") throw broken(`failed: ${errorText(describeError(error))}`);
+  const result = await steps.validate(() => validate(sample as Untyped, accepted as Untyped));
+  if (result.status === "cancelled") return "cancelled";
+  const broken = (deed: string, cause?: unknown) =>
+    new Halt("validator", `On the input ${preview(sample.input, 60)}, "validate" ${deed}`, cause);
+  if (result.status === "failed") throw broken(`failed: ${errorText(describeError(result.error))}`, result.error);
+  const { value } = result;
   if (value === true || value == null) return undefined;
   if (value === false) return { code: "validator", reason: '"validate" returned false.' };
   if (typeof value === "string" && value.trim() !== "") return { code: "validator", reason: value };

@@ -1,15 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { PlumblineError } from "../evaluation/errors.ts";
-import type { RunningStep } from "../execution/step.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { JsonObject } from "../values/json.ts";
 import { preview } from "../values/text.ts";
-import { CacheEntry } from "./calls/cache.ts";
-import { type Answer, callOrStop } from "./calls/call.ts";
+import { cachePath } from "./calls/cache.ts";
+import type { Bill, CallRequest } from "./calls/call.ts";
+import { callOrStop, withinStep } from "./calls/call-model.ts";
 import { billOf, finishReasonOf, type Reply, textOf, unknownBill } from "./calls/reply.ts";
 import { optionsForSchema } from "./calls/strict-schema.ts";
 import { untracked } from "./calls/untracked.ts";
-import { withinStep } from "./calls/within-step.ts";
 import { type LanguageModel, type Model, type ModelFunction, modelName } from "./model.ts";
 import { type Parsed, type ReplyProblem, readReply } from "./read-reply.ts";
 import type { Sampling } from "./sampling.ts";
@@ -42,6 +41,7 @@ class ReplyError extends PlumblineError {
 interface Said {
   readonly text: string;
   readonly finishReason?: string | undefined;
+  readonly bill: Bill;
 }
 
 const UNFINISHED: Readonly<Record<string, ReplyProblem>> = {
@@ -78,40 +78,40 @@ export function ask<T>(
     UNFINISHED[finishReason] ?? readReply(text, read, options.same ?? isDeepStrictEqual, question.prompt);
 
   return withinStep(async (step) => {
-    const entry = CacheEntry.for<Said>(step, target, ["ask", request]);
-    const cached = entry && (await entry.read((said) => "value" in check(said)));
-    if (cached) return (check(cached.result) as { value: T }).value;
-
-    let answer = await send(step, target, request);
-    let reading = check(answer.result);
+    const path = cachePath(step, target, ["ask", request]);
+    const cache = { path, isUsable: (said: Said) => "value" in check(said) };
+    const call = (asked: Question) =>
+      callOrStop<Said>(step, { model: target, send: sender(target, asked), bill: (said) => said.bill, cache });
+    let said = await call(request);
+    let reading = check(said);
     if ("problem" in reading) {
       // At temperature 0 the same words would bring the same reply.
       const note = `An earlier reply to this could not be used: ${reading.problem}. Reply with the JSON object alone.`;
-      answer = await send(step, target, { ...request, system: `${request.system}\n\n${note}` });
-      reading = check(answer.result);
+      said = await call({ ...request, system: `${request.system}\n\n${note}` });
+      reading = check(said);
     }
-    if ("problem" in reading) throw new ReplyError(modelName(target), answer.result.text, reading);
-    entry?.write(answer);
+    if ("problem" in reading) throw new ReplyError(modelName(target), said.text, reading);
     return reading.value;
   });
 }
 
-function send(step: RunningStep, model: Model, request: Question): Promise<Answer<Said>> {
-  return typeof model === "function" ? askFunction(step, model, request) : askSdkModel(step, model, request);
+function sender(model: Model, request: Question): CallRequest<Said>["send"] {
+  return (signal) =>
+    typeof model === "function" ? askFunction(model, request, signal) : askSdkModel(model, request, signal);
 }
 
-async function askFunction(step: RunningStep, model: ModelFunction, request: Question): Promise<Answer<Said>> {
-  const answer = await callOrStop(step, model, { send: (signal) => model({ ...request, signal }), bill: unknownBill });
-  // SDKs give null for the text of a refusal.
-  const text: unknown = answer.result ?? "";
+async function askFunction(model: ModelFunction, request: Question, signal: AbortSignal): Promise<Said> {
+  // SDKs give null for the text of a reply that declines.
+  const text: unknown = (await model({ ...request, signal })) ?? "";
   if (typeof text !== "string")
     throw new PlumblineError(
       `The function "${modelName(model)}" must return the reply's text, and returned ${preview(text)}.`,
+      { code: "unusable-reply" },
     );
-  return { ...answer, result: { text } };
+  return { text, bill: unknownBill() };
 }
 
-async function askSdkModel(step: RunningStep, model: LanguageModel, request: Question): Promise<Answer<Said>> {
+async function askSdkModel(model: LanguageModel, request: Question, abortSignal: AbortSignal): Promise<Said> {
   const { system, prompt, schema, files = [], ...sampling } = request;
   const attachments = files.map((file) => ({
     type: "file",
@@ -127,9 +127,6 @@ async function askSdkModel(step: RunningStep, model: LanguageModel, request: Que
     ],
     responseFormat: { type: "json", schema },
   };
-  const answer = await callOrStop(step, model, {
-    send: (abortSignal) => model.doGenerate({ ...options, abortSignal } as never) as PromiseLike<Reply>,
-    bill: billOf,
-  });
-  return { ...answer, result: { text: textOf(answer.result), finishReason: finishReasonOf(answer.result) } };
+  const reply = (await model.doGenerate({ ...options, abortSignal } as never)) as Reply;
+  return { text: textOf(reply), finishReason: finishReasonOf(reply), bill: billOf(reply) };
 }

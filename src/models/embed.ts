@@ -1,9 +1,8 @@
 import { PlumblineError } from "../evaluation/errors.ts";
-import type { RunningStep } from "../execution/step.ts";
+import type { Step } from "../execution/step.ts";
 import { count } from "../values/text.ts";
-import { CacheEntry } from "./calls/cache.ts";
-import { callOrStop } from "./calls/call.ts";
-import { withinStep } from "./calls/within-step.ts";
+import { cachePath } from "./calls/cache.ts";
+import { callOrStop, withinStep } from "./calls/call-model.ts";
 import { type Embedder, modelName } from "./model.ts";
 
 interface Embedded {
@@ -12,12 +11,12 @@ interface Embedded {
 }
 
 /** Small enough to stay under providers' limits on the tokens in one request. */
-const LARGEST_BATCH = 96;
+const MAX_BATCH_SIZE = 96;
 
 /** The most texts that go in one call. */
 export async function batchSizeOf(embedder: Embedder): Promise<number> {
   const most = await (embedder as { maxEmbeddingsPerCall?: PromiseLike<number | undefined> }).maxEmbeddingsPerCall;
-  return Math.min(most || LARGEST_BATCH, LARGEST_BATCH);
+  return Math.min(most || MAX_BATCH_SIZE, MAX_BATCH_SIZE);
 }
 
 /** One vector for each text: batched, paced, retried, counted and cached. */
@@ -35,26 +34,30 @@ export function embed(
   });
 }
 
-async function embedBatch(step: RunningStep, embedder: Embedder, values: readonly string[], signal?: AbortSignal) {
-  const entry = CacheEntry.for<Embedded["embeddings"]>(step, embedder, ["embed", values]);
-  const cached = entry && (await entry.read());
-  if (cached) return cached.result;
-  const answer = await callOrStop<Embedded>(step, embedder, {
+async function embedBatch(step: Step, model: Embedder, values: readonly string[], signal?: AbortSignal) {
+  const isUsable = ({ embeddings }: Embedded): boolean =>
+    Array.isArray(embeddings) && embeddings.length === values.length && embeddings.every(isVector);
+  const reply = await callOrStop<Embedded>(step, {
+    model,
     signal,
     send: async (abortSignal) =>
-      typeof embedder === "function"
-        ? { embeddings: await embedder(values) }
-        : ((await embedder.doEmbed({ values, abortSignal } as never)) as Embedded),
+      typeof model === "function"
+        ? { embeddings: await model(values) }
+        : ((await model.doEmbed({ values, abortSignal } as never)) as Embedded),
     // A server that doesn't count says 0.
     bill: ({ usage }) => ({ tokens: { input: usage?.tokens || null, output: 0 } }),
+    cache: {
+      path: cachePath(step, model, ["embed", values]),
+      isUsable,
+      storable: ({ embeddings }) => ({ embeddings }),
+    },
   });
-  const { embeddings } = answer.result;
-  if (!Array.isArray(embeddings) || embeddings.length !== values.length || !embeddings.every(isVector))
+  if (!isUsable(reply))
     throw new PlumblineError(
-      `${modelName(embedder)} was given ${count(values.length, "text")}, and must return one vector of finite numbers for each.`,
+      `${modelName(model)} was given ${count(values.length, "text")}, and must return one vector of finite numbers for each.`,
+      { code: "unusable-reply" },
     );
-  entry?.write({ ...answer, result: embeddings });
-  return embeddings as Embedded["embeddings"];
+  return reply.embeddings;
 }
 
 function isVector(vector: ArrayLike<number> | undefined): boolean {

@@ -1,5 +1,7 @@
 import { checkOptions, rules } from "../evaluation/check-options.ts";
-import { scopes } from "../execution/step.ts";
+import { currentStep } from "../execution/context.ts";
+import { countInsteadOfEnclosingCall } from "./calls/call.ts";
+import { addMessages } from "./calls/transcript.ts";
 import { readUsage } from "./reported-usage.ts";
 
 export interface Recording {
@@ -22,10 +24,9 @@ const FIELDS = { messages: rules.anything, usage: rules.anything, model: rules.t
  * record({ messages: [...messages, reply.choices[0].message], usage: reply.usage, model: reply.model });
  */
 export function record(recording: Recording): void {
-  const scope = scopes.getStore();
-  if (!scope) return;
-  const { step, call } = scope;
-  const { session } = step.terms;
+  const step = currentStep();
+  if (!step) return;
+  const { session } = step.options;
   try {
     checkOptions("record()", recording, FIELDS);
     const { messages, usage, model } = recording;
@@ -35,11 +36,11 @@ export function record(recording: Recording): void {
         .flat()
         .map((one) => (model && typeof one === "object" ? { model, ...one } : one));
       const read = readUsage(named, session.options.prices);
-      if (call) call.delegated = true;
+      countInsteadOfEnclosingCall();
       step.addUsage(read);
       session.spend(read.cost, read.models?.join(", ") ?? "a model that record() doesn't name");
     }
-    if (messages !== undefined) step.addMessages(messages);
+    if (messages !== undefined) addMessages(step, messages);
   } catch (error) {
     step.fail(error);
     throw error;

@@ -1,13 +1,13 @@
-import { scopes } from "../execution/step.ts";
+import { currentStep } from "../execution/context.ts";
 import { sourceFingerprint } from "../values/settings.ts";
-import { CacheEntry } from "./calls/cache.ts";
-import { type CallOptions, callModel } from "./calls/call.ts";
-import type { ModelCallError } from "./calls/call-error.ts";
-import { limiterOf } from "./calls/limiter-of.ts";
+import { cachePath } from "./calls/cache.ts";
+import { type CallRequest, enclosingCall } from "./calls/call.ts";
+import { callModel, withinStep } from "./calls/call-model.ts";
+import { limiterOf } from "./calls/pace.ts";
 import { billOf, type Part, type Reply, unknownBill } from "./calls/reply.ts";
+import type { ModelCallError } from "./calls/retry.ts";
 import { assemble, Relay, type Streaming } from "./calls/stream.ts";
 import { untracked, WRAPPED } from "./calls/untracked.ts";
-import { withinStep } from "./calls/within-step.ts";
 import { checkModel, type LanguageModel, type ModelIdentity, type ModelRequest } from "./model.ts";
 
 interface Request {
@@ -24,12 +24,11 @@ interface SdkModel extends LanguageModel {
 
 type TextFunction = (request: Partial<ModelRequest>, ...rest: unknown[]) => unknown;
 
-interface TrackedCall<T> extends CallOptions<T> {
+interface TrackedCall<T> extends Omit<CallRequest<T>, "model" | "cache"> {
   /** All that the answer depends on, besides the model. */
   request: unknown;
-  messages(result: T): unknown;
-  /** The result without what must not be stored. */
-  storable?(result: T): T;
+  /** The reply without what must not be stored. */
+  storable?(reply: T): T;
 }
 
 /**
@@ -53,8 +52,7 @@ export function track<M extends LanguageModel | ((request: never) => Promise<str
 
 /** False outside a run, and under middleware whose own call to this model is already being paced. */
 function isTracking(model: ModelIdentity): boolean {
-  const scope = scopes.getStore();
-  return scope !== undefined && scope.call?.limiter !== limiterOf(model);
+  return currentStep() !== undefined && enclosingCall()?.limiter !== limiterOf(model);
 }
 
 function trackSdkModel(model: SdkModel): SdkModel {
@@ -135,28 +133,13 @@ function stream(model: SdkModel, request: Request): Promise<Streaming> {
   return Promise.race([relay.opened, ended.then(() => relay.opened)]);
 }
 
-/** Answers one call from the cache or the model, and adds it to the step's transcript. */
-function tracked<T>(model: ModelIdentity, call: TrackedCall<T>): Promise<T> {
+function tracked<T>(model: ModelIdentity, { request, storable, ...call }: TrackedCall<T>): Promise<T> {
   return withinStep(async (step) => {
-    const earlierFailure = step.unrecovered;
-    const entry = CacheEntry.for<T>(step, model, call.request);
-    const cached = entry && (await entry.read());
-    let result = cached?.result as T;
     try {
-      if (!cached) {
-        const answer = await callModel(step, model, call);
-        result = answer.result;
-        entry?.write({ ...answer, result: call.storable?.(result) ?? result });
-      }
+      return await callModel(step, { ...call, model, cache: { path: cachePath(step, model, request), storable } });
     } catch (error) {
-      // The application may drop a call on purpose, such as the loser of a race. Running out of time is no such case.
-      const dropped = call.signal?.aborted && call.signal.reason?.name !== "TimeoutError";
-      if (!dropped) step.unrecovered = error as Error;
       throw forApplication(error);
     }
-    if (step.unrecovered === earlierFailure) step.unrecovered = undefined;
-    step.addMessages(call.messages(result), true);
-    return result;
   });
 }
 

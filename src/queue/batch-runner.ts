@@ -1,8 +1,8 @@
 import type { Session } from "../execution/session.ts";
-import { Dispatcher } from "../runner/trial/dispatcher.ts";
-import type { Job, TrialSink } from "../runner/trial/job.ts";
-import { createStages, type PaceOptions } from "../runner/trial/stages.ts";
-import { Workbench } from "../runner/trial/workbench.ts";
+import { Dispatcher } from "../runner/dispatcher.ts";
+import type { Job, TrialSink } from "../runner/job.ts";
+import { createStepRunners, type PaceOptions, type StepRunners } from "../runner/step-runners.ts";
+import { VariantContext } from "../runner/variant-context.ts";
 import type { Outbox } from "./outbox.ts";
 import { Depot } from "./parcel.ts";
 import { type Assignment, type Terms, trialKey } from "./protocol.ts";
@@ -27,21 +27,23 @@ export interface BatchContext extends Vetted, PaceOptions {
 /** Runs the batches that a worker takes, on the same benches and dispatcher as a run in one process. */
 export class BatchRunner {
   readonly #context: BatchContext;
-  readonly #benches: readonly Workbench[];
+  readonly #benches: readonly VariantContext[];
   readonly #dispatcher: Dispatcher;
+  readonly #runners: StepRunners;
   readonly #backlog: number;
   readonly #depot = new Depot();
   #starting: Promise<void> | undefined;
 
   constructor(context: BatchContext) {
     const { target, headers, session } = context;
-    const stages = createStages(target.definition, session, context);
+    const runners = createStepRunners(target.definition, session, context);
     this.#context = context;
     this.#benches = headers.map(
-      ({ variant }, run) => new Workbench(target.definition, variant, stages, this.#sink(run)),
+      ({ variant }, run) => new VariantContext(target.definition, variant, runners, this.#sink(run)),
     );
-    this.#dispatcher = new Dispatcher(stages);
-    this.#backlog = stages.concurrency ?? BACKLOG;
+    this.#dispatcher = new Dispatcher(runners);
+    this.#runners = runners;
+    this.#backlog = runners.concurrency ?? BACKLOG;
   }
 
   async open(): Promise<void> {
@@ -86,8 +88,8 @@ export class BatchRunner {
         holding.delete(key);
         continue;
       }
-      const bench = this.#benches[assignment.run] as Workbench;
-      this.#dispatcher.start(bench, this.#job(assignment), () => holding.delete(key));
+      const bench = this.#benches[assignment.run] as VariantContext;
+      void this.#dispatcher.run(bench, this.#job(assignment)).then(() => holding.delete(key));
       if (this.#isBacklogged()) await this.#dispatcher.waitWhile(() => this.#isBacklogged());
       await this.#dispatcher.room();
     }
@@ -95,10 +97,8 @@ export class BatchRunner {
 
   /** In one process a quick subject may run far ahead of a slow judge. Here it would take the others' share. */
   #isBacklogged(): boolean {
-    let waiting = 0;
-    for (const { isWaiting } of this.#context.session.pending.all())
-      if (isWaiting && ++waiting >= this.#backlog) return true;
-    return false;
+    const queued = this.#runners.evaluators.reduce((sum, { runner }) => sum + runner.waiting, 0);
+    return queued + this.#context.session.steps.filter(({ isWaiting }) => isWaiting).length >= this.#backlog;
   }
 
   #job({ id, index, repeat, stored }: Assignment): Job {

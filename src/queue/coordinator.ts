@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import manifest from "../../package.json" with { type: "json" };
 import { describeError } from "../evaluation/errors.ts";
-import type { StopReason } from "../execution/session.ts";
+import type { StopReason } from "../execution/fault.ts";
 import type { Execute, Execution } from "../runner/execute.ts";
 import { count } from "../values/text.ts";
 import { takeIn } from "./intake.ts";
@@ -29,7 +29,7 @@ const UNCOUNTED = "Any calls that it made for them aren't counted, so the run's 
  * Redis or the workers stay away, the runs end as invalid and can be resumed.
  *
  * @example
- * await runPlans(plans, store, {}, executeOnQueue("redis://localhost", { tell: console.error }));
+ * await runPlans(plans, store, {}, { execute: executeOnQueue("redis://localhost", { tell: console.error }) });
  */
 export function executeOnQueue(url: string, options: QueueOptions): Execute {
   return async (execution) => {
@@ -60,7 +60,8 @@ class Coordinator {
 
   constructor(link: Link, execution: Execution, ledger: Ledger, options: QueueOptions) {
     const { runs, session, timeoutMs, concurrency } = execution;
-    const { cacheDir, prices, maxCost } = session.options;
+    const { cacheDir, prices } = session.options;
+    const maxCost = session.budget?.limit;
     const headers = runs.map((run) => run.plan.header) as unknown as Terms["headers"];
     this.#execution = execution;
     this.#ledger = ledger;
@@ -106,7 +107,7 @@ class Coordinator {
     const batches: Batch[] = [];
     while (this.#ledger.waitingBatches < workers * BATCHES_AHEAD) {
       // The room under a cost cap is for all the workers together.
-      const batch = this.#ledger.batch(Math.min(size, this.#execution.session.room - this.#ledger.out));
+      const batch = this.#ledger.batch(Math.min(size, this.#execution.session.maxCallsInFlight - this.#ledger.out));
       if (!batch) break;
       batches.push(batch);
     }

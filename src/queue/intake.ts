@@ -1,9 +1,6 @@
 import { existsSync } from "node:fs";
-import { LONGEST_INLINE } from "../runlog/blobs.ts";
 import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
 import type { OpenRun } from "../runner/open-run.ts";
-import { sampleMembers } from "../runner/trial/trial-line.ts";
-import type { JsonObject } from "../values/json.ts";
 import { Depot } from "./parcel.ts";
 import { type Report, trialKey } from "./protocol.ts";
 
@@ -26,17 +23,11 @@ export function takeIn(report: Report, runs: readonly (OpenRun | undefined)[], t
 }
 
 function takeLine(sent: string, at: number, run: OpenRun, tally: Tally): void {
-  let record = JSON.parse(sent) as TrialRecord | OutputRecord;
+  const record = JSON.parse(sent) as TrialRecord | OutputRecord;
   const key = trialKey(at, record);
   const failedAfterItsEnd = record.error && record.reused;
   if (!(tally.wants(key) || failedAfterItsEnd) || (sent.includes('"File"') && lacksFile(record, run))) return;
-  let line = sent;
-  if (sent.length > LONGEST_INLINE) {
-    line = `{${sampleMembers(sent, record as unknown as JsonObject, run)}}`;
-    record = JSON.parse(line);
-  }
-  if (record.type === "trial") run.keepTrial(line, record);
-  else run.keepOutput(line, record);
+  run.write(record);
   tally.kept(key, record);
 }
 

@@ -1,8 +1,8 @@
 import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
 import { type Execution, interleave } from "../runner/execute.ts";
+import type { Job } from "../runner/job.ts";
 import type { OpenRun } from "../runner/open-run.ts";
 import { jobOnStoredOutput, outputStands } from "../runner/resume/stored-output.ts";
-import type { Job } from "../runner/trial/job.ts";
 import type { Tally } from "./intake.ts";
 import { pack } from "./parcel.ts";
 import { type Assignment, type Report, trialKey } from "./protocol.ts";

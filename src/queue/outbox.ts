@@ -1,4 +1,4 @@
-import type { TrialSink } from "../runner/trial/job.ts";
+import type { TrialSink } from "../runner/job.ts";
 import { environmentRedactor } from "../values/secrets.ts";
 import { pack } from "./parcel.ts";
 import type { News, ShiftState } from "./protocol.ts";
@@ -47,14 +47,12 @@ export class Outbox {
 
   /** Where the trials of one run go. Large values travel within their line, and the coordinator sets them aside. */
   sink(run: number): TrialSink {
-    const keep = (line: string): void => {
-      this.news.lines.push([run, this.#redact(line)]);
-      this.#grow(line.length);
-    };
     return {
-      inline: (json) => json,
-      keepOutput: keep,
-      keepTrial: keep,
+      write: (record) => {
+        const line = JSON.stringify(record);
+        this.news.lines.push([run, this.#redact(line)]);
+        this.#grow(line.length);
+      },
       storeFile: (file) => {
         if (this.sharedFiles.has(file.hash)) return;
         this.news.files.push([run, pack(file)]);

@@ -6,10 +6,10 @@
 
 import type { MetricSpec } from "../evaluation/metric.ts";
 import type { Prices } from "../evaluation/prices.ts";
-import type { StopReason } from "../execution/session.ts";
+import type { StopReason } from "../execution/fault.ts";
 import type { RunHeader } from "../runlog/format.ts";
-import type { EarlierAttempt } from "../runner/trial/job.ts";
-import type { PaceOptions } from "../runner/trial/stages.ts";
+import type { EarlierAttempt } from "../runner/job.ts";
+import type { PaceOptions } from "../runner/step-runners.ts";
 import type { Parcel } from "./parcel.ts";
 
 /** What a coordinator asks of workers for one evaluation. Elsewhere, a `run` is a place in `headers`. */

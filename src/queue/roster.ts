@@ -1,4 +1,4 @@
-import type { StopReason } from "../execution/session.ts";
+import type { StopReason } from "../execution/fault.ts";
 import { PATIENCE_MS, type QueueOptions } from "./link.ts";
 import type { Report } from "./protocol.ts";
 import { BEAT_MS } from "./pulse.ts";

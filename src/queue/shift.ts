@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { describeError } from "../evaluation/errors.ts";
-import { onAbort } from "../execution/on-abort.ts";
+import { onAbort } from "../execution/abort.ts";
+import type { StopReason } from "../execution/fault.ts";
 import { guardProcess } from "../execution/process-guard.ts";
-import { Session, type SessionOptions, type StopReason } from "../execution/session.ts";
+import { Session, type SessionOptions } from "../execution/session.ts";
 import type { Target } from "../runner/plan.ts";
 import { BatchRunner } from "./batch-runner.ts";
 import { Outbox } from "./outbox.ts";
@@ -149,6 +150,7 @@ export class Shift {
     });
     const lift = guardProcess({
       session: this.#session,
+      ownsProcess: true,
       report(problem) {
         for (const run of headers.keys()) outbox.sink(run).halt(problem);
       },

@@ -3,6 +3,7 @@ import { RunTable } from "../analysis/run-table.ts";
 import { LogReader } from "../runlog/reader.ts";
 import type { ReadableRun } from "../runlog/store.ts";
 import { LogWriter } from "../runlog/writer.ts";
+import type { RunListener } from "../runner/events.ts";
 import { OpenRun } from "../runner/open-run.ts";
 import { count } from "../values/text.ts";
 import { takeIn } from "./intake.ts";
@@ -67,6 +68,7 @@ async function dismiss(sitting: Sitting, tell: QueueOptions["tell"]): Promise<vo
 
 /** Opens a log only to add to it. The resume that follows reads it whole. */
 function reopen({ header, path }: ReadableRun, onTrial: () => void): OpenRun {
+  const onEvent: RunListener = ({ type }) => void (type === "trial-ended" && onTrial());
   const resumes = { writer: new LogWriter(path), table: new RunTable(new LogReader(path)) };
-  return new OpenRun({ header, resumes, jobCount: 0, subjectCalls: 0, jobs: () => [] }, path, onTrial);
+  return new OpenRun({ header, resumes, jobCount: 0, subjectCalls: 0, jobs: () => [] }, path, { onEvent });
 }

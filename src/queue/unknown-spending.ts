@@ -1,7 +1,7 @@
 import { unknownUsage } from "../evaluation/usage.ts";
 import type { OutputRecord } from "../runlog/format.ts";
+import type { Job } from "../runner/job.ts";
 import type { OpenRun } from "../runner/open-run.ts";
-import type { Job } from "../runner/trial/job.ts";
 
 const UNREPORTED = { name: "AbortError", message: "its worker's report never came, so what it spent is unknown" };
 
@@ -33,5 +33,5 @@ export function logUnknownSpending(run: OpenRun, { job, output, sentAt }: Unrepo
     measurements: {},
   };
   // A resume goes on from a trial's last line, so that must be the one with the answer.
-  for (const line of output ? [record, output] : [record]) run.keepOutput(JSON.stringify(line), line);
+  for (const line of output ? [record, output] : [record]) run.write(line);
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { onAbort } from "../execution/on-abort.ts";
+import { onAbort } from "../execution/abort.ts";
 import { guardProcess } from "../execution/process-guard.ts";
 import { Session } from "../execution/session.ts";
 import { count } from "../values/text.ts";
@@ -28,7 +28,11 @@ export interface WorkerOptions extends QueueOptions, Pick<Workplace, "targets" |
 export async function serveQueue(url: string, options: WorkerOptions): Promise<void> {
   let worker: QueueWorker | undefined;
   // Code that a finished run left behind mustn't end the worker.
-  const lift = guardProcess({ session: new Session(), report: ({ message }) => options.tell(message) });
+  const lift = guardProcess({
+    session: new Session(),
+    ownsProcess: true,
+    report: ({ message }) => options.tell(message),
+  });
   try {
     await withLink(url, options, (link) => {
       worker = new QueueWorker(link, options);

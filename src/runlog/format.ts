@@ -8,9 +8,6 @@ import type { RunSummary } from "./summary.ts";
 
 export const FORMAT_VERSION = 1;
 
-/** Begins the message of a trial's error that came from a deferred clean-up, and not from the subject's own call. */
-export const CLEANUP_FAILED = "a clean-up failed: ";
-
 /** Which of the dataset's samples a run covers. */
 export interface Selection {
   /** How many samples were selected. Fewer than the dataset has makes a partial run. */
@@ -67,9 +64,13 @@ export interface RunHeader {
   baseline?: string;
   /** The file is a baseline: sorted by id, and without transcripts or held-out samples' texts. */
   isBaseline?: true;
-  /** Some evaluator's code mentions the transcript or a trajectory. */
-  readsTranscript?: boolean;
+  /** Its trials have `reads`. Without this, what evaluators read is unknown. */
+  recordsReads?: true;
 }
+
+/** The fields of a trial, besides its sample and its output, that a measurement may depend on. */
+export const WATCHED_FIELDS = ["transcript", "usage", "durationMs", "variant", "fixture"] as const;
+export type WatchedField = (typeof WATCHED_FIELDS)[number];
 
 /** A bare boolean or number when there is no more to say. */
 export type StoredMeasurement =
@@ -117,6 +118,10 @@ export interface TrialRecord {
   reused?: true;
   /** The subject deferred a clean-up, so its evaluators may have read state that is gone. */
   deferred?: true;
+  /** How often the subject was called again after a network error or a 5xx. */
+  retries?: number;
+  /** By evaluator, which of `WATCHED_FIELDS` it read. One that read none has no entry. */
+  reads?: Record<string, WatchedField[]>;
   /** The subject failed, so every metric counts this trial as errored. */
   error?: ErrorRecord;
   /**

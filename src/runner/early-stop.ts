@@ -6,8 +6,8 @@ import { errorProblems } from "../analysis/remarks/error-problems.ts";
 import type { Rows, RunTable, TrialFacts } from "../analysis/run-table.ts";
 import { isSettled, settleGates } from "../analysis/stop-early/settle-gates.ts";
 import { shuffle } from "../stats/random.ts";
+import type { Job } from "./job.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
-import type { Job } from "./trial/job.ts";
 
 /** Calls in flight at the stop are spent, so samples may start only this far past the last that the test has seen. */
 const LEAST_LEAD = 16;

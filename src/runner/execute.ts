@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Session } from "../execution/session.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import type { Job } from "./job.ts";
 import type { OpenRun } from "./open-run.ts";
 import type { EvaluationPlan } from "./plan.ts";
-import { Dispatcher } from "./trial/dispatcher.ts";
-import type { Job } from "./trial/job.ts";
-import { createStages, type PaceOptions } from "./trial/stages.ts";
-import { Workbench } from "./trial/workbench.ts";
+import { createStepRunners, type PaceOptions } from "./step-runners.ts";
+import { VariantContext } from "./variant-context.ts";
 
 export interface Execution extends PaceOptions {
   readonly evaluation: EvaluationPlan;
@@ -13,7 +13,7 @@ export interface Execution extends PaceOptions {
   readonly session: Session;
   readonly signal: AbortSignal;
   /** Says that the next evaluation may begin while this one's last trials end. */
-  makeWay(): void;
+  startNext(): void;
 }
 
 /** Gets one evaluation's jobs done, and their trials into its runs. */
@@ -39,26 +39,27 @@ export function* interleave(runs: readonly OpenRun[], session: Session): Generat
 
 export const executeHere: Execute = async (execution) => {
   const { evaluation, runs, session, signal } = execution;
-  const stages = createStages(evaluation.definition, session, execution);
-  const benches = runs.map((run) => new Workbench(evaluation.definition, run.plan.header.variant, stages, run));
-  const dispatcher = new Dispatcher(stages);
-  // Overlap waits for a finished trial, lest many small evaluations swamp a slow server together.
-  const mayOverlap = stages.concurrency === undefined && !evaluation.definition.setup;
+  const { definition } = evaluation;
+  const runners = createStepRunners(definition, session, execution);
+  const variants = runs.map((run) => new VariantContext(definition, run.plan.header.variant, runners, run));
+  const dispatcher = new Dispatcher(runners);
+  // Overlap waits for a finished trial, so that many small evaluations don't swamp a slow server together.
+  const mayOverlap = runners.concurrency === undefined && !definition.setup;
   let allStarted = false;
   const trialEnded = (): void => {
-    if (allStarted && mayOverlap) execution.makeWay();
+    if (allStarted && mayOverlap) execution.startNext();
   };
   try {
-    for (const bench of benches) if (!session.stopped) await bench.open(signal);
+    for (const variant of variants) if (!session.stopped) await variant.open(signal);
     for (const [at, job] of interleave(runs, session)) {
-      dispatcher.start(benches[at] as Workbench, job, trialEnded);
-      if (runs[at]?.isAhead) await dispatcher.waitWhile(() => runs[at]?.isAhead === true);
+      void dispatcher.run(variants[at] as VariantContext, job).then(trialEnded);
+      await dispatcher.waitWhile(() => runs[at]?.isAhead === true);
       await dispatcher.room();
     }
     allStarted = true;
   } finally {
     await dispatcher.drained();
-    for (const bench of benches.toReversed()) await bench.close();
+    for (const variant of variants.toReversed()) await variant.close();
     // A rejection that the last trial leaked is reported on the next turn.
     await nextTurn();
   }

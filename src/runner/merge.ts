@@ -55,7 +55,6 @@ function mergeShards({ shards, aggregates, baseline, baselineFrom }: Merge, stor
       jobs: () => [],
     },
     store.pathOf(header.id),
-    () => {},
   );
   try {
     for (const part of shards) for (const entry of part.entries()) run.adopt(entry, part);

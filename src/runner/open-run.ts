@@ -1,19 +1,23 @@
-import { RunTable, type TrialFacts } from "../analysis/run-table.ts";
+import { RunTable } from "../analysis/run-table.ts";
 import { summarize } from "../analysis/summarize.ts";
 import { withStandings } from "../calibration/standing.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { describeError, errorText } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import { LONGEST_INLINE } from "../runlog/blobs.ts";
+import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
 import { type Entry, LogReader } from "../runlog/reader.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter, writeFailure } from "../runlog/writer.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import { EarlyStop } from "./early-stop.ts";
+import { type RunEvent, type RunListeners, trialEnded } from "./events.ts";
+import type { Job, TrialSink } from "./job.ts";
 import type { RunPlan } from "./plan.ts";
-import type { Job, TrialSink } from "./trial/job.ts";
 
-const MOST_PROBLEMS = 5;
+const MAX_PROBLEMS = 5;
+/** The fields that lie beside the log when they are large. */
+const LARGE_FIELDS = ["input", "expected", "trajectory", "output", "messages"] as const;
 
 /** A run whose log is open. It takes finished trials, from this process or from workers, and closes with a summary. */
 export class OpenRun implements TrialSink {
@@ -21,18 +25,20 @@ export class OpenRun implements TrialSink {
   readonly table: RunTable;
   readonly #writer: LogWriter;
   readonly #problems: Remark[] = [];
-  readonly #onTrial: (facts: TrialFacts) => void;
+  readonly #listeners: RunListeners;
   readonly #start = performance.now();
   readonly #earlyStop: EarlyStop | undefined;
   #kept = 0;
 
-  constructor(plan: RunPlan, path: string, onTrial: (facts: TrialFacts) => void) {
+  constructor(plan: RunPlan, path: string, listeners: RunListeners = {}) {
     this.plan = plan;
-    this.#onTrial = onTrial;
+    this.#listeners = listeners;
     this.#writer = plan.resumes?.writer ?? new LogWriter(path);
     if (!plan.resumes) this.#writer.begin(plan.header);
     this.table = plan.resumes?.table ?? new RunTable(new LogReader(path));
     this.#earlyStop = plan.order && new EarlyStop(this.table, plan.baseline, plan.order);
+    const { id: runId, evaluation, variant } = plan.header;
+    this.#emit({ type: "run-started", runId, evaluation, variant, trials: plan.jobCount });
   }
 
   /** The plan's jobs, for as long as they are needed. */
@@ -50,10 +56,19 @@ export class OpenRun implements TrialSink {
     return this.#problems.length > 0;
   }
 
-  inline(json: string): string {
-    return json.length <= LONGEST_INLINE
-      ? json
-      : this.#beside(() => this.#writer.blobs.inline(this.#writer.redact(json)));
+  write(whole: TrialRecord | OutputRecord): void {
+    const line = JSON.stringify(whole);
+    const isLarge = line.length > LONGEST_INLINE;
+    const record = isLarge ? this.#withLargeFieldsBeside(whole) : whole;
+    const location = this.#writer.append(isLarge ? record : line);
+    if (record.type === "output") {
+      this.table.usage.addUnfinished(record);
+      return;
+    }
+    this.table.add(record, location);
+    this.#kept++;
+    this.#earlyStop?.finish(record);
+    this.#emit(trialEnded(this.plan.header.id, record, this.#writer.blobs));
   }
 
   storeFile(file: FileRef): void {
@@ -65,33 +80,16 @@ export class OpenRun implements TrialSink {
     this.table.declare(name, spec);
   }
 
-  keepOutput(line: string, facts: TrialFacts): void {
-    this.#writer.append(line);
-    this.table.usage.addUnfinished(facts);
-  }
-
-  keepTrial(line: string, facts: TrialFacts): void {
-    this.table.add(facts, this.#writer.append(line));
-    this.#kept++;
-    this.#earlyStop?.finish(facts);
-    try {
-      this.#onTrial(facts);
-    } catch (error) {
-      this.halt({ code: "progress-failed", message: `onProgress() failed: ${errorText(describeError(error))}` });
-    }
-  }
-
   /** Takes over a line of another log, with what lies beside it. */
   adopt({ record, text }: Entry, from: LogReader): void {
     this.#beside(() => this.#writer.blobs.adopt(text, from.blobs));
-    if (record.type === "trial") this.keepTrial(text, record);
-    else if (record.type === "output") this.keepOutput(text, record);
+    if (record.type === "trial" || record.type === "output") this.write(record);
     else if (record.type === "metric") this.declare(record.name, record.spec);
   }
 
   halt(problem: Remark): void {
     const isNew = !this.#problems.some(({ code }) => code === problem.code);
-    if (isNew && this.#problems.length < MOST_PROBLEMS) this.#problems.push(problem);
+    if (isNew && this.#problems.length < MAX_PROBLEMS) this.#problems.push(problem);
   }
 
   /** `stopped` is why the command stopped starting trials, which matters only if this run still needed some. */
@@ -108,12 +106,36 @@ export class OpenRun implements TrialSink {
       previous,
       drawn,
     });
-    return this.#writer.finish(withStandings(summary, this.plan.header));
+    const finished = this.#writer.finish(withStandings(summary, this.plan.header));
+    // The run is stored by now, so a listener's error can only be thrown.
+    for (const listener of Object.values(this.#listeners))
+      listener?.({ type: "run-ended", runId: finished.id, summary: finished });
+    return finished;
   }
 
   /** Lets go of the log, whether or not it was closed with a summary. */
   release(): void {
     this.#writer.close();
+  }
+
+  #emit(event: RunEvent): void {
+    for (const [name, listener] of Object.entries(this.#listeners)) {
+      try {
+        listener?.(event);
+      } catch (error) {
+        this.halt({ code: "progress-failed", message: `${name}() failed: ${errorText(describeError(error))}` });
+      }
+    }
+  }
+
+  #withLargeFieldsBeside<R extends TrialRecord | OutputRecord>(record: R): R {
+    const stored = { ...record };
+    for (const field of LARGE_FIELDS) {
+      const json = JSON.stringify(record[field]) ?? "";
+      if (json.length > LONGEST_INLINE)
+        stored[field] = JSON.parse(this.#beside(() => this.#writer.blobs.inline(this.#writer.redact(json))));
+    }
+    return stored;
   }
 
   #beside<T>(write: () => T): T {

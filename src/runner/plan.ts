@@ -11,8 +11,8 @@ import { fingerprint } from "../values/hash.ts";
 import { type JsonObject, mapEntries } from "../values/json.ts";
 import { projectPath } from "../values/project-path.ts";
 import { encodeSettings, sourceFingerprint } from "../values/settings.ts";
+import type { Job } from "./job.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
-import type { Job } from "./trial/job.ts";
 
 /** An evaluation, and where it came from. */
 export interface Target {
@@ -104,9 +104,7 @@ export function newHeader(
     source,
     ...(run.stopEarly && { stopEarly: run.stopEarly }),
     ...(run.baseline !== undefined && { baseline: run.baseline }),
-    readsTranscript: Object.values(definition.evaluators).some((evaluator) =>
-      /transcript|trajectory/.test(String(evaluator)),
-    ),
+    recordsReads: true,
   };
 }
 
@@ -119,10 +117,7 @@ function evaluatorFingerprint(evaluator: Definition["evaluators"][string]): stri
 
 /** A run's errors from outside any trial. Only running its code again can show that they are gone. */
 export function strayErrors(summary: RunSummary | undefined): Remark[] {
-  const advice = " Only a fresh run can clear this.";
-  return (summary?.problems ?? [])
-    .filter(({ code }) => code === "stray-error")
-    .map(({ code, message }) => ({ code, message: message.endsWith(advice) ? message : message + advice }));
+  return (summary?.problems ?? []).filter(({ code }) => code === "stray-error");
 }
 
 /** Every repeat of each of these samples, in the order given. */

@@ -1,25 +1,36 @@
 import type { Prices } from "../evaluation/prices.ts";
+import type { Budget } from "../execution/budget.ts";
+import { inContext } from "../execution/context.ts";
 import { guardProcess } from "../execution/process-guard.ts";
 import { Session } from "../execution/session.ts";
 import type { RunStore } from "../runlog/store.ts";
+import { type Progress, progressListener, type RunListener } from "./events.ts";
 import { type Execute, executeHere } from "./execute.ts";
 import { OpenRun } from "./open-run.ts";
 import { joinOutcomes, type Outcome, outcomeOf } from "./outcome.ts";
 import type { EvaluationPlan } from "./plan.ts";
-import { type Progress, progressCounter } from "./progress.ts";
-import type { PaceOptions } from "./trial/stages.ts";
+import type { PaceOptions } from "./step-runners.ts";
 
 export interface ExecuteOptions extends PaceOptions {
   /** Answer repeated model calls from `.plumbline/cache`. */
   readonly cache?: boolean | undefined;
   /** US dollars per million tokens, for models whose price isn't known or is different for you. */
   readonly prices?: Prices | undefined;
-  /** Stop, keeping what is done, once this many US dollars are spent. */
-  readonly maxCost?: number | undefined;
+  /** Stop, keeping what is done, once this many US dollars are spent. Several runs can share a `Budget`. */
+  readonly maxCost?: number | Budget | undefined;
   /** Interrupts the run, which is then invalid and keeps its finished trials. */
   readonly signal?: AbortSignal | undefined;
   /** Called after each trial. */
   readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** Called when a run starts, when each trial ends, and when the run ends. */
+  readonly onEvent?: RunListener | undefined;
+}
+
+interface Host {
+  /** Default: in this process. */
+  readonly execute?: Execute | undefined;
+  /** The process is there for these runs alone, so any uncaught error makes them invalid. */
+  readonly ownsProcess?: boolean;
 }
 
 /** Runs what was planned, one evaluation after another, under one budget. */
@@ -27,7 +38,7 @@ export async function runPlans(
   plans: readonly EvaluationPlan[],
   store: RunStore,
   options: ExecuteOptions,
-  execute: Execute = executeHere,
+  { execute = executeHere, ownsProcess = false }: Host = {},
 ): Promise<Outcome> {
   const { prices, maxCost, signal = new AbortController().signal } = options;
   const session = new Session({
@@ -37,19 +48,20 @@ export async function runPlans(
     signal,
   });
   const open = new Set<OpenRun>();
-  const onTrial = progressCounter(plans, options.onProgress);
+  const { onEvent, onProgress } = options;
+  const listeners = { onEvent, onProgress: onProgress && progressListener(plans, onProgress) };
 
-  const runEvaluation = async (evaluation: EvaluationPlan, makeWay: () => void): Promise<Outcome> => {
+  const runEvaluation = async (evaluation: EvaluationPlan, startNext: () => void): Promise<Outcome> => {
     const runs: OpenRun[] = [];
     try {
-      for (const plan of evaluation.runs) runs.push(new OpenRun(plan, store.pathOf(plan.header.id), onTrial));
+      for (const plan of evaluation.runs) runs.push(new OpenRun(plan, store.pathOf(plan.header.id), listeners));
       for (const run of runs) open.add(run);
       await execute({
         evaluation,
         runs,
         session,
         signal,
-        makeWay,
+        startNext,
         timeoutMs: options.timeoutMs,
         concurrency: options.concurrency,
       });
@@ -70,32 +82,33 @@ export async function runPlans(
 
   const lift = guardProcess({
     session,
+    ownsProcess,
     report(problem) {
       for (const run of open) run.halt(problem);
     },
   });
   try {
-    const evaluations = await inRelay(plans, session, runEvaluation);
+    const evaluations = await inContext({ session }, () => oneAfterAnother(plans, session, runEvaluation));
     return { ...joinOutcomes(evaluations), stopped: evaluations.length < plans.length ? session.stopped : undefined };
   } finally {
     lift();
   }
 }
 
-/** Begins each plan when the one before it makes way. The first failure stops them all, and is thrown when they have. */
-async function inRelay<T>(
+/** Begins each plan when the one before it calls `startNext` or ends. The first failure stops them all, and is thrown when they have. */
+async function oneAfterAnother<T>(
   plans: readonly EvaluationPlan[],
   session: Session,
-  begin: (plan: EvaluationPlan, makeWay: () => void) => Promise<T>,
+  begin: (plan: EvaluationPlan, startNext: () => void) => Promise<T>,
 ): Promise<T[]> {
   const begun: Promise<T>[] = [];
   for (const plan of plans) {
     if (session.stopped && begun.length > 0) break;
-    await new Promise<unknown>((makeWay) => {
-      const result = begin(plan, () => makeWay(undefined));
+    await new Promise<unknown>((startNext) => {
+      const result = begin(plan, () => startNext(undefined));
       begun.push(result);
-      result.then(makeWay, () =>
-        makeWay(session.stop({ code: "failed", message: "Another evaluation failed." }, { abort: true })),
+      result.then(startNext, () =>
+        startNext(session.stop({ code: "failed", message: "Another evaluation failed." }, { abort: true })),
       );
     });
   }

@@ -2,6 +2,7 @@ import { checkOptions, type Rule, rules } from "../evaluation/check-options.ts";
 import { type AnyEvaluation, definitionOf, type Evaluation, isEvaluation } from "../evaluation/define-evaluation.ts";
 import { variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
+import { maxCostRule } from "../execution/budget.ts";
 import { RunStore } from "../runlog/store.ts";
 import type { RunSummary } from "../runlog/summary.ts";
 import { preview } from "../values/text.ts";
@@ -43,9 +44,10 @@ const OPTIONS: Record<keyof RunOptions | "dryRun", Rule> = {
   concurrency: rules.count,
   cache: rules.flag,
   prices: rules.record,
-  maxCost: rules.amount,
+  maxCost: maxCostRule,
   signal: rules.signal,
   onProgress: rules.function,
+  onEvent: rules.function,
   dryRun: rules.flag,
 };
 

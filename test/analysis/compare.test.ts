@@ -398,11 +398,12 @@ describe("regression gates", () => {
 });
 
 test("tool calls that no evaluator reads are noted, and never warned of", () => {
-  const trials = [
-    { messages: [{ role: "assistant", text: "", toolCalls: [{ name: "search" }] }], measurements: { x: true } },
-  ];
-  const [unread, read] = [false, true].map((readsTranscript) =>
-    summarize(tableOf(trials, { readsTranscript }), { durationMs: 0 }),
+  const trial = {
+    messages: [{ role: "assistant", text: "", toolCalls: [{ name: "search" }] }],
+    measurements: { x: true },
+  };
+  const [unread, read] = [undefined, { x: ["transcript"] }].map((reads) =>
+    summarize(tableOf([{ ...trial, reads }], { recordsReads: true }), { durationMs: 0 }),
   );
   expect([
     codes(unread.notes).includes("unchecked-tools"),

@@ -161,7 +161,7 @@ export function simulate(
   const latencies = Array.from({ length: calls }, () => provider.latencyMs(random));
   const clock = new VirtualClock();
   const admit = serverOf(provider, latencies, clock, random);
-  const demand = { timeoutMs, session: { room: Number.POSITIVE_INFINITY, stopped: undefined } };
+  const demand = { timeoutMs, session: { maxCallsInFlight: Number.POSITIVE_INFINITY, stopped: undefined } };
   const retryAfterMs = (provider.retryAfter ?? 0) * 1000;
   const finishedAt = Array<number>(workers).fill(0);
   const counts = { requests: 0, refused: 0, lost: 0 };
@@ -190,7 +190,7 @@ export function simulate(
   for (let worker = 0; worker < workers; worker++) {
     const limiter = new Limiter({ clock, hosted });
     clock.after(worker * staggerMs, () => {
-      for (let index = worker; index < calls; index += workers) call(limiter, worker, new Retries());
+      for (let index = worker; index < calls; index += workers) call(limiter, worker, new Retries(0));
     });
   }
   clock.run();

@@ -12,7 +12,8 @@ import * as ai7 from "ai7";
 import { createOpenAI as createOpenAI7 } from "ai7-openai";
 import { onTestFinished } from "vitest";
 import { Session, type SessionOptions } from "../../src/execution/session.ts";
-import { Stage, type StageOptions } from "../../src/execution/step-runner.ts";
+import { StepRunner, type StepRunnerOptions } from "../../src/execution/step-runner.ts";
+import { readFault } from "../../src/models/calls/read-fault.ts";
 import { startProviderServer } from "../support/provider-server.ts";
 
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
@@ -50,20 +51,28 @@ export function scratchDir(): string {
 
 export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** A stage in a session of its own. `many` runs that many steps, and gives each its index. */
+/** A step runner in a session of its own. `many` runs that many steps, and gives each its index. */
 export function stageWith({
   timeoutMs = 120_000,
   concurrency,
   pacedByModel,
   ...options
-}: SessionOptions & Partial<StageOptions> = {}) {
+}: SessionOptions & Partial<StepRunnerOptions> = {}) {
   const session = new Session(options);
-  const stage = new Stage({ session, timeoutMs, concurrency, pacedByModel });
+  const stage = new StepRunner({
+    session,
+    role: "subject",
+    name: "subject",
+    timeoutMs,
+    concurrency,
+    pacedByModel,
+    readFault,
+  });
   const run = async (work: (step: any) => any, repeat = 0): Promise<any> =>
-    stage.run({ sampleId: "s", repeat, name: "subject" }, work);
+    stage.run(work, { id: "s", repeat, run: session, failLate() {} });
   const many = (count: number, work: (index: number) => any) =>
     Promise.all(Array.from({ length: count }, (_, index) => run(() => work(index))));
-  return { session, stage, run, many };
+  return { session, run, many };
 }
 
 export const statuses = (outcomes: { status: string }[]) => [...new Set(outcomes.map(({ status }) => status))].sort();

@@ -1,6 +1,6 @@
 import { evaluatorOf } from "../../evaluation/declaration.ts";
 import { type ErrorRecord, errorText } from "../../evaluation/errors.ts";
-import { CLEANUP_FAILED, type TrialRecord } from "../../runlog/format.ts";
+import type { TrialRecord } from "../../runlog/format.ts";
 import type { Remark } from "../../runlog/summary.ts";
 import { formatCount } from "../../values/format-count.ts";
 import { clip, count } from "../../values/text.ts";
@@ -95,7 +95,7 @@ function commonestCauses(table: RunTable, rows: Rows, errorOf: ErrorOf): Causes 
     if (known) known.times++;
     else if (causes.size < CAUSES_KEPT) {
       const sample = record.holdout ? "" : ` [sample ${clip(record.id, 60)}]`;
-      const isCleanup = error.message.startsWith(CLEANUP_FAILED);
+      const isCleanup = error.code === "cleanup-failed";
       causes.set(key, { times: 1, text: errorText({ ...error, message }) + sample, isCleanup });
     }
   }

@@ -32,6 +32,9 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
       isValid &&
       errored > 0 &&
       `${count(errored, "trial")} errored, within the maxErrorRate of ${header.maxErrorRate}.`,
+    retried:
+      table.usage.retries > 0 &&
+      `The subject was called again ${count(table.usage.retries, "time")} after a network error or a 5xx.`,
     "small-dataset":
       isValid &&
       !table.isCutShort &&
@@ -42,9 +45,9 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
       `${count(repeatedInputs, "sample repeats", "samples repeat")} another's input. Intervals count each input once.`,
     "unchecked-tools":
       isValid &&
-      header.readsTranscript === false &&
-      callsTools(table) &&
-      "The subject calls tools. Unless an evaluator reads those calls, a right answer reached the wrong way passes: trajectory() checks them.",
+      header.recordsReads &&
+      hasUncheckedToolCalls(table) &&
+      "The subject calls tools. No evaluator read those calls, so a right answer reached the wrong way passes: trajectory() checks them.",
     "missing-expected": isValid && failsWithoutExpected(run),
     "many-slices": crowded && `Only the ${count(MOST_SLICES, "largest slice")} by "${crowded}" are kept.`,
   };
@@ -64,8 +67,11 @@ function failsWithoutExpected({ table, metrics }: MeasuredRun): string | undefin
   return `Every trial with no expected value (${count(lacking.length, "trial")}) fails ${listed(names)}. If that is why, fill the values in, or return ignore(why) for those samples.`;
 }
 
-function callsTools(table: RunTable): boolean {
-  for (const { messages } of table.records(table.rows().subarray(0, TRANSCRIPTS_READ)))
-    if (Array.isArray(messages) && messages.some((message) => message?.toolCalls?.length > 0)) return true;
-  return false;
+function hasUncheckedToolCalls(table: RunTable): boolean {
+  let callsTools = false;
+  for (const { messages, reads = {} } of table.records(table.rows().subarray(0, TRANSCRIPTS_READ))) {
+    if (Object.values(reads).some((fields) => fields.includes("transcript"))) return false;
+    callsTools ||= Array.isArray(messages) && messages.some((message) => message?.toolCalls?.length > 0);
+  }
+  return callsTools;
 }

@@ -3,7 +3,7 @@ import type { TrialRecord } from "../../runlog/format.ts";
 import { sum } from "../../stats/sum.ts";
 import { MeasurementColumn } from "./measurement-column.ts";
 
-type Spending = Pick<TrialRecord, "id" | "repeat" | "durationMs" | "usage" | "evaluatorUsage" | "reused">;
+type Spending = Pick<TrialRecord, "id" | "repeat" | "durationMs" | "usage" | "evaluatorUsage" | "reused" | "retries">;
 
 /** Adds up usage. Costs are summed at the end, exactly, so that the order of arrival can't show. */
 class UsageTotal {
@@ -38,6 +38,8 @@ export class UsageColumns {
   readonly evaluators = new UsageTotal();
   /** False until a trial reports a model call. An untracked model isn't a free one. */
   tracked = false;
+  /** How often the subject was called again after a network error or a 5xx. */
+  retries = 0;
   readonly #unreported: Usage | undefined;
 
   /** A live subject that reports no call made none, but a recorded sample may just not say. */
@@ -55,6 +57,7 @@ export class UsageColumns {
     this.cost.setValue(row, cost);
     if (!trial.reused) this.subject.add(trial.usage);
     this.evaluators.add(trial.evaluatorUsage);
+    this.retries += trial.retries ?? 0;
     if (trial.usage?.calls) this.tracked = true;
     if (this.subject.unfinished.size > 0)
       for (const { unfinished } of [this.subject, this.evaluators]) unfinished.delete(attemptOf(trial));

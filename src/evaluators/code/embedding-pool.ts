@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import type { RunningStep } from "../../execution/step.ts";
-import { withinStep } from "../../models/calls/within-step.ts";
+import { untilAborted } from "../../execution/abort.ts";
+import type { Step } from "../../execution/step.ts";
+import { withinStep } from "../../models/calls/call-model.ts";
 import { batchSizeOf, embed } from "../../models/embed.ts";
 import type { Embedder } from "../../models/model.ts";
 
@@ -11,12 +12,17 @@ const MOST_CHARACTERS = 16_000;
 /** A shared request is given up at this share of its sender's time-out, which is checked this many times. */
 const PATIENCE = { share: 0.75, checks: 20 };
 
-/** One call to the model, which trials can join until the next turn of the event loop. */
+/** A run starts one trial in each turn of the event loop, so after this many with none, no more are at hand. */
+const QUIET_TURNS = 2;
+
+/** One call to the model, which trials can join for as long as they keep arriving. */
 interface Request {
   /** The step that makes it, and has its usage. */
-  readonly sender: RunningStep;
+  readonly sender: Step;
   readonly texts: Set<string>;
   characters: number;
+  /** Turns of the event loop since a trial last joined. */
+  quietTurns: number;
   /** Whether it holds a text that isn't the sender's. */
   shared: boolean;
   readonly vectors: Promise<ReadonlyMap<string, Vector>>;
@@ -35,7 +41,7 @@ export class EmbeddingPool {
   embed(texts: readonly string[]): Promise<Vector[]> {
     return withinStep(async (step) => {
       // The cache knows a request by all its texts, so it would miss whenever trials were grouped anew.
-      if (step.terms.session.options.cacheDir !== undefined) return embed(this.#model, texts);
+      if (step.options.session.options.cacheDir !== undefined) return embed(this.#model, texts);
       const request = this.#join(step, texts, await batchSizeOf(this.#model));
       try {
         const vectors = await (request.sender === step ? request.vectors : offTheClock(step, request.vectors));
@@ -48,24 +54,27 @@ export class EmbeddingPool {
     });
   }
 
-  #join(step: RunningStep, texts: readonly string[], mostTexts: number): Request {
-    const open = this.#open.get(step.label.run);
+  #join(step: Step, texts: readonly string[], mostTexts: number): Request {
+    const open = this.#open.get(step.options.trial?.run);
     const added = texts.filter((text) => !open?.texts.has(text));
     const fits =
-      open?.sender.terms === step.terms &&
+      open?.sender.options.session === step.options.session &&
+      open.sender.options.name === step.options.name &&
       open.texts.size + added.length <= mostTexts &&
       open.characters + charactersIn(added) <= MOST_CHARACTERS;
     if (!fits) return this.#start(step, texts);
     for (const text of added) open.texts.add(text);
     open.characters += charactersIn(added);
+    open.quietTurns = 0;
     open.shared ||= added.length > 0;
     return open;
   }
 
-  #start(sender: RunningStep, texts: readonly string[]): Request {
-    const { run } = sender.label;
+  #start(sender: Step, texts: readonly string[]): Request {
+    const run = sender.options.trial?.run;
     const send = async () => {
-      await setImmediate();
+      do await setImmediate();
+      while (++request.quietTurns < QUIET_TURNS);
       if (this.#open.get(run) === request) this.#open.delete(run);
       const all = [...request.texts];
       const call = (signal?: AbortSignal) => embed(this.#model, all, signal);
@@ -76,6 +85,7 @@ export class EmbeddingPool {
       sender,
       texts: new Set(texts),
       characters: charactersIn(texts),
+      quietTurns: 0,
       shared: false,
       vectors: send(),
     };
@@ -87,21 +97,16 @@ export class EmbeddingPool {
 const charactersIn = (texts: readonly string[]) => texts.reduce((total, text) => total + text.length, 0);
 
 /** The sender's request may wait in a queue, and has a time-out of its own. */
-async function offTheClock<T>({ clock }: RunningStep, waiting: Promise<T>): Promise<T> {
-  clock.pause();
-  try {
-    return await waiting;
-  } finally {
-    clock.resume();
-  }
+function offTheClock<T>({ clock, signal }: Step, waiting: Promise<T>): Promise<T> {
+  return clock.pauseFor(untilAborted(signal, waiting));
 }
 
 /** Aborts `work` before it can time the step out, and then leaves its time off the step's clock. */
-async function beforeTimeOut<T>({ clock, terms }: RunningStep, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+async function beforeTimeOut<T>({ clock, options }: Step, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const before = clock.elapsedMs;
-  const check = () => clock.elapsedMs >= terms.timeoutMs * PATIENCE.share && controller.abort();
-  const timer = setInterval(check, terms.timeoutMs / PATIENCE.checks).unref();
+  const check = () => clock.elapsedMs >= options.timeoutMs * PATIENCE.share && controller.abort();
+  const timer = setInterval(check, options.timeoutMs / PATIENCE.checks).unref();
   try {
     return await work(controller.signal);
   } finally {

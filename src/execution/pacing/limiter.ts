@@ -1,4 +1,4 @@
-import { backOff } from "../retry.ts";
+import { backOff } from "./back-off.ts";
 import { CongestionWindow } from "./congestion-window.ts";
 import { Headroom } from "./headroom.ts";
 
@@ -21,7 +21,7 @@ export interface Demand {
   readonly timeoutMs: number;
   /** The user's word that this many at once are safe. */
   readonly concurrency?: number | undefined;
-  readonly session: { readonly room: number; readonly stopped: unknown };
+  readonly session: { readonly maxCallsInFlight: number; readonly stopped: unknown };
 }
 
 interface Waiter {
@@ -152,12 +152,6 @@ export class Limiter {
     this.#end(demand);
   }
 
-  /** Ends a slot whose work was synchronous, and so put no load on any provider. */
-  giveBack(): void {
-    this.#nextStart -= this.#spacingMs;
-    this.lend();
-  }
-
   /** Lets other work use a slot while its holder is paced by another limiter. `reclaim` takes it back at once. */
   lend(): void {
     this.#inFlight--;
@@ -185,7 +179,7 @@ export class Limiter {
     const { limited, mostInFlight } = this.#window;
     const window = limited ? mostInFlight : Math.max(mostInFlight, concurrency);
     const safe = this.#hosted ? window : Math.max(this.#headroom.limit(timeoutMs), concurrency);
-    return Math.max(1, Math.floor(Math.min(window, safe, session.room, this.#most)));
+    return Math.max(1, Math.floor(Math.min(window, safe, session.maxCallsInFlight, this.#most)));
   }
 
   /** A new run may meet another server under the same name, or one that has recovered. */

@@ -1,61 +1,68 @@
 import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type RunningStep, scopes } from "../../execution/step.ts";
+import { processWide } from "../../execution/process-wide.ts";
+import type { Step } from "../../execution/step.ts";
 import { decode } from "../../values/decode.ts";
 import { encode, type Findings } from "../../values/encode.ts";
 import { canonicalText, contentHash } from "../../values/hash.ts";
 import { replaceFile } from "../../values/replace-file.ts";
 import type { ModelIdentity } from "../model.ts";
-import { type Answer, usageOf } from "./call.ts";
+import { usageOf } from "./bill.ts";
+import type { Answered, Middleware } from "./call.ts";
 import { modelKey } from "./model-key.ts";
 
-/** The place in the cache for the answer to one request. */
-export class CacheEntry<T> {
-  readonly #step: RunningStep;
-  readonly #path: string;
+/** How often each step has made each request. */
+const requestCounts = processWide("request-counts", () => new WeakMap<Step, Map<string, number>>());
 
-  private constructor(step: RunningStep, path: string) {
-    this.#step = step;
-    this.#path = path;
+/** Answers from the cache, at no cost and with the original's tokens and latency, or else stores the answer. */
+export const cache: Middleware = async ({ request, step }, next) => {
+  const rule = request.cache;
+  if (rule?.path === undefined) return next();
+  type Reply = Parameters<typeof request.bill>[0];
+  const isUsable = (reply: Reply): boolean => rule.isUsable?.(reply) ?? true;
+  const replayedBefore = step.clock.replayedMs;
+  const stored = await readEntry(rule.path, isUsable);
+  if (stored) {
+    step.addUsage({ ...usageOf(stored.bill, 0), cachedCalls: 1 });
+    // Calls made side by side overlap here as they did then.
+    step.clock.replayedMs = Math.max(step.clock.replayedMs, replayedBefore + stored.latencyMs);
+    return stored;
   }
+  const result = await next();
+  if (result.fault || !isUsable(result.reply)) return result;
+  const entry = { ...result, reply: rule.storable?.(result.reply) ?? result.reply };
+  replaceFile(rule.path, (draft) => writeFileSync(draft, JSON.stringify(encode(entry))));
+  return result;
+};
 
-  /** Undefined when nothing is cached, or when the request holds something that a key can't tell apart. */
-  static for<T>(step: RunningStep, model: ModelIdentity, request: unknown): CacheEntry<T> | undefined {
-    const { cacheDir } = step.terms.session.options;
-    if (cacheDir === undefined) return undefined;
-    const findings: Findings = {};
-    // A function may depend on what its key can't see, so it is also known by the evaluator that calls it.
-    const caller = typeof model === "function" ? step.label.name : null;
-    const text = canonicalText(encode([modelKey(model), caller, step.label.repeat, request], findings));
-    if (findings.opaque) return undefined;
-    // A step that asks the same thing three times, to take a vote, wants three answers.
-    const hash = contentHash(text);
-    step.requestCounts ??= new Map();
-    const nth = step.requestCounts.get(hash) ?? 0;
-    step.requestCounts.set(hash, nth + 1);
-    return new CacheEntry(step, join(cacheDir, hash.slice(0, 2), `${hash.slice(2)}-${nth}.json`));
-  }
+/**
+ * Where the answer to this request is cached. `request` is all that the answer depends on, besides the model.
+ * Undefined when the cache is off, or the request holds something that a key can't tell apart.
+ */
+export function cachePath(step: Step, model: ModelIdentity, request: unknown): string | undefined {
+  const { session, name, trial } = step.options;
+  const { cacheDir } = session.options;
+  if (cacheDir === undefined) return undefined;
+  const findings: Findings = {};
+  // A function may depend on what its key can't see, so it is also known by the evaluator that calls it.
+  const caller = typeof model === "function" ? name : null;
+  const text = canonicalText(encode([modelKey(model), caller, trial?.repeat ?? 0, request], findings));
+  if (findings.opaque) return undefined;
+  const hash = contentHash(text);
+  // A step that asks the same thing three times, to take a vote, wants three answers.
+  const counts = requestCounts.get(step) ?? new Map<string, number>();
+  const nth = counts.get(hash) ?? 0;
+  requestCounts.set(step, counts.set(hash, nth + 1));
+  return join(cacheDir, hash.slice(0, 2), `${hash.slice(2)}-${nth}.json`);
+}
 
-  /** The kept result, counted as a cached call. An entry that is damaged, or that `accept` rejects, is a miss. */
-  async read(accept: (result: T) => boolean = () => true): Promise<{ result: T } | undefined> {
-    const { clock } = this.#step;
-    const before = clock.replayedMs;
-    try {
-      const { result, bill, latencyMs } = decode(JSON.parse(await readFile(this.#path, "utf8"))) as Answer<T>;
-      if (!accept(result)) return undefined;
-      this.#step.addUsage({ ...usageOf(bill, 0), cachedCalls: 1 });
-      // Calls made side by side overlap here as they did then.
-      clock.replayedMs = Math.max(clock.replayedMs, before + latencyMs);
-      const enclosing = scopes.getStore()?.call;
-      if (enclosing) enclosing.delegated = true;
-      return { result };
-    } catch {
-      return undefined;
-    }
-  }
-
-  write(answer: Answer<T>): void {
-    replaceFile(this.#path, (draft) => writeFileSync(draft, JSON.stringify(encode(answer))));
+/** An entry that is missing, damaged or unusable is a miss. */
+async function readEntry<T>(path: string, isUsable: (reply: T) => boolean): Promise<Answered<T> | undefined> {
+  try {
+    const entry = decode(JSON.parse(await readFile(path, "utf8"))) as Answered<T>;
+    return "reply" in entry && isUsable(entry.reply) ? entry : undefined;
+  } catch {
+    return undefined;
   }
 }

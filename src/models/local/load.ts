@@ -1,8 +1,7 @@
 import { availableParallelism } from "node:os";
 import { describeError, PlumblineError } from "../../evaluation/errors.ts";
-import type { Fault } from "../../execution/fault.ts";
+import type { Fault, StopReason } from "../../execution/fault.ts";
 import { processWide } from "../../execution/process-wide.ts";
-import type { StopReason } from "../../execution/session.ts";
 import { locate, modelFile } from "./model-file.ts";
 import { importPeer, type Llama, type Peer, peerPath, type Weights } from "./peer.ts";
 

@@ -1,6 +1,7 @@
+import { currentStep } from "../../execution/context.ts";
 import { processWide } from "../../execution/process-wide.ts";
-import { scopes } from "../../execution/step.ts";
-import { usageOf } from "../calls/call.ts";
+import { usageOf } from "../calls/bill.ts";
+import { enclosingCall } from "../calls/call.ts";
 import type { Tokens } from "../cost/prices.ts";
 
 /** One call already uses every core, so all local models share one queue. */
@@ -20,16 +21,13 @@ export async function takeTurn<Model, Result extends { readonly tokens: Tokens }
   signal,
   work,
 }: Turn<Model, Result>): Promise<Result> {
-  const { step, call } = scopes.getStore() ?? {};
+  const step = currentStep();
+  const call = enclosingCall();
   // The enclosing call would time the wait too, so it hands over its time-out, and with it the counting.
-  if (call) call.delegated = true;
-  step?.clock.pause();
-  const model = await loading.catch((error) => {
-    step?.clock.resume();
-    throw error;
-  });
-  const turn = queue.last.then(() => {
-    step?.clock.resume();
+  if (call) call.countedInside = true;
+  const offTheClock = <T>(waiting: Promise<T>): Promise<T> => step?.clock.pauseFor(waiting) ?? waiting;
+  const model = await offTheClock(loading);
+  const turn = offTheClock(queue.last).then(() => {
     signal?.throwIfAborted();
     return work(model);
   });

@@ -6,8 +6,8 @@ import { RefusalError } from "../../evaluation/errors.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import type { Location } from "../../runlog/lines.ts";
 import type { LogReader } from "../../runlog/reader.ts";
+import type { Job } from "../job.ts";
 import type { CheckedDataset } from "../samples/checked-dataset.ts";
-import type { Job } from "../trial/job.ts";
 import { type Attempted, jobOnStoredOutput, outputStands, withoutEvaluators } from "./stored-output.ts";
 
 /** The states of a trial. */

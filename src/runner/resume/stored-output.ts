@@ -2,8 +2,8 @@ import { declarationOf, evaluatorOf } from "../../evaluation/declaration.ts";
 import type { Definition } from "../../evaluation/definition.ts";
 import type { OutputRecord, TrialRecord } from "../../runlog/format.ts";
 import type { LogReader } from "../../runlog/reader.ts";
+import type { Job } from "../job.ts";
 import { storedSample } from "../samples/stored-sample.ts";
-import type { Job } from "../trial/job.ts";
 
 export type Attempted = TrialRecord | OutputRecord;
 
@@ -18,13 +18,13 @@ export function outputStands(record: Attempted, { setup, evaluators }: Definitio
 }
 
 export function jobOnStoredOutput(log: LogReader, record: Attempted, fresh: Job["sample"]): Job {
-  const { type, repeat, reused, evaluatorUsage } = record;
+  const { type, repeat, reused, evaluatorUsage, reads } = record;
   // Only a trial's line is counted, so what an output's line spent is still to be added.
   const spent = type === "trial" ? { reused: true as const } : { reused, evaluatorUsage };
   return {
     sample: storedSample(log, record, fresh),
     repeat,
-    earlier: { measurements: soundMeasurements(record), ...spent },
+    earlier: { measurements: soundMeasurements(record), reads, ...spent },
   };
 }
 

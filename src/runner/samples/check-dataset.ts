@@ -14,20 +14,17 @@ import { sliceKeyCheck } from "./slice-key-check.ts";
 import { unfilledCheck } from "./unfilled-check.ts";
 
 const SCREENFUL = 20;
-const LARGE = 5000;
 
 export interface DatasetContext {
   readonly evalFile?: string | undefined;
   readonly prices?: Prices | undefined;
   readonly signal?: AbortSignal | undefined;
-  /** Called as soon as the dataset turns out to be a large one. */
-  readonly whenLarge?: (() => void) | undefined;
 }
 
 /** Reads and checks every sample before any call is made. One refusal lists all the bad rows, up to a screenful. */
 export async function checkDataset(
   definition: Definition,
-  { evalFile, prices, signal, whenLarge }: DatasetContext,
+  { evalFile, prices, signal }: DatasetContext,
 ): Promise<CheckedDataset> {
   const reader = await openDataset(definition.dataset, definition.name, evalFile);
   const checks = [...evaluatorChecks(definition), unfilledCheck(definition)];
@@ -54,7 +51,6 @@ export async function checkDataset(
     }
     sliceKeys.sample(fields);
     dataset.add(fields, id);
-    if (dataset.size === LARGE) whenLarge?.();
   };
 
   try {

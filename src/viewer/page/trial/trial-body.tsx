@@ -1,6 +1,5 @@
 import type { Alignment } from "../../../evaluators/trajectory/alignment.ts";
 import { formatDuration, usageParts } from "../../../reporters/format.ts";
-import { CLEANUP_FAILED } from "../../../runlog/format.ts";
 import type { RunView, TrialView } from "../../shared/source.ts";
 import { Facts, Section } from "../ui/frame.tsx";
 import { DiffSwitch, Pane, SideBySide } from "../ui/side-by-side.tsx";
@@ -23,7 +22,7 @@ export function TrialBody({ run, trial, diff }: { run: RunView; trial: TrialView
       {error && (
         <ErrorNotice
           error={error}
-          title={error.message.startsWith(CLEANUP_FAILED) ? "The trial failed" : "The subject failed"}
+          title={error.code === "cleanup-failed" ? "The trial failed" : "The subject failed"}
         />
       )}
       <Pane title="Input">

@@ -1,9 +1,8 @@
-import type { TrialFacts } from "../../analysis/run-table.ts";
-import type { ErrorRecord } from "../../evaluation/errors.ts";
-import type { MetricSpec } from "../../evaluation/metric.ts";
-import type { StoredMeasurement } from "../../runlog/format.ts";
-import type { FileRef } from "../../values/file-ref.ts";
-import type { CheckedSample } from "../samples/checked-sample.ts";
+import type { ErrorRecord } from "../evaluation/errors.ts";
+import type { MetricSpec } from "../evaluation/metric.ts";
+import type { OutputRecord, StoredMeasurement, TrialRecord } from "../runlog/format.ts";
+import type { FileRef } from "../values/file-ref.ts";
+import type { CheckedSample } from "./samples/checked-sample.ts";
 
 /** One trial to run. A sample that holds an output, recorded or stored by an earlier attempt, needs no subject call. */
 export interface Job {
@@ -12,7 +11,7 @@ export interface Job {
   readonly earlier?: EarlierAttempt;
 }
 
-export interface EarlierAttempt extends Pick<TrialFacts, "reused" | "evaluatorUsage"> {
+export interface EarlierAttempt extends Pick<TrialRecord, "reused" | "evaluatorUsage" | "reads"> {
   /** What still stands. An evaluator with an entry here isn't run again. */
   readonly measurements: Readonly<Record<string, StoredMeasurement>>;
   /** The subject's failure, when it is to be carried over. */
@@ -21,14 +20,10 @@ export interface EarlierAttempt extends Pick<TrialFacts, "reused" | "evaluatorUs
 
 /** Where trials go: a run's log, or a worker's reply. A method that can't store its part throws. */
 export interface TrialSink {
-  /** The JSON to put in a line for a value's JSON. */
-  inline(json: string): string;
+  /** A trial is written again if its code fails after its end. */
+  write(record: TrialRecord | OutputRecord): void;
   storeFile(file: FileRef): void;
   declare(metric: string, spec: MetricSpec): void;
-  /** The line of an `OutputRecord`. */
-  keepOutput(line: string, facts: TrialFacts): void;
-  /** The line of a `TrialRecord`. It is called again if the trial's code fails after its end. */
-  keepTrial(line: string, facts: TrialFacts): void;
   /** Ends the run, as invalid. */
   halt(problem: { code: string; message: string }): void;
 }

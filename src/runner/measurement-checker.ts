@@ -1,10 +1,11 @@
-import { declarationOf, evaluatorOf, metricName } from "../../evaluation/declaration.ts";
-import type { Definition } from "../../evaluation/definition.ts";
-import { isMeasurement, type Measurement } from "../../evaluation/measurement.ts";
-import type { MetricSpec } from "../../evaluation/metric.ts";
-import type { StoredMeasurement } from "../../runlog/format.ts";
-import { isPlainObject } from "../../values/json.ts";
-import { preview, suggest } from "../../values/text.ts";
+import { declarationOf, evaluatorOf, metricName } from "../evaluation/declaration.ts";
+import type { Definition } from "../evaluation/definition.ts";
+import { describeError } from "../evaluation/errors.ts";
+import { isMeasurement, type Measurement } from "../evaluation/measurement.ts";
+import type { MetricSpec } from "../evaluation/metric.ts";
+import type { StoredMeasurement } from "../runlog/format.ts";
+import { isPlainObject } from "../values/json.ts";
+import { preview, suggest } from "../values/text.ts";
 import type { TrialSink } from "./job.ts";
 
 type Measurements = Record<string, StoredMeasurement>;
@@ -12,7 +13,7 @@ type Measurements = Record<string, StoredMeasurement>;
 const ALLOWED = "a boolean, a finite number, pass(), fail(), score(n, why), category(name) or ignore(why)";
 
 /** The one place where what an evaluator returned is checked, and turned into what the log stores. */
-export class ReadingChecker {
+export class MeasurementChecker {
   readonly #evaluator: string;
   readonly #specs: ReadonlyMap<string, MetricSpec>;
   /** The metrics that the evaluator promised, all of which it must give. */
@@ -37,19 +38,31 @@ export class ReadingChecker {
     this.#sink = sink;
   }
 
-  store(result: unknown, into: Measurements): void {
-    const keys = !isMeasurement(result) && isPlainObject(result) ? Object.keys(result) : undefined;
-    if (!keys?.length) {
-      const stored = this.#stored(this.#evaluator, result);
-      into[this.#evaluator] = stored;
-      if (this.#unconfirmed.length > 0 && hasValue(stored)) this.#confirm([this.#evaluator]);
-      return;
+  /** The result's measurements, by metric name. One that is unfit is stored as an error. */
+  check(result: unknown): Measurements {
+    try {
+      const isRecord = !isMeasurement(result) && isPlainObject(result) && Object.keys(result).length > 0;
+      return isRecord ? this.#checkRecord(result) : this.#checkOne(result);
+    } catch (error) {
+      return { [this.#evaluator]: { value: null, error: describeError(error) } };
     }
-    const names = keys.map((key) => metricName(this.#evaluator, key));
-    for (const [at, name] of names.entries())
-      into[name] = this.#stored(name, (result as Record<string, unknown>)[keys[at] as string]);
-    for (const name of this.#promised) into[name] ??= invalid("left this key out of its record");
-    if (this.#unconfirmed.length > 0) this.#confirm(names);
+  }
+
+  #checkOne(result: unknown): Measurements {
+    const stored = this.#stored(this.#evaluator, result);
+    if (hasValue(stored)) this.#confirm([this.#evaluator]);
+    return { [this.#evaluator]: stored };
+  }
+
+  #checkRecord(result: object): Measurements {
+    const measurements: Measurements = {};
+    for (const [key, reading] of Object.entries(result)) {
+      const name = metricName(this.#evaluator, key);
+      measurements[name] = this.#stored(name, reading);
+    }
+    this.#confirm(Object.keys(measurements));
+    for (const name of this.#promised) measurements[name] ??= invalid("left this key out of its record");
+    return measurements;
   }
 
   /** Stops at the first result that shows a name to be wrong, before more is spent. */

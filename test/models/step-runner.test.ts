@@ -1,13 +1,12 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
 import OpenAI from "openai";
 import { describe, expect, test } from "vitest";
-import { currentStep } from "../../src/execution/step.ts";
 import { record } from "../../src/models/record.ts";
 import { track } from "../../src/models/track.ts";
 import { serve, sleep, stageWith, statuses } from "./support.ts";
 
-const label = { sampleId: "s", repeat: 0, name: "subject" };
 const never = () => new Promise(() => {});
 
 /** Work that notes how much of it is in flight. */
@@ -21,17 +20,6 @@ function gauge(task: () => Promise<unknown>) {
   };
   return { seen, work };
 }
-
-test("synchronous work gives its outcome synchronously, whether it returns or throws", () => {
-  const { stage } = stageWith();
-  const error = new Error("no");
-  expect(stage.run(label, (step) => currentStep() === step)).toMatchObject({ status: "done", value: true });
-  expect(
-    stage.run(label, () => {
-      throw error;
-    }),
-  ).toMatchObject({ status: "failed", error });
-});
 
 test("a time-out aborts the signal and says how to raise it", async () => {
   let signal;
@@ -52,6 +40,7 @@ test("a fixed concurrency holds from the start, for tracked calls too", async ()
   const { seen, work } = gauge(() => sleep(20));
   const model = track(work);
   const done = stageWith({ concurrency: 40 }).many(100, () => model());
+  await nextTurn();
   expect(seen.now).toBe(40);
   await done;
   expect(seen.peak).toBe(40);
@@ -75,6 +64,7 @@ describe("stopping", () => {
   test("lets work in flight finish, and cancels what waits", async () => {
     const { session, many, run } = stageWith({ concurrency: 1 });
     const done = many(2, () => sleep(10));
+    await nextTurn();
     session.stop({ code: "enough", message: "Enough." });
     expect([...(await done), await run(() => 1)].map(({ status }) => status)).toEqual([
       "done",
@@ -90,7 +80,7 @@ describe("stopping", () => {
     const done = many(9, (index) => [never, refuse, track(refuse)][index % 3]());
     await sleep(20);
     controller.abort();
-    expect([statuses(await done), session.stopped?.code, session.pending.all().length]).toEqual([
+    expect([statuses(await done), session.stopped?.code, session.steps.length]).toEqual([
       ["cancelled"],
       "interrupted",
       0,
@@ -106,12 +96,13 @@ describe("stopping", () => {
     expect(outcome.status).toBe("cancelled");
   });
 
-  test("failPending fails what can't settle, and spares what queues behind it", async () => {
+  test("failStuckSteps fails what can't settle, and spares what queues behind it", async () => {
     const { session, many } = stageWith({ concurrency: 1 });
     const done = many(2, (index) => index || never());
-    expect(session.failPending(new Error("stuck"))).toBe(true);
+    await nextTurn();
+    expect(session.failStuckSteps(new Error("stuck"))).toBe(true);
     expect((await done).map(({ status }) => status)).toEqual(["failed", "done"]);
-    expect(session.failPending(new Error("stuck"))).toBe(false);
+    expect(session.failStuckSteps(new Error("stuck"))).toBe(false);
   });
 });
 

@@ -1,0 +1,60 @@
+import { onAbort } from "../abort.ts";
+import type { Fault } from "../fault.ts";
+import type { Demand, Limiter } from "./limiter.ts";
+
+interface Queueing {
+  /** Gives up the wait, which then rejects with the signal's reason. */
+  readonly signal: AbortSignal;
+  /** Goes ahead of work that hasn't begun. */
+  readonly urgent: boolean;
+}
+
+/** Waits until the limiter has room. */
+export function takeSlot(limiter: Limiter, demand: Demand, { signal, urgent }: Queueing): Promise<Slot> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const stopListening = onAbort(signal, () => {
+      leaveQueue();
+      reject(signal.reason);
+    });
+    const start = (turn: number): void => {
+      stopListening();
+      resolve(new Slot(limiter, demand, turn));
+    };
+    const leaveQueue = limiter.enqueue(demand, start, { urgent });
+  });
+}
+
+/** One piece of work in flight. It must end exactly once, by `succeeded` or `failed`. */
+export class Slot {
+  readonly #limiter: Limiter;
+  readonly #demand: Demand;
+  readonly #turn: number;
+  #pacedElsewhere = 0;
+
+  constructor(limiter: Limiter, demand: Demand, turn: number) {
+    this.#limiter = limiter;
+    this.#demand = demand;
+    this.#turn = turn;
+  }
+
+  succeeded(latencyMs: number): void {
+    this.#limiter.succeeded(this.#demand, latencyMs);
+  }
+
+  /** Without a fault, the work was cancelled. */
+  failed(fault?: Fault): void {
+    if (fault?.kind === "rate-limit") this.#limiter.refused(this.#demand, this.#turn, fault.retryAfterMs);
+    else this.#limiter.released(this.#demand);
+  }
+
+  /** While a step waits for a reply, the model's own limiter paces it, so another step may use its place. */
+  async lendDuring<T>(request: Promise<T>): Promise<T> {
+    if (this.#pacedElsewhere++ === 0) this.#limiter.lend();
+    try {
+      return await request;
+    } finally {
+      if (--this.#pacedElsewhere === 0) this.#limiter.reclaim();
+    }
+  }
+}

@@ -1,0 +1,177 @@
+import { evaluatorOf } from "../evaluation/declaration.ts";
+import { describeError, type ErrorRecord } from "../evaluation/errors.ts";
+import type { Cleanup } from "../evaluation/trial.ts";
+import { addUsage, type Usage } from "../evaluation/usage.ts";
+import { Cleanups } from "../execution/cleanups.ts";
+import type { StepTrial } from "../execution/step.ts";
+import type { RetriedResult } from "../execution/step-runner.ts";
+import type { OutputRecord, StoredMeasurement, TrialRecord, WatchedField } from "../runlog/format.ts";
+import { encode, type Findings, UnrecordableError } from "../values/encode.ts";
+import type { Job } from "./job.ts";
+import { isHeldOut } from "./samples/checked-sample.ts";
+import { TrialValues } from "./trial-values.ts";
+import type { VariantContext } from "./variant-context.ts";
+
+/** The sample and what the subject gave, encoded. */
+type EncodedFields = Pick<
+  TrialRecord,
+  "input" | "expected" | "metadata" | "trajectory" | "labels" | "drawn" | "output" | "messages" | "usage" | "durationMs"
+>;
+
+const CANCELLED: ErrorRecord = { name: "AbortError", message: "the run stopped before the subject had ended" };
+
+/** A trial under way. It gathers what its steps give, and writes that to the run as records. */
+export class OpenTrial implements StepTrial {
+  readonly id: string;
+  readonly repeat: number;
+  readonly run: VariantContext;
+  readonly values: TrialValues;
+  readonly cleanups: Cleanups;
+  readonly measurements: Record<string, StoredMeasurement>;
+  /** Why the trial as a whole failed. */
+  error: ErrorRecord | undefined;
+  /** The session stopped before one of its steps had ended, so it is left for a resume. */
+  cancelled = false;
+  /** The characters that it holds in memory, roughly. */
+  size: number;
+  readonly #job: Job;
+  readonly #fields: EncodedFields;
+  #evaluatorUsage: Usage | undefined;
+  #reads: TrialRecord["reads"];
+  #retries = 0;
+  #deferred = false;
+  #pendingSave: NodeJS.Immediate | undefined;
+  #ended = false;
+
+  constructor(variant: VariantContext, job: Job) {
+    const { sample, earlier } = job;
+    this.id = sample.id;
+    this.repeat = job.repeat;
+    this.run = variant;
+    this.#job = job;
+    this.#fields = JSON.parse(sample.text) as EncodedFields;
+    this.values = new TrialValues(job, this.#fields, variant);
+    this.cleanups = new Cleanups(variant.runners.timeoutMs);
+    this.measurements = { ...earlier?.measurements };
+    this.error = earlier?.error;
+    this.size = sample.text.length;
+    this.#evaluatorUsage = earlier?.evaluatorUsage;
+    this.#reads = earlier?.reads;
+    for (const file of sample.live?.files ?? []) variant.storeFile(file);
+  }
+
+  /** False for a recorded sample, and for an output or an error that an earlier attempt stored. */
+  get needsOutput(): boolean {
+    return this.run.definition.subject !== undefined && !this.error && !("output" in this.#fields);
+  }
+
+  /** Whether its evaluators may read state that the next subject call would disturb. */
+  get isStateful(): boolean {
+    return this.#deferred || this.run.definition.setup !== undefined;
+  }
+
+  /** Whether an earlier attempt's measurements by this evaluator still stand. */
+  isMeasuredBy(evaluator: string): boolean {
+    return Object.keys(this.#job.earlier?.measurements ?? {}).some((metric) => evaluatorOf(metric) === evaluator);
+  }
+
+  defer(cleanup: Cleanup): void {
+    this.cleanups.add(cleanup);
+    this.#deferred = true;
+    // A subject that timed out may go on to open something.
+    if (this.#ended) void this.cleanups.run();
+  }
+
+  addSubjectResult(result: RetriedResult<unknown>): void {
+    const { messages, usage } = result;
+    if (result.status === "done") {
+      const findings = this.#store("output", result.value);
+      if (findings) this.values.setOutput(result.value, findings);
+    }
+    // A cancelled subject has no output, but its calls were paid for. The error has a resume call it again.
+    if (result.status === "cancelled") this.error = CANCELLED;
+    else if (messages && this.#store("messages", messages)) this.values.setMessages(messages);
+    const spent = { durationMs: Math.round(result.durationMs * 1000) / 1000, usage };
+    Object.assign(this.#fields, spent);
+    this.values.setSpending(spent);
+    this.#retries = result.retries;
+  }
+
+  noteRead(evaluator: string, field: WatchedField): void {
+    const fields = this.#reads && Object.hasOwn(this.#reads, evaluator) ? this.#reads[evaluator] : undefined;
+    if (!fields?.includes(field)) this.#reads = { ...this.#reads, [evaluator]: [...(fields ?? []), field] };
+  }
+
+  addEvaluatorUsage(usage: Usage): void {
+    this.#evaluatorUsage = addUsage(this.#evaluatorUsage, usage);
+  }
+
+  /** Writes what has been paid for, so that a crash can't lose it, unless the evaluators end in this turn. */
+  saveSoon(): void {
+    this.#pendingSave ??= setImmediate(() => this.#save());
+  }
+
+  /** The trial's own record is next, unless it was cancelled. */
+  evaluatorsEnded(): void {
+    if (this.#pendingSave && this.cancelled) this.#save();
+    clearImmediate(this.#pendingSave);
+  }
+
+  end(): void {
+    this.#ended = true;
+    if (!this.cancelled) this.run.write(this.#record("trial"));
+  }
+
+  failLate(error: ErrorRecord): void {
+    if (this.error) return;
+    this.error = error;
+    // The first record has counted what was spent.
+    if (this.#ended && !this.cancelled)
+      this.run.write({ ...this.#record("trial"), evaluatorUsage: undefined, retries: undefined, reused: true });
+  }
+
+  #save(): void {
+    clearImmediate(this.#pendingSave);
+    this.#pendingSave = undefined;
+    this.run.write(this.#record("output"));
+  }
+
+  /** Keeps a copy, since the user's code may go on to change the value. Errors the trial if it can't be recorded. */
+  #store(field: "output" | "messages", value: unknown): Findings | undefined {
+    const findings: Findings = {};
+    try {
+      const json = JSON.stringify(encode(value, findings));
+      this.#fields[field] = JSON.parse(json);
+      this.size += json.length;
+    } catch (error) {
+      const why =
+        error instanceof UnrecordableError ? error.message : `can't be recorded: ${describeError(error).message}`;
+      const message = `the subject's ${field === "output" ? field : "transcript"} ${why}`;
+      this.error ??= { name: "OutputError", code: "unrecordable-output", message };
+      return undefined;
+    }
+    for (const file of findings.files ?? []) this.run.storeFile(file);
+    return findings;
+  }
+
+  #record<Type extends (TrialRecord | OutputRecord)["type"]>(type: Type): Omit<TrialRecord, "type"> & { type: Type } {
+    const { sample, earlier } = this.#job;
+    return {
+      type,
+      id: this.id,
+      index: sample.index,
+      repeat: this.repeat,
+      inputHash: sample.inputHash === this.id ? undefined : sample.inputHash,
+      expectedHash: sample.expectedHash,
+      holdout: isHeldOut(sample, this.run.definition) || undefined,
+      ...this.#fields,
+      evaluatorUsage: this.#evaluatorUsage,
+      retries: this.#retries || undefined,
+      reused: earlier?.reused,
+      deferred: this.#deferred || undefined,
+      reads: this.#reads,
+      error: this.error,
+      measurements: this.error ? {} : this.measurements,
+    };
+  }
+}

@@ -1,0 +1,60 @@
+import { describeError } from "../evaluation/errors.ts";
+import type { SubjectContext } from "../evaluation/trial.ts";
+import type { WatchedField } from "../runlog/format.ts";
+import type { Job } from "./job.ts";
+import { OpenTrial } from "./open-trial.ts";
+import type { BoundEvaluator, VariantContext } from "./variant-context.ts";
+
+/** Tells whoever starts trials when there may be room for another. */
+export interface TrialListener {
+  subjectStarted(): void;
+  subjectEnded(trial: OpenTrial): void;
+}
+
+/** An output that took less is cheaper to make again than to write twice. */
+const WORTH_SAVING_MS = 5;
+
+/** Runs one trial: the subject, the evaluators, the clean-ups, and then its record. */
+export async function runTrial(variant: VariantContext, job: Job, listener: TrialListener): Promise<void> {
+  const trial = new OpenTrial(variant, job);
+
+  if (trial.needsOutput) await callSubject(variant, trial, listener);
+  listener.subjectEnded(trial);
+
+  if (!trial.error && !trial.cancelled) {
+    const evaluators = variant.evaluators.filter(({ name }) => !trial.isMeasuredBy(name));
+    await Promise.all(evaluators.map((evaluator) => callEvaluator(evaluator, trial)));
+  }
+  trial.evaluatorsEnded();
+
+  const failure = await trial.cleanups.run();
+  if (failure) trial.error ??= failure;
+
+  trial.end();
+}
+
+async function callSubject(variant: VariantContext, trial: OpenTrial, listener: TrialListener): Promise<void> {
+  const result = await variant.runners.subject.run((step) => {
+    listener.subjectStarted();
+    const context: SubjectContext = trial.values.subjectContext(step, (cleanup) => trial.defer(cleanup));
+    return variant.definition.subject?.(trial.values.input(), context);
+  }, trial);
+
+  if (result.status === "cancelled") trial.cancelled = true;
+  if (result.status === "failed") trial.error = describeError(result.error);
+  trial.addSubjectResult(result);
+  if (result.usage || (result.status === "done" && result.durationMs >= WORTH_SAVING_MS)) trial.saveSoon();
+}
+
+async function callEvaluator({ name, measure, runner, checker }: BoundEvaluator, trial: OpenTrial): Promise<void> {
+  const onRead = (field: WatchedField): void => trial.noteRead(name, field);
+  const result = await runner.run((step) => measure(trial.values.evaluatorTrial(step, onRead)), trial);
+
+  if (result.status === "cancelled") trial.cancelled = true;
+  if (result.status === "failed") trial.measurements[name] = { value: null, error: describeError(result.error) };
+  if (result.status === "done") Object.assign(trial.measurements, checker.check(result.value));
+  if (result.usage) {
+    trial.addEvaluatorUsage(result.usage);
+    trial.saveSoon();
+  }
+}

@@ -1,0 +1,117 @@
+import type { Message, Transcript } from "../evaluation/transcript.ts";
+import type { Cleanup, SubjectContext, Trial } from "../evaluation/trial.ts";
+import { noUsage } from "../evaluation/usage.ts";
+import { toTranscript } from "../models/transcript/to-transcript.ts";
+import { WATCHED_FIELDS, type WatchedField } from "../runlog/format.ts";
+import { copyData } from "../values/copy.ts";
+import { decode } from "../values/decode.ts";
+import type { Findings } from "../values/encode.ts";
+import type { JsonObject } from "../values/json.ts";
+import type { Job } from "./job.ts";
+import type { SampleFields } from "./samples/sample-fields.ts";
+
+/** What all the trials of a variant share. */
+interface Shared {
+  readonly settings: unknown;
+  readonly fixture: unknown;
+}
+
+/** A step, whose signal is made only if it is read. */
+interface Abortable {
+  readonly signal: AbortSignal;
+}
+
+/**
+ * What users' code sees of a trial. The subject and each evaluator get their own copies, so that `output.sort()` in
+ * one can't change another's score.
+ */
+export class TrialValues {
+  readonly #job: Job;
+  readonly #shared: Shared;
+  readonly #fields: SampleFields;
+  /** The values that can't be copied faithfully. */
+  readonly #uncopied: unknown[];
+  #transcript: Transcript | undefined;
+
+  /** `encoded` is the sample's text, parsed. */
+  constructor(job: Job, encoded: object, shared: Shared) {
+    const { text, live } = job.sample;
+    const locate = (hash: string): string => live?.files.find((file) => file.hash === hash)?.path ?? hash;
+    const fields = (text.includes('"$type"') ? decode(encoded as JsonObject, locate) : encoded) as SampleFields;
+    this.#job = job;
+    this.#shared = shared;
+    this.#fields = { ...fields, ...live?.fields };
+    this.#uncopied = Object.values(live?.fields ?? {});
+    if (fields.messages) this.setMessages(fields.messages);
+  }
+
+  /** `findings` are those of encoding it. */
+  setOutput(output: unknown, { lossy }: Findings): void {
+    if (lossy) this.#uncopied.push(output);
+    this.#fields.output = this.#copy(output);
+  }
+
+  setMessages(messages: readonly Message[]): void {
+    this.#transcript = toTranscript(messages);
+  }
+
+  setSpending(spent: Pick<SampleFields, "usage" | "durationMs">): void {
+    Object.assign(this.#fields, spent);
+  }
+
+  input(): unknown {
+    return this.#copy(this.#fields.input);
+  }
+
+  subjectContext(step: Abortable, defer: (cleanup: Cleanup) => void): SubjectContext {
+    return watched({ ...this.#common(), defer }, step);
+  }
+
+  /** `onRead` hears of each watched field that the evaluator reads. */
+  evaluatorTrial(step: Abortable, onRead?: (field: WatchedField) => void): Trial {
+    const { output, expected, trajectory, usage, durationMs } = this.#fields;
+    const transcript = this.#transcript;
+    const trial = {
+      ...this.#common(),
+      input: this.input(),
+      output: this.#copy(output),
+      expected: this.#copy(expected),
+      trajectory: this.#copy(trajectory),
+      transcript: transcript && { messages: [...transcript.messages], toolCalls: [...transcript.toolCalls] },
+      usage: usage ? { ...usage } : noUsage(),
+      durationMs,
+    };
+    return watched(trial, step, onRead);
+  }
+
+  #common(): Omit<SubjectContext, "signal" | "defer"> & { signal: undefined } {
+    return {
+      id: this.#job.sample.id,
+      metadata: this.#copy(this.#fields.metadata) ?? {},
+      variant: this.#shared.settings,
+      repeat: this.#job.repeat,
+      fixture: this.#shared.fixture,
+      signal: undefined,
+    };
+  }
+
+  #copy<T>(field: T): T {
+    return this.#uncopied.includes(field) ? field : copyData(field);
+  }
+}
+
+const isWatched = (key: PropertyKey): key is WatchedField => WATCHED_FIELDS.some((field) => field === key);
+
+/** Fills in `signal` when it is read, and reports reads of the watched fields. */
+function watched<T extends { signal: undefined }>(
+  fields: T,
+  step: Abortable,
+  onRead?: (field: WatchedField) => void,
+): Omit<T, "signal"> & Abortable {
+  const get = (target: object, key: PropertyKey): unknown => {
+    if (isWatched(key)) onRead?.(key);
+    const value: unknown = Reflect.get(target, key);
+    return key === "signal" ? (value ?? step.signal) : value;
+  };
+  return new Proxy<object>(fields, { get }) as Omit<T, "signal"> & Abortable;
+}

@@ -1,0 +1,82 @@
+import { declaredMetrics } from "../evaluation/check-definition.ts";
+import type { Definition } from "../evaluation/definition.ts";
+import { describeError, errorText } from "../evaluation/errors.ts";
+import type { Cleanup, Trial } from "../evaluation/trial.ts";
+import { Cleanups } from "../execution/cleanups.ts";
+import type { StepRunner } from "../execution/step-runner.ts";
+import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
+import type { FileRef } from "../values/file-ref.ts";
+import type { TrialSink } from "./job.ts";
+import { MeasurementChecker } from "./measurement-checker.ts";
+import type { StepRunners } from "./step-runners.ts";
+
+export interface BoundEvaluator {
+  readonly name: string;
+  readonly measure: (trial: Trial) => unknown;
+  readonly runner: StepRunner;
+  readonly checker: MeasurementChecker;
+}
+
+/** All that the trials of one variant share: its settings, its fixture, and where their records go. */
+export class VariantContext {
+  readonly definition: Definition;
+  readonly settings: unknown;
+  readonly runners: StepRunners;
+  readonly evaluators: readonly BoundEvaluator[];
+  fixture: unknown;
+  readonly #sink: TrialSink;
+  readonly #cleanups: Cleanups;
+
+  constructor(definition: Definition, variant: string, runners: StepRunners, sink: TrialSink) {
+    this.definition = definition;
+    this.settings = definition.variants?.[variant];
+    this.runners = runners;
+    this.#sink = sink;
+    this.#cleanups = new Cleanups(runners.timeoutMs);
+    const specs = new Map(Object.entries(declaredMetrics(definition)));
+    this.evaluators = runners.evaluators.map((evaluator) => ({
+      ...evaluator,
+      checker: new MeasurementChecker(definition, evaluator.name, specs, sink),
+    }));
+  }
+
+  /** Runs `setup`. A failure halts the run. */
+  async open(signal: AbortSignal): Promise<void> {
+    const { setup } = this.definition;
+    if (!setup) return;
+    try {
+      this.fixture = await setup({ variant: this.settings, signal, defer: (cleanup) => this.#cleanups.add(cleanup) });
+      const disposable = Object(this.fixture) as Partial<Record<symbol, Cleanup>>;
+      const dispose = disposable[Symbol.asyncDispose] ?? disposable[Symbol.dispose];
+      if (dispose) this.#cleanups.add(() => dispose.call(disposable));
+    } catch (error) {
+      this.#sink.halt({ code: "setup-failed", message: `setup() failed: ${errorText(describeError(error))}` });
+    }
+  }
+
+  async close(): Promise<void> {
+    const failure = await this.#cleanups.run();
+    if (failure) this.#sink.halt({ code: "cleanup-failed", message: `After the run, ${errorText(failure)}` });
+  }
+
+  write(record: TrialRecord | OutputRecord): void {
+    this.#orHalt(() => this.#sink.write(record));
+  }
+
+  storeFile(file: FileRef): void {
+    this.#orHalt(() => this.#sink.storeFile(file));
+  }
+
+  /** Ends the run over a trial that can't be stored or read back, as on a full disk. */
+  haltOn(error: unknown): void {
+    this.#sink.halt({ code: "write-failed", message: describeError(error).message });
+  }
+
+  #orHalt(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.haltOn(error);
+    }
+  }
+}
