@@ -94,7 +94,7 @@ export function loadSamples(source: string | URL, options: ReadOptions = {}): Sa
 }
 
 /** Stops yielding at the first bad row, and reads on only to list the others. */
-async function* goodSamples<S>(file: SampleFile<S>): AsyncGenerator<S> {
+export async function* goodSamples<S>(file: SampleFile<S>): AsyncGenerator<S> {
   const listed: string[] = [];
   let bad = 0;
   try {

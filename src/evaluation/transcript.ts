@@ -1,5 +1,11 @@
+/** A trace may lack some of what was said. */
+type PartlyKnown<Field> = {
+  /** The fields that weren't recorded. An evaluator that reads one errors, so nothing is scored on it. */
+  readonly unknown?: readonly Field[];
+};
+
 /** A request from the model to run a tool. */
-export interface ToolRequest {
+export interface ToolRequest extends PartlyKnown<"args"> {
   /** The provider's id. Ids may be missing, and may repeat within a transcript. */
   readonly id?: string;
   readonly name: string;
@@ -11,16 +17,18 @@ export interface ToolRequest {
 }
 
 /** One message, whichever SDK it came from. An assistant message is one step of the model. */
-export type Message =
-  | { readonly role: "system" | "user"; readonly text: string }
-  | { readonly role: "assistant"; readonly text: string; readonly toolCalls?: readonly ToolRequest[] }
-  | {
-      readonly role: "tool";
-      readonly callId?: string;
-      readonly name?: string;
-      readonly result: unknown;
-      readonly isError?: boolean;
-    };
+export type Message = PartlyKnown<"text" | "toolCalls" | "result"> &
+  (
+    | { readonly role: "system" | "user"; readonly text: string }
+    | { readonly role: "assistant"; readonly text: string; readonly toolCalls?: readonly ToolRequest[] }
+    | {
+        readonly role: "tool";
+        readonly callId?: string;
+        readonly name?: string;
+        readonly result: unknown;
+        readonly isError?: boolean;
+      }
+  );
 
 export interface ToolCall extends ToolRequest {
   /** Calls with the same step were made in parallel, and have no order among themselves. */

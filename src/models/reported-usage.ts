@@ -15,7 +15,8 @@ const PATHS = {
     "outputTokens outputTokens.total output_tokens completion_tokens completionTokens candidatesTokenCount eval_count",
   cacheRead:
     "cachedInputTokens inputTokens.cacheRead inputTokenDetails.cacheReadTokens input_tokens_details.cached_tokens prompt_tokens_details.cached_tokens input_token_details.cache_read cachedContentTokenCount",
-  cacheWrite: "inputTokens.cacheWrite inputTokenDetails.cacheWriteTokens input_token_details.cache_creation",
+  cacheWrite:
+    "cacheWriteTokens inputTokens.cacheWrite inputTokenDetails.cacheWriteTokens input_token_details.cache_creation",
   cacheWriteForAnHour: "cache_creation.ephemeral_1h_input_tokens raw.cache_creation.ephemeral_1h_input_tokens",
   total: "totalTokens total_tokens",
   // Anthropic, Bedrock and Gemini leave these out of their input and output counts.
@@ -76,6 +77,7 @@ export function readTokens(usage: unknown): Tokens {
 export function readUsage(usage: unknown, prices?: Prices): Usage {
   if (Array.isArray(usage)) return usage.reduce<Usage>((sum, one) => addUsage(sum, readUsage(one, prices)), noUsage());
   const fields = checkedFields(usage);
+  if (Array.isArray(fields.byCall)) return readUsage(fields.byCall, prices);
   const tokens = readTokens(fields);
   const { calls, cost, model, cachedCalls } = fields;
   const named = typeof model === "string" && model !== "" ? model : undefined;
@@ -84,7 +86,7 @@ export function readUsage(usage: unknown, prices?: Prices): Usage {
     calls: isAmount(calls) ? calls : 1,
     inputTokens: tokens.input,
     outputTokens: tokens.output,
-    cost: isAmount(cost) ? cost : named ? costByName(tokens, named, prices) : null,
+    cost: isAmount(cost) ? cost : named ? statedModelCost(tokens, named, fields, prices) : null,
     ...(isAmount(cachedCalls) && cachedCalls > 0 && { cachedCalls }),
     ...(Array.isArray(models) && { models: models.map(String).sort() }),
   };
@@ -103,9 +105,20 @@ function checkedFields(usage: unknown): Fields {
   return fields;
 }
 
-function costByName(tokens: Tokens, name: string, prices: Prices | undefined): number | null {
+/** A traced call also names its provider and the model that it asked for. */
+function statedModelCost(tokens: Tokens, name: string, fields: Fields, prices: Prices | undefined): number | null {
+  const { provider, requestedModel, cachedInputTokens } = fields;
+  const [model, served] =
+    typeof provider === "string"
+      ? [{ provider, modelId: typeof requestedModel === "string" ? requestedModel : name }, name]
+      : [identityOf(name)];
+  const cost = costOf(tokens, model, served, prices);
+  // Null says that the count wasn't recorded, so the cost is known only where cached input costs the same.
+  if (cachedInputTokens !== null) return cost;
+  return cost === costOf({ ...tokens, cacheRead: tokens.input ?? 0 }, model, served, prices) ? cost : null;
+}
+
+function identityOf(name: string): ModelIdentity {
   const slash = name.indexOf("/");
-  const model: ModelIdentity =
-    slash < 0 ? { modelId: name } : { provider: name.slice(0, slash), modelId: name.slice(slash + 1) };
-  return costOf(tokens, model, undefined, prices);
+  return slash < 0 ? { modelId: name } : { provider: name.slice(0, slash), modelId: name.slice(slash + 1) };
 }

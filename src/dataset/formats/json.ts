@@ -24,12 +24,21 @@ export async function openJson(path: string, { names }: SourceOptions): Promise<
 
 /** One value a line, unless the file turns out to be a list or indented objects. */
 export async function openJsonLines(path: string, options: SourceOptions): Promise<Source> {
+  return (await spansLines(path)) ? openJson(path, options) : { kind: "document", batches: () => lineRows(path) };
+}
+
+export async function spansLines(path: string): Promise<boolean> {
   const head = (await readHead(path)).trimStart();
-  const spansLines = head.startsWith("[") ? !/\][ \t]*[\r\n]+\[/.test(head) : /^\{[ \t]*[\r\n]/.test(head);
-  return spansLines ? openJson(path, options) : { kind: "document", batches: () => lineRows(path) };
+  return head.startsWith("[") ? !/\][ \t]*[\r\n]+\[/.test(head) : /^\{[ \t]*[\r\n]/.test(head);
 }
 
 async function* lineRows(path: string): AsyncGenerator<SourceRow[]> {
+  for await (const lines of readLines(path))
+    yield lines.map((piece) => toRow(piece, piece.isUnfinished ? " The file may be cut off." : ""));
+}
+
+/** The lines that hold a row, unparsed. */
+export async function* readLines(path: string): AsyncGenerator<(Piece & { readonly isUnfinished?: true })[]> {
   let line = 0;
   let unfinished = "";
   for await (const text of readText(path)) {
@@ -37,14 +46,14 @@ async function* lineRows(path: string): AsyncGenerator<SourceRow[]> {
     lines[0] = unfinished + lines[0];
     if (lines[0].length > LONGEST_ROW) throw refusal(path, line + 1, TOO_LONG);
     unfinished = lines.pop() as string;
-    const rows: SourceRow[] = [];
+    const rows: Piece[] = [];
     for (const text of lines) {
       line++;
-      if (holdsRow(text)) rows.push(toRow({ line, text }));
+      if (holdsRow(text)) rows.push({ line, text });
     }
     yield rows;
   }
-  if (holdsRow(unfinished)) yield [toRow({ line: line + 1, text: unfinished }, " The file may be cut off.")];
+  if (holdsRow(unfinished)) yield [{ line: line + 1, text: unfinished, isUnfinished: true }];
 }
 
 async function* splitRows(path: string, names: SourceOptions["names"]): AsyncGenerator<SourceRow[]> {

@@ -13,6 +13,7 @@ export function readChatMessage(list: MessageList, message: Fields): void {
   else if (role === "user") readContent(list, "user", content);
   else if (role === "system" || role === "developer") readContent(list, "system", content);
   else throw new UnknownShape("a message", message);
+  if (Array.isArray(message.unknown)) list.markUnknown(message.unknown);
 }
 
 const READ_CALL_FIELDS = new Set(["tool_calls", "toolCalls", "function_call"]);
@@ -41,6 +42,7 @@ export function readCall(call: Fields): ToolRequest {
   if (!("args" in call) && Object.keys(call).some((key) => !/^(id|name|type|given)$/.test(key)))
     throw new UnknownShape("a tool call", call);
   const request = { ...toolRequest(call, id, name, {}), ...(call.given === true && { given: true as const }) };
+  if (Array.isArray(call.unknown)) return { ...request, args: null, unknown: ["args"] };
   if (typeof call.invalidArgs === "string") return { ...request, args: null, invalidArgs: call.invalidArgs };
   return call.args === undefined ? request : { ...request, args: snapshot(call.args) };
 }

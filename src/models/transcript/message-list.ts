@@ -50,6 +50,12 @@ export class MessageList {
     this.messages.push(message);
   }
 
+  /** Notes the fields of the last message that a trace didn't record. */
+  markUnknown(fields: readonly unknown[]): void {
+    const unknown = (["text", "toolCalls", "result"] as const).filter((field) => fields.includes(field));
+    if (unknown.length > 0) Object.assign(this.messages.at(-1) ?? {}, { unknown });
+  }
+
   end(): void {
     this.#draft = undefined;
   }

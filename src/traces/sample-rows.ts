@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { glob } from "tinyglobby";
+import { checkReadable, shownPath } from "../dataset/paths.ts";
+import { describeError, errorText, RefusalError } from "../evaluation/errors.ts";
+import type { SampleRow } from "../evaluation/sample.ts";
+import { count } from "../values/text.ts";
+import type { MapTrace, TraceSpan } from "./load-traces.ts";
+import { readTraceFiles } from "./read-trace-files.ts";
+import type { Trace } from "./trace.ts";
+import { traceSample } from "./trace-sample.ts";
+
+export async function findFiles(patterns: readonly string[], evalFile: string | undefined): Promise<string[]> {
+  const files: string[] = [];
+  for (const pattern of patterns) {
+    const matches = existsSync(pattern) ? [] : await glob(pattern, { absolute: true });
+    if (matches.length === 0) await checkReadable(pattern, evalFile);
+    files.push(...(matches.length > 0 ? matches.sort() : [pattern]));
+  }
+  return [...new Set(files)];
+}
+
+/** Every trace with a model call as a sample, and what is wrong with each request that can't be read. */
+export async function* sampleRows(
+  files: readonly string[],
+  map: MapTrace<unknown> | undefined,
+  positionsPerFile: number,
+): AsyncGenerator<SampleRow<unknown>[]> {
+  let [spans, hasRows] = [0, false];
+  for await (const batch of readTraceFiles(files)) {
+    const rows: SampleRow<unknown>[] = [];
+    for (const row of batch) {
+      const position = row.file * positionsPerFile + row.position;
+      if ("problem" in row) rows.push({ position, problem: row.problem });
+      else spans += row.trace.spans.size;
+      const sample = "trace" in row && traceSample(row.id, row.trace);
+      hasRows ||= "problem" in row || Boolean(sample);
+      if (!sample) continue;
+      try {
+        const mapped = map ? await map(sample, spansOf(row.trace)) : sample;
+        if (mapped !== undefined) rows.push({ position, sample: mapped });
+      } catch (error) {
+        rows.push({ position, problem: `map threw on the trace ${row.id}: ${errorText(describeError(error))}` });
+      }
+    }
+    yield rows;
+  }
+  if (hasRows) return;
+  const advice =
+    spans === 0
+      ? "There are no spans. Give the files of spans, together with any of log records."
+      : `None of ${count(spans, "span")} is one under the GenAI conventions, OpenInference or the AI SDK's. Instrument the model's client.`;
+  throw new RefusalError(`No model call is in ${files.slice(0, 3).map(shownPath).join(", ")}. ${advice}`, {
+    code: "no-model-calls",
+    data: { files, spans },
+  });
+}
+
+function spansOf(trace: Trace): TraceSpan[] {
+  return trace
+    .tree()
+    .map(({ span: { id, parentId, name, attributes } }) => ({ id, parentId, name, attributes: attributes.toObject() }));
+}
