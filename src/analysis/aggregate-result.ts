@@ -9,7 +9,7 @@ export interface FlatResult {
   readonly tables: Map<string, CountTable>;
 }
 
-const MOST_DEPTH = 8;
+const MAX_DEPTH = 8;
 
 /** Throws at anything that is no figure, table or record of them. */
 export function flattenResult(name: string, result: unknown): FlatResult {
@@ -18,7 +18,7 @@ export function flattenResult(name: string, result: unknown): FlatResult {
     if (isFigure(part)) flat.figures.set(path, { value: part });
     else if (isEstimate(part)) flat.figures.set(path, { value: part.value, interval: part.interval });
     else if (isTable(part)) flat.tables.set(path, part);
-    else if (isPlainObject(part) && depth < MOST_DEPTH)
+    else if (isPlainObject(part) && depth < MAX_DEPTH)
       for (const [key, child] of Object.entries(part)) visit(`${path}.${key}`, child, depth + 1);
     else throw new PlumblineError(notAFigure(part, path === name ? "" : ` for ${path}`));
   };

@@ -4,7 +4,7 @@ import type { SettledSpec } from "./metric.ts";
 
 type Histogram = MetricSummary["histogram"];
 
-const MOST_BINS = 12;
+const MAX_BINS = 12;
 const EVEN_BINS = 10;
 
 /**
@@ -18,11 +18,11 @@ export function histogram(ascending: Float64Array, { range, levels, continuous }
     steps.map((step) => ({ from: step, to: step, count: countOf(ascending, step) }));
   if (continuous) return between(ascending, evenEdges(min, max));
   const byLevel = atSteps(min === max ? [min] : (levels ?? []).map(({ value }) => value));
-  if (byLevel.length <= MOST_BINS && sum(byLevel.map(({ count }) => count)) === ascending.length) return byLevel;
+  if (byLevel.length <= MAX_BINS && sum(byLevel.map(({ count }) => count)) === ascending.length) return byLevel;
   const isWhole = [min, max, max - min].every(Number.isSafeInteger) && ascending.every(Number.isInteger);
   if (!isWhole) return between(ascending, evenEdges(min, max));
   const starts = wholeStarts(min, max);
-  return max - min < MOST_BINS ? atSteps(starts) : between(ascending, [...starts, max + 1]);
+  return max - min < MAX_BINS ? atSteps(starts) : between(ascending, [...starts, max + 1]);
 }
 
 /** Interpolated, since max − min can overflow. */
@@ -32,7 +32,7 @@ function evenEdges(min: number, max: number): number[] {
 
 /** Where bins start that are 1, 2, 5, 10, 20 or so wide: the narrowest that hold every number from `min` to `max`. */
 function wholeStarts(min: number, max: number): number[] {
-  const least = Math.ceil((max - min + 1) / MOST_BINS);
+  const least = Math.ceil((max - min + 1) / MAX_BINS);
   const power = 10 ** Math.floor(Math.log10(least));
   const width = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
   return Array.from({ length: Math.floor((max - min) / width) + 1 }, (_, at) => min + at * width);

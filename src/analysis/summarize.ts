@@ -8,7 +8,7 @@ import { formatCount } from "../values/format-count.ts";
 import { count } from "../values/text.ts";
 import { CustomAggregates } from "./aggregates.ts";
 import { compareRuns } from "./compare/compare-runs.ts";
-import { isAboutBaseline } from "./compare/compare-variants.ts";
+import { isAboutBaseline } from "./compare/why-not-compare.ts";
 import { ALL_ERRORED, judgeGates } from "./gates/judge-gates.ts";
 import { type Baseline, measureBaseline } from "./gates/regression-gate.ts";
 import { erroredRows, type MeasuredRun, measureRun } from "./measured-run.ts";
@@ -56,7 +56,7 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
   const custom = new CustomAggregates(run, stops.length > 0 ? {} : options.aggregates);
   // A shard is too small a part to hold an aggregate to: it may lack a whole class.
   const outcomes = selection.shard ? [] : custom.overall();
-  const judged = selection.shard ? { gates: [], problems: [] } : judgeGates(run, custom, baseline);
+  const judged = selection.shard ? { gates: [], problems: [], notes: [] } : judgeGates(run, custom, baseline);
   const gates = settled ? settledResults(judged.gates, settled) : judged.gates;
   const slices = summarizeSlices(run);
   const worse = table.isCutShort ? [] : findWorseSlices(run, slices, metrics);
@@ -98,7 +98,7 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     notes: [],
     worst: worstTrials(run, { ...metrics, ...usage }, gates, errored),
   };
-  summary.notes = notesOn(run, summary);
+  summary.notes = [...judged.notes, ...notesOn(run, summary)];
   addJudgeNotes(summary);
   if (ending && stops.length === 0) summary.notes.unshift(ending.note);
   addAgreement(run, summary, (key) => partition(table, key));

@@ -15,8 +15,8 @@ export interface WorseSlice {
 }
 
 /** Each test reads the whole run, so only the slices that look worst are tested. */
-const MOST_TESTED = 8;
-const LEAST_GAP = 2;
+const MAX_TESTED = 8;
+const MIN_GAP = 2;
 
 /** Bonferroni's correction covers every slice and every metric with a direction. The worst comes first. */
 export function findWorseSlices(
@@ -32,11 +32,11 @@ export function findWorseSlices(
   return directed
     .flatMap((metric) =>
       slices
-        .filter((slice) => gap(slice, metric, overall) > LEAST_GAP)
+        .filter((slice) => gap(slice, metric, overall) > MIN_GAP)
         .map((slice) => ({ metric, slice, gap: gap(slice, metric, overall) })),
     )
     .sort((a, b) => b.gap - a.gap)
-    .slice(0, MOST_TESTED)
+    .slice(0, MAX_TESTED)
     .flatMap(({ metric, slice }) => {
       const restMean = restIfWorse(run, metric, slice, level);
       return restMean === null ? [] : [{ slice, metric: metric.name, restMean }];

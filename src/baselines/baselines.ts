@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { isAboutBaseline } from "../analysis/compare/compare-variants.ts";
+import { isAboutBaseline } from "../analysis/compare/why-not-compare.ts";
 import type { Baseline } from "../analysis/gates/regression-gate.ts";
 import { RunTable } from "../analysis/run-table.ts";
 import { PlumblineError, RefusalError } from "../evaluation/errors.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
-import { isAboutBaseline } from "../analysis/compare/compare-variants.ts";
+import { isAboutBaseline } from "../analysis/compare/why-not-compare.ts";
 import { againstThreshold } from "../analysis/gates/judgement.ts";
 import { RunTable } from "../analysis/run-table.ts";
 import { PlumblineError, RefusalError } from "../evaluation/errors.ts";

@@ -25,16 +25,23 @@ export interface MetricComparison extends Shift {
   improved: number;
   regressed: number;
   verdict: Verdict;
+  /** No sample moved, and none newly errored. The verdict is then "inconclusive", and reports say "unchanged". */
+  unchanged?: true;
+  /** How many trials errored in the second run alone. With a direction they count as the worst score, and as regressions. */
+  newErrors?: number;
   /** How many samples this metric scored in both runs. */
   paired: number;
   /** The samples that moved most each way, at most 20 and never held-out ones. */
   improvedIds: string[];
   regressedIds: string[];
-  /** When inconclusive: the smallest change this dataset could detect, and about how many samples would settle it. */
+  /** When inconclusive: the smallest change that this dataset could detect. */
   detectable?: number;
+  /** When inconclusive, but with an adjusted p-value under 0.2: about how many samples would show the change, if it is real. */
   samplesNeeded?: number;
   /** Its evaluator's code differs between the runs, so the change may lie in the measure. */
   evaluatorEdited?: true;
+  /** Its evaluator gave one sample and output different scores in the two runs: it has changed, or isn't deterministic. */
+  evaluatorInconsistent?: true;
   /** The change on the held-out samples alone. */
   holdout?: Shift;
   /** With labels: the change in agreement with them. */
@@ -57,6 +64,10 @@ export interface Change {
 export interface Comparison {
   before: RunReference;
   after: RunReference;
+  /** Over all metrics. "mixed" has both a better and a worse one. Absent in comparisons stored by version 0.1. */
+  verdict?: Verdict | "mixed" | "unchanged";
+  /** The samples were chosen by id or by their results, so no metric is tested. */
+  chosenSamples?: true;
   paired: number;
   onlyBefore: number;
   onlyAfter: number;

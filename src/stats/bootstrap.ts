@@ -11,11 +11,11 @@ export interface BootstrapOptions {
   budgetMs?: number;
 }
 
-const LEAST_RESAMPLES = 200;
-const MOST_RESAMPLES = 1000;
+const MIN_RESAMPLES = 200;
+const MAX_RESAMPLES = 1000;
 const DRAWS = 2_000_000;
 /** A statistic that is undefined on more resamples than this has no interval. */
-const MOST_UNDEFINED = 0.1;
+const MAX_UNDEFINED = 0.1;
 
 /**
  * The 95% percentile bootstrap interval (Efron 1979) of any statistic. Each item of `clusters` is drawn as a whole,
@@ -38,7 +38,7 @@ export function bootstrapEach<T>(
   statistics: (resample: T[]) => ArrayLike<number | null>,
   { seed = 0, resamples = resamplesFor(clusters.length), budgetMs = 2000 }: BootstrapOptions = {},
 ): (Interval | null)[] | null {
-  checkCount("resamples", resamples, LEAST_RESAMPLES);
+  checkCount("resamples", resamples, MIN_RESAMPLES);
   if (budgetMs !== Infinity) checkNumber("budgetMs", budgetMs, [0, Infinity]);
   const n = clusters.length;
   if (n < 2) return null;
@@ -50,18 +50,18 @@ export function bootstrapEach<T>(
     for (let i = 0; i < n; i++) resample[i] = clusters[Math.floor(random() * n)] as T;
     rows.push(Array.from(statistics(resample)));
     const spent = performance.now() - start;
-    const isHopeless = spent > budgetMs / 10 && (spent / rows.length) * LEAST_RESAMPLES > 2 * budgetMs;
+    const isHopeless = spent > budgetMs / 10 && (spent / rows.length) * MIN_RESAMPLES > 2 * budgetMs;
     if (spent > budgetMs || isHopeless) break;
   }
-  if (rows.length < LEAST_RESAMPLES) return null;
+  if (rows.length < MIN_RESAMPLES) return null;
   return (rows[0] ?? []).map((_, column) => {
     const defined = rows.map((row) => row[column]).filter((value): value is number => Number.isFinite(value));
-    return defined.length < (1 - MOST_UNDEFINED) * rows.length ? null : centralInterval(defined);
+    return defined.length < (1 - MAX_UNDEFINED) * rows.length ? null : centralInterval(defined);
   });
 }
 
 function resamplesFor(clusters: number): number {
-  return Math.max(LEAST_RESAMPLES, Math.min(MOST_RESAMPLES, Math.floor(DRAWS / clusters)));
+  return Math.max(MIN_RESAMPLES, Math.min(MAX_RESAMPLES, Math.floor(DRAWS / clusters)));
 }
 
 /** The middle 95% of one or more draws. */

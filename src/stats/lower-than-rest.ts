@@ -6,8 +6,8 @@ import { seededRandom } from "./random.ts";
 import { mean, sum } from "./sum.ts";
 
 const ENOUGH_HITS = 50;
-const MOST_DRAWS = 20_000;
-const MOST_WORK = 5e6;
+const MAX_DRAWS = 20_000;
+const MAX_WORK = 5e6;
 /** Lyapunov's ratio, below which a sum is taken as normal. */
 const NEARLY_NORMAL = 0.1;
 
@@ -69,7 +69,7 @@ function permutationTest(ascending: Float64Array, range: Range): SliceTest {
 /** Besag and Clifford's (1991) sequential p-value, which stops early on an unremarkable slice. */
 function shareOfDraws(pool: Float64Array, size: number, isHit: (total: number) => boolean): number {
   const random = seededRandom("slices");
-  const draws = Math.max(1000, Math.min(MOST_DRAWS, Math.floor(MOST_WORK / size)));
+  const draws = Math.max(1000, Math.min(MAX_DRAWS, Math.floor(MAX_WORK / size)));
   const lastDrawnIn = new Uint16Array(pool.length);
   let hits = 0;
   for (let draw = 1; draw <= draws; draw++) {

@@ -6,10 +6,10 @@ import { scoreInterval } from "./mean-interval.ts";
 
 /** The normal quantile for finding a change four times in five. */
 const Z_POWER = 0.8416212335729143;
-const MOST_SAMPLES = 1e9;
+const MAX_SAMPLES = 1e9;
 
 /** The fewest pairs that can be significant when Holm's correction covers `tests` comparisons: 6 for one. */
-export function leastPairs(tests = 1): number {
+export function minPairs(tests = 1): number {
   checkCount("tests", tests, 1);
   return Math.floor(Math.log2(tests / ALPHA)) + 2;
 }
@@ -24,7 +24,7 @@ export function leastPairs(tests = 1): number {
 export function detectableChange({ n, spread }: PairedComparison, tests = 1): number | null {
   const span = spread.range?.[1];
   const move = spread.typicalMove || span;
-  if (n < leastPairs(tests) || move === undefined) return null;
+  if (n < minPairs(tests) || move === undefined) return null;
   const k = (zCritical(ALPHA / tests) + Z_POWER) ** 2 / spread.n;
   const step = move * spread.unmoved;
   const half = (k * step) / 2;
@@ -40,23 +40,24 @@ export function detectableChange({ n, spread }: PairedComparison, tests = 1): nu
  * @example samplesNeeded(comparison) // 430
  */
 export function samplesNeeded({ n, difference, spread }: PairedComparison, tests = 1): number | null {
-  const least = Math.max(leastPairs(tests), n + 1);
+  const least = Math.max(minPairs(tests), n + 1);
   const reach = zCritical(ALPHA / tests) * Math.hypot(spread.stdDev, difference) + Z_POWER * spread.stdDev;
   const needed = Math.ceil((reach / difference) ** 2 * (n / spread.n));
-  return needed <= MOST_SAMPLES ? Math.max(least, needed) : null;
+  return needed <= MAX_SAMPLES ? Math.max(least, needed) : null;
 }
 
 /**
- * About how many pairs in all would lift the lower of `bounds` above −`margin`, if they looked like these. Where
- * lower is better, compare with the sides swapped. Null if the observed drop is itself `margin` or more.
+ * About how many pairs in all would lift the lower of `bounds` above −`margin` four times in five, were the observed
+ * difference the true one. Where lower is better, compare with the sides swapped. Null if the observed drop is itself `margin` or more.
  *
  * @example samplesToRuleOut(comparison, 0.1) // 85
  */
 export function samplesToRuleOut({ n, spread }: PairedComparison, margin: number): number | null {
   checkNumber("margin", margin, [0, Infinity]);
   const suffices = (pairs: number) => {
-    const bounds = scoreInterval({ ...spread, n: (pairs * spread.n) / n }, spread.range);
-    return bounds !== null && bounds[0] > -margin;
+    const effective = (pairs * spread.n) / n;
+    const bounds = scoreInterval({ ...spread, n: effective }, spread.range);
+    return bounds !== null && bounds[0] - (Z_POWER * spread.stdDev) / Math.sqrt(effective) > -margin;
   };
-  return suffices(MOST_SAMPLES) ? Math.ceil(bisect(1, MOST_SAMPLES, suffices)) : null;
+  return suffices(MAX_SAMPLES) ? Math.ceil(bisect(1, MAX_SAMPLES, suffices)) : null;
 }

@@ -24,7 +24,7 @@ const BETS = [
   { gap: 0.7, share: 0.2 },
 ];
 /** No bet may lose more than this share of its money on one value. */
-const MOST_AT_STAKE = 0.9;
+const MAX_AT_STAKE = 0.9;
 /** Keeps rounding from settling a mean that lies exactly on the threshold. */
 const TOLERANCE = 1e-9;
 
@@ -54,7 +54,7 @@ class Gambler {
     const boldness = (isEndless ? 1 : this.#size / left) / Math.sqrt(this.#squares / (this.#seen + 1));
     let money = 0;
     for (const purse of this.#purses) {
-      purse.money *= 1 + Math.min(purse.gap * boldness, MOST_AT_STAKE / fair) * (value - fair);
+      purse.money *= 1 + Math.min(purse.gap * boldness, MAX_AT_STAKE / fair) * (value - fair);
       money += purse.money;
     }
     this.#total += value;

@@ -4,11 +4,11 @@ import { mean, sum } from "./sum.ts";
 
 /** Sums closer than this, with the largest difference as 1, are a tie. */
 const TOLERANCE = 1e-9;
-const MOST_CONVOLUTION_STEPS = 2e7;
-const MOST_ENUMERATED = 20;
-const LEAST_FOR_SADDLEPOINT = 100;
+const MAX_CONVOLUTION_STEPS = 2e7;
+const MAX_ENUMERATED = 20;
+const MIN_FOR_SADDLEPOINT = 100;
 const FLIPS = 10_000;
-const MOST_FLIPPED = 300;
+const MAX_FLIPPED = 300;
 /** Each random number gives three bytes of signs. */
 const BYTES_PER_DRAW = 3;
 
@@ -48,13 +48,13 @@ function upperTail(sizes: Float64Array, observed: number): number {
   const against = Math.max(0, (sum(sizes) - observed) / 2);
   if (step > 0) {
     const steps = Math.round(against / step);
-    if (n * steps <= MOST_CONVOLUTION_STEPS && n <= 20_000) return byConvolution(sizes, step, steps);
+    if (n * steps <= MAX_CONVOLUTION_STEPS && n <= 20_000) return byConvolution(sizes, step, steps);
     if (Math.round(1 / step) === 1) return lowerTail(steps, [0, n], (x) => (n - x) / (x + 1));
   }
   if (against === 0) return 0;
-  if (n <= MOST_ENUMERATED) return byEnumeration(sizes, observed);
+  if (n <= MAX_ENUMERATED) return byEnumeration(sizes, observed);
   // On a grid, sums lie two steps apart, so one step is the continuity correction.
-  return effectiveCount(sizes) >= LEAST_FOR_SADDLEPOINT
+  return effectiveCount(sizes) >= MIN_FOR_SADDLEPOINT
     ? bySaddlepoint(sizes, observed - step)
     : byFlips(sizes, observed);
 }
@@ -152,10 +152,10 @@ function cumulants(sizes: Float64Array, tilt: number) {
 /** Flips the largest sizes, eight at a time; the many small ones, if any, add up to one normal draw. */
 function byFlips(sizes: Float64Array, observed: number): number {
   const random = seededRandom("sign-flip");
-  const flipped = sizes.subarray(-MOST_FLIPPED);
+  const flipped = sizes.subarray(-MAX_FLIPPED);
   const bytes = Math.ceil(flipped.length / 8);
   const sumsByByte = Array.from({ length: bytes }, (_, byte) => signedSums(flipped.subarray(8 * byte, 8 * byte + 8)));
-  const restStdDev = Math.sqrt(sum(sizes.subarray(0, -MOST_FLIPPED).map((size) => size * size)));
+  const restStdDev = Math.sqrt(sum(sizes.subarray(0, -MAX_FLIPPED).map((size) => size * size)));
   let hits = 0;
   for (let flip = 0; flip < FLIPS; flip++) {
     let total = restStdDev * drawNormal(random);

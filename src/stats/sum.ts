@@ -70,7 +70,7 @@ interface Exact {
   exponent: number;
 }
 
-const LEAST_EXPONENT = -1074;
+const MIN_EXPONENT = -1074;
 const bits = new DataView(new ArrayBuffer(8));
 // The upper 21 and lower 32 bits of the significands, added up by exponent. Both are all zero between calls.
 const uppers = new Float64Array(2047);
@@ -100,7 +100,7 @@ function exactSum(values: ArrayLike<number>): Exact {
     digits = (digits << 1n) + (BigInt(uppers[bin] as number) << 32n) + BigInt(lowers[bin] as number);
     uppers[bin] = lowers[bin] = 0;
   }
-  return { digits, exponent: first + LEAST_EXPONENT };
+  return { digits, exponent: first + MIN_EXPONENT };
 }
 
 /** The nearest number to the exact quotient; a tie goes to the even one. */
@@ -109,7 +109,7 @@ function roundQuotient({ digits, exponent }: Exact, divisor: number): number {
   if (digits < 0n) return -roundQuotient({ digits: -digits, exponent }, divisor);
   const guardBits = 128;
   const quotient = (digits << BigInt(guardBits)) / BigInt(divisor);
-  const dropped = Math.max(quotient.toString(2).length - 53, LEAST_EXPONENT - exponent + guardBits);
+  const dropped = Math.max(quotient.toString(2).length - 53, MIN_EXPONENT - exponent + guardBits);
   const kept = quotient >> BigInt(dropped);
   const rest = quotient - (kept << BigInt(dropped));
   const half = 1n << BigInt(dropped - 1);

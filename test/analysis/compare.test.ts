@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { compareRuns, compareWithFirst } from "../../src/analysis/compare/compare-runs.ts";
 import { rankRuns } from "../../src/analysis/compare/rank-runs.ts";
-import { RunTable } from "../../src/analysis/run-table.ts";
 import { summarize } from "../../src/analysis/summarize.ts";
 import { judge } from "../../src/index.ts";
 import { renderComparison } from "../../src/reporters/terminal/render-comparison.ts";
@@ -10,9 +9,8 @@ import { PLAIN_STYLE } from "../../src/reporters/text.ts";
 import { agreement } from "../../src/stats/index.ts";
 import { shuffle } from "../../src/stats/random.ts";
 import { encodeSettings } from "../../src/values/settings.ts";
-import { codes, errored, ignored, logOf, repeated, times, valuesOf } from "./support.ts";
+import { codes, errored, ignored, repeated, tableOf, times, valuesOf } from "./support.ts";
 
-const tableOf = (trials, header = {}) => RunTable.read(logOf(trials, header));
 const run = (values, header = {}) => tableOf(valuesOf(values), header);
 const passes = (n, passing) => times(n, (i) => i < passing);
 const edited = { source: { "app.ts": "2" } };
@@ -105,10 +103,10 @@ describe("pairing", () => {
     expect(codes(notes)).toEqual(["unequal-repeats"]);
   });
 
-  test("leaves out what either run ignored or errored on, and says so", () => {
+  test("leaves out what either run ignored, and says so", () => {
     const { metrics, notes } = compareRuns(run([true, ignored(), true, false]), run([errored(), false, true, true]));
-    expect(metrics.x).toMatchObject({ paired: 2, before: 0.5, after: 1 });
-    expect(notes).toContainEqual({ code: "unscored-pairs", message: expect.stringContaining("x (2)") });
+    expect(metrics.x).toMatchObject({ paired: 3, before: 2 / 3, after: 2 / 3, newErrors: 1 });
+    expect(notes).toContainEqual({ code: "unscored-pairs", message: expect.stringContaining("x (1)") });
   });
 
   test("held-out samples count, and are never named", () => {
@@ -342,7 +340,7 @@ describe("regression gates", () => {
     summarize(run(after, { gates, ...header }), { baseline: run(before, header), durationMs: 0 });
 
   test.each([
-    [significant, 100, 78, "passed", /up to 0.0\d+ is not ruled out/],
+    [significant, 100, 78, "passed", /up to 7.0 pts is not ruled out/],
     [significant, 100, 70, "failed", /significantly worse/],
     [significant, 100, 95, "passed", /ruled out/],
     [margin, 100, 79, "passed", /up to/],

@@ -59,3 +59,9 @@ export function logOf(trials, { gates = () => [], ...header }: any = {}) {
 export function summaryFor(trials, { aggregates, problems, ...header }: any = {}) {
   return summarize(RunTable.read(logOf(trials, header)), { aggregates, problems, durationMs: 1200 });
 }
+
+/** A run to compare. Other scores come with other outputs, as they do from a sound evaluator. */
+export function tableOf(trials, header = {}) {
+  const withOutputs = trials.map((trial) => ({ output: JSON.stringify(trial.measurements ?? null), ...trial }));
+  return RunTable.read(logOf(withOutputs, header));
+}

@@ -10,7 +10,7 @@ import {
 } from "../../src/stats/index.ts";
 import { lowerThanRest } from "../../src/stats/lower-than-rest.ts";
 import { shuffle } from "../../src/stats/random.ts";
-import { leastPairs } from "../../src/stats/sample-size.ts";
+import { minPairs } from "../../src/stats/sample-size.ts";
 import reference from "./reference.json";
 import { near, repeated } from "./support.ts";
 
@@ -93,9 +93,9 @@ test("Holm's correction agrees with statsmodels", () => {
   expect(() => holm([1.2])).toThrow("pValues[0]");
 });
 
-test.each([1, 2, 5, 40])("leastPairs is the first size that %i tests can find significant", (tests) => {
-  expect(flipped(leastPairs(tests), 0).smallestPValue * tests).toBeLessThan(0.05);
-  expect(flipped(leastPairs(tests) - 1, 0).pValue * tests).toBeGreaterThanOrEqual(0.05);
+test.each([1, 2, 5, 40])("minPairs is the first size that %i tests can find significant", (tests) => {
+  expect(flipped(minPairs(tests), 0).smallestPValue * tests).toBeLessThan(0.05);
+  expect(flipped(minPairs(tests) - 1, 0).pValue * tests).toBeGreaterThanOrEqual(0.05);
 });
 
 test("the detectable change is the textbook's on continuous scores, and takes several flips on pass/fail", () => {

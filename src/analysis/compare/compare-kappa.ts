@@ -6,8 +6,8 @@ import { normalTail, Z } from "../../stats/distributions.ts";
 import type { Level, Weighting } from "../../stats/scale.ts";
 import type { Metric } from "../metric.ts";
 import type { RunTable } from "../run-table.ts";
-import { type Metrics, movers, untested } from "./compare-metric.ts";
-import { isHeldOut, type Pairing, type Two } from "./pairing.ts";
+import { movers, untested } from "./compare-metric.ts";
+import { isHeldOut, type Metrics, type PairedScores, type Pairing, type Two } from "./pairing.ts";
 
 /** A sample with the same label in both runs, and its place in their pairing. */
 interface Rated {
@@ -24,7 +24,7 @@ export function kappaShift(pairing: Pairing, metrics: Metrics): MetricComparison
 
 /** Compares two judges, whose scores mean different things, by how well each agrees with the labels. */
 export function compareJudges(pairing: Pairing, metrics: Metrics): MetricComparison | undefined {
-  const rated = ratedSamples(pairing, metrics);
+  const { rated, ...distances } = distancesFromLabels(pairing, metrics);
   const kappa = shiftOn(rated, pairing, metrics);
   if (!kappa) return undefined;
   const holdout = shiftOn(
@@ -32,19 +32,22 @@ export function compareJudges(pairing: Pairing, metrics: Metrics): MetricCompari
     pairing,
     metrics,
   );
-  const rowsIn = (side: 0 | 1) => Uint32Array.from(rated, ({ at }) => pairing.rows[side][at] as number);
-  const misses = (side: "before" | "after") => Float64Array.from(rated, (one) => distance(one.label, one[side]));
   return {
     ...untested(metrics[1].spec, rated.length),
-    ...movers(
-      { tables: pairing.tables, rows: [rowsIn(0), rowsIn(1)], values: [misses("before"), misses("after")] },
-      "lower",
-    ),
+    ...movers(distances, "lower"),
     better: "higher",
     pValue: pValueOf(kappa),
     kappa,
     ...(holdout && { holdout }),
   };
+}
+
+/** How far each run's score lies from the label, on the samples that both have with the same label. */
+export function distancesFromLabels(pairing: Pairing, metrics: Metrics): PairedScores & { rated: Rated[] } {
+  const rated = ratedSamples(pairing, metrics);
+  const rowsIn = (side: 0 | 1) => Uint32Array.from(rated, ({ at }) => pairing.rows[side][at] as number);
+  const misses = (side: "before" | "after") => Float64Array.from(rated, (one) => distance(one.label, one[side]));
+  return { tables: pairing.tables, rows: [rowsIn(0), rowsIn(1)], values: [misses("before"), misses("after")], rated };
 }
 
 function ratedSamples({ tables, rows }: Pairing, metrics: Metrics): Rated[] {

@@ -6,11 +6,14 @@ import { mean } from "../../stats/sum.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import { categoryCounts, scoresOf } from "../scores.ts";
+import { comparedScores } from "./compared-scores.ts";
 import { pairedTest } from "./paired-test.ts";
-import { isHeldOut, type PairedScores, type Pairing, pairedScores, type Read, readerOf } from "./pairing.ts";
+import { isHeldOut, type Metrics, type PairedScores, type Pairing, pairedScores, type Read } from "./pairing.ts";
 
-const MOST_IDS = 20;
-const MOST_CATEGORIES = 10;
+const MAX_IDS = 20;
+const MAX_CATEGORIES = 10;
+/** A weaker sign of a change is mostly noise, which no number of samples would turn into a verdict. */
+const MAX_PROMISING_P_VALUE = 0.2;
 
 type Direction = MetricComparison["better"];
 
@@ -21,31 +24,27 @@ interface Measure {
   readonly range?: Range | undefined;
 }
 
-export type Metrics = readonly [before: Metric, after: Metric];
-
 /** A metric's change, whose verdict waits for the correction over everything tested with it. */
 export interface Tested {
   readonly figures: MetricComparison;
   readonly test?: PairedComparison | undefined;
 }
 
-/**
- * The change in one metric. Undefined if no sample has a score in both runs. What an edited evaluator moved is shown,
- * but has no direction and no test, since the outputs may be just as they were.
- */
-export function testMetric(
-  run: MeasuredRun,
-  pairing: Pairing,
-  metrics: Metrics,
-  isEdited: boolean,
-): Tested | undefined {
-  const [before, after] = metrics;
-  const { kind, better, range } = after.spec;
-  const isTestable = !isEdited && !pairing.tables.some((table) => table.isCutShort);
-  if (kind === "category")
-    return surestCategory(pairing, metrics, (shares) => testScores(run, shares, { kind, range: [0, 1] }, isTestable));
-  const scores = pairedScores(pairing, [readerOf(before), readerOf(after)]);
-  return testScores(run, scores, { kind, range, better: isEdited ? undefined : better }, isTestable);
+/** What may be said of a change: all, only its figures and direction, or, where the measure may have moved, not even that. */
+export type Claim = "tested" | "untested" | "undirected";
+
+/** The change in one metric. Undefined if no sample has a score in both runs. */
+export function testMetric(run: MeasuredRun, pairing: Pairing, metrics: Metrics, claim: Claim): Tested | undefined {
+  const { kind, range } = metrics[1].spec;
+  const better = claim === "undirected" ? undefined : metrics[1].spec.better;
+  const scores = comparedScores(pairing, metrics, better);
+  const isTested = claim === "tested";
+  const result =
+    kind === "category"
+      ? surestCategory(pairing, metrics, (shares) => testScores(run, shares, { kind, range: [0, 1] }, isTested))
+      : testScores(run, scores, { kind, range, better }, isTested);
+  const { newErrors } = scores;
+  return result && { ...result, figures: { ...result.figures, ...(newErrors > 0 && { newErrors }) } };
 }
 
 /** The means alone, for what gets no verdict. */
@@ -92,7 +91,7 @@ function surestCategory(
   const commonest = metrics.flatMap((metric, at) =>
     categoryCounts(metric, scoresOf(metric, pairing.tables[at]?.rows() as Uint32Array))
       .sort(([nameA, a], [nameB, b]) => b - a || (nameA < nameB ? -1 : 1))
-      .slice(0, MOST_CATEGORIES),
+      .slice(0, MAX_CATEGORIES),
   );
   const names = [...new Set(commonest.map(([name]) => name))].sort();
   const [surest] = names
@@ -139,9 +138,9 @@ class Movers {
 
   add(at: number, size: number, isHidden: boolean): void {
     this.count++;
-    if (isHidden || size <= (this.largest[MOST_IDS - 1]?.size ?? 0)) return;
+    if (isHidden || size <= (this.largest[MAX_IDS - 1]?.size ?? 0)) return;
     this.largest.splice(this.largest.findLastIndex((other) => other.size >= size) + 1, 0, { at, size });
-    this.largest.splice(MOST_IDS);
+    this.largest.splice(MAX_IDS);
   }
 }
 
@@ -167,6 +166,7 @@ export function conclude(
 ): Partial<MetricComparison> {
   const { significant, interval } = verdictOf(test, adjustedPValue);
   if (significant) return { interval, verdict: verdictFor(test.difference, better) };
-  const [detectable, needed] = [detectableChange(test, tests), samplesNeeded(test, tests)];
+  const detectable = detectableChange(test, tests);
+  const needed = adjustedPValue < MAX_PROMISING_P_VALUE ? samplesNeeded(test, tests) : null;
   return { interval, ...(detectable !== null && { detectable }), ...(needed !== null && { samplesNeeded: needed }) };
 }

@@ -1,4 +1,4 @@
-import type { Comparison, MetricComparison, RunReference } from "../../runlog/comparison.ts";
+import type { Comparison, MetricComparison, RunReference, Verdict } from "../../runlog/comparison.ts";
 import { verdictOf } from "../../stats/compare-paired.ts";
 import { holm } from "../../stats/holm.ts";
 import { ALPHA } from "../../stats/interval.ts";
@@ -6,14 +6,17 @@ import { mapEntries } from "../../values/json.ts";
 import { type MeasuredRun, measureRun, metricNamed } from "../measured-run.ts";
 import type { RunTable } from "../run-table.ts";
 import { changesBetween } from "./changes.ts";
+import { hasChosenSamples } from "./chosen-samples.ts";
 import { compareJudges, kappaShift } from "./compare-kappa.ts";
-import { conclude, type Metrics, shiftOf, type Tested, testMetric, verdictFor } from "./compare-metric.ts";
+import { conclude, shiftOf, type Tested, testMetric, verdictFor } from "./compare-metric.ts";
 import { remarksOn } from "./comparison-remarks.ts";
-import { type Pairing, pairedScores, pairSamples, readerOf, type Two } from "./pairing.ts";
+import { isInconsistent } from "./inconsistent-evaluator.ts";
+import { type Metrics, type Pairing, pairedScores, pairSamples, readerOf, type Two } from "./pairing.ts";
+import { otherSiblings } from "./sibling-runs.ts";
 import { EVALUATOR_EDITED, JUDGE_CHANGED, whyIncomparable } from "./why-incomparable.ts";
 
 /** A comparison whose verdicts wait for Holm's correction. */
-interface Draft extends Omit<Comparison, "metrics" | "warnings" | "notes"> {
+interface Draft extends Omit<Comparison, "verdict" | "metrics" | "warnings" | "notes"> {
   readonly tables: Two;
   readonly tested: Record<string, Tested>;
 }
@@ -23,11 +26,17 @@ export function compareRuns(before: RunTable, after: RunTable): Comparison {
   return compareWithFirst([before, after])[0] as Comparison;
 }
 
-/** Each later run against the first. One correction covers them all, so more runs don't bring more false verdicts. */
+/**
+ * Each later run against the first. One correction covers them all, so more runs don't bring more false verdicts. It
+ * also covers the variants that were run beside them, so a pair reads the same here as in its run's own report.
+ */
 export function compareWithFirst(tables: readonly RunTable[]): Comparison[] {
   const [first, ...others] = tables.map(measureRun);
   const drafts = others.map((other) => draft(first as MeasuredRun, other));
-  const family = drafts.flatMap(({ tested }) => Object.values(tested)).filter(({ figures }) => figures.pValue !== null);
+  const unshown = siblingDrafts(first as MeasuredRun, others);
+  const family = [...drafts, ...unshown]
+    .flatMap(({ tested }) => Object.values(tested))
+    .filter(({ figures }) => figures.pValue !== null);
   const adjusted = holm(family.map(({ figures }) => figures.pValue as number));
   for (const [at, { figures }] of family.entries()) figures.adjustedPValue = adjusted[at] as number;
   return drafts.map(({ tables: two, tested, ...facts }) => {
@@ -35,10 +44,25 @@ export function compareWithFirst(tables: readonly RunTable[]): Comparison[] {
     const movedEnds = Object.entries(tested)
       .filter(([, { test, figures }]) => test && verdictOf(test, figures.adjustedPValue as number).moved)
       .map(([name]) => name);
-    const comparison = { ...facts, metrics, warnings: [], notes: [] };
-    const circumstances = { tables: two, comparisons: drafts.length, tests: family.length, movedEnds };
+    const comparison = { ...facts, verdict: overallVerdict(Object.values(metrics)), metrics, warnings: [], notes: [] };
+    const circumstances = { tables: two, comparisons: drafts.length + unshown.length, tests: family.length, movedEnds };
     return { ...comparison, ...remarksOn(comparison, circumstances) };
   });
+}
+
+/** A run's report holds every variant to the control, whichever way round the two are named here. */
+function siblingDrafts(first: MeasuredRun, others: readonly MeasuredRun[]): Draft[] {
+  const [second] = others;
+  const isReversed = others.length === 1 && second && second.table.header.variants?.[0] === second.table.header.variant;
+  const control = isReversed ? second : first;
+  return otherSiblings([first, ...others].map(({ table }) => table)).map((table) => draft(control, measureRun(table)));
+}
+
+function overallVerdict(metrics: readonly MetricComparison[]): Comparison["verdict"] {
+  const has = (wanted: Verdict): boolean => metrics.some(({ verdict }) => verdict === wanted);
+  if (has("worse") && has("better")) return "mixed";
+  if (metrics.length > 0 && metrics.every(({ unchanged }) => unchanged)) return "unchanged";
+  return (["worse", "better", "changed"] as const).find(has) ?? "inconclusive";
 }
 
 export function referenceTo({ header: { id, evaluation, variant } }: RunTable): RunReference {
@@ -54,6 +78,24 @@ function draft(before: MeasuredRun, after: MeasuredRun): Draft {
     onlyAfter: after.table.samples - paired - pairing.changed,
     changedSamples: pairing.changed,
   };
+  const isChosen = hasChosenSamples(before, after);
+  const isTestable = !isChosen && !pairing.tables.some((table) => table.isCutShort);
+  return {
+    tables: pairing.tables,
+    before: referenceTo(before.table),
+    after: referenceTo(after.table),
+    ...counts,
+    ...(isChosen && { chosenSamples: true }),
+    changed: changesBetween(before, after, counts),
+    ...compareMetrics([before, after], pairing, isTestable),
+  };
+}
+
+function compareMetrics(
+  [before, after]: readonly [MeasuredRun, MeasuredRun],
+  pairing: Pairing,
+  isTestable: boolean,
+): Pick<Draft, "tested" | "usage" | "notCompared"> {
   const gated = new Set(after.table.header.gates.map(({ metric }) => metric));
   const [tested, usage, notCompared] = [new Map<string, Tested>(), new Map(), new Map<string, string>()];
   for (const name of new Set([...after.metrics.keys(), ...before.metrics.keys(), ...after.usage.keys()])) {
@@ -63,38 +105,43 @@ function draft(before: MeasuredRun, after: MeasuredRun): Draft {
       const shift = shiftOf(pairedScores(pairing, [readerOf(from), readerOf(to)]));
       if (shift.difference !== null) usage.set(name, shift);
     } else {
-      const { result, reason } = compareMetric(after, pairing, [from, to]);
+      const { result, reason } = compareMetric(after, pairing, [from, to], isTestable);
       if (result) tested.set(name, result);
       if (reason) notCompared.set(name, reason);
     }
   }
   return {
-    tables: pairing.tables,
-    before: referenceTo(before.table),
-    after: referenceTo(after.table),
-    ...counts,
-    changed: changesBetween(before, after, counts),
     tested: Object.fromEntries(tested),
     usage: Object.fromEntries(usage),
     notCompared: Object.fromEntries(notCompared),
   };
 }
 
-function compareMetric(run: MeasuredRun, pairing: Pairing, metrics: Metrics): { result?: Tested; reason?: string } {
+function compareMetric(
+  run: MeasuredRun,
+  pairing: Pairing,
+  metrics: Metrics,
+  isTestable: boolean,
+): { result?: Tested; reason?: string } {
   const reason = whyIncomparable(...metrics);
   const isEdited = reason === EVALUATOR_EDITED;
-  const mark = isEdited && { evaluatorEdited: isEdited };
-  const judged = (isEdited || reason === JUDGE_CHANGED) && compareJudges(pairing, metrics);
-  if (judged)
-    return { result: { figures: { ...judged, ...mark } }, reason: `${reason}, so only its kappa is compared` };
+  const isUnsteady = !reason && isInconsistent(pairing, metrics);
+  const mark = isEdited ? { evaluatorEdited: isEdited } : isUnsteady && { evaluatorInconsistent: isUnsteady };
+  const judged = (mark || reason === JUDGE_CHANGED) && compareJudges(pairing, metrics);
+  if (judged) {
+    const figures = { ...judged, ...mark, pValue: isTestable ? judged.pValue : null };
+    return { result: { figures }, reason: `${reason ?? "its evaluator changed"}, so only its kappa is compared` };
+  }
   if (reason && !isEdited) return { reason };
-  const result = testMetric(run, pairing, metrics, isEdited);
+  const result = testMetric(run, pairing, metrics, mark ? "undirected" : isTestable ? "tested" : "untested");
   if (!result) return { reason: "no sample has a score in both runs" };
   const kappa = kappaShift(pairing, metrics);
   return { result: { ...result, figures: { ...result.figures, ...(kappa && { kappa }), ...mark } } };
 }
 
-function withVerdict({ figures, test }: Tested, tests: number): MetricComparison {
+function withVerdict({ figures: found, test }: Tested, tests: number): MetricComparison {
+  const isUnchanged = found.improved + found.regressed === 0 && !found.newErrors;
+  const figures = { ...found, ...(isUnchanged && { unchanged: isUnchanged }) };
   const { adjustedPValue, better, kappa } = figures;
   if (adjustedPValue === null) return figures;
   if (test) return { ...figures, ...conclude(test, better, adjustedPValue, tests) };

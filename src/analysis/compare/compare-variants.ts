@@ -1,16 +1,12 @@
 import type { Comparison } from "../../runlog/comparison.ts";
-import type { Remark, RunSummary } from "../../runlog/summary.ts";
+import type { RunSummary } from "../../runlog/summary.ts";
 import type { RunTable } from "../run-table.ts";
 import { compareWithFirst } from "./compare-runs.ts";
+import { isAboutBaseline } from "./why-not-compare.ts";
 
 export interface FinishedRun {
   readonly table: RunTable;
   readonly summary: RunSummary;
-}
-
-/** The baseline is missing, or lacks what a gate needs. The run's own figures are sound, and can replace it. */
-export function isAboutBaseline({ code }: Remark): boolean {
-  return code === "no-baseline" || code === "stale-baseline";
 }
 
 /** Each later variant of one evaluation against the first. A shard, or a run with unsound figures, isn't compared. */

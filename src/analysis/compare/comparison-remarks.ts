@@ -1,10 +1,11 @@
 import type { Change, Comparison } from "../../runlog/comparison.ts";
-import { leastPairs } from "../../stats/sample-size.ts";
+import { minPairs } from "../../stats/sample-size.ts";
 import { formatCount } from "../../values/format-count.ts";
 import { count } from "../../values/text.ts";
 import { listed, type Messages, toRemarks } from "../remarks/wording.ts";
 import { changedFiles } from "./changed-keys.ts";
 import type { Two } from "./pairing.ts";
+import { areSiblings } from "./sibling-runs.ts";
 
 /** What the figures of a comparison don't show of how they were reached. */
 export interface Circumstances {
@@ -26,7 +27,13 @@ export function remarksOn(
     movedEnds.length > 0 &&
     `The verdict on ${listed(movedEnds)} holds only if these samples missed no rare, large change the other way. More samples would rule that out.`;
   return {
-    warnings: toRemarks({ "edited-evaluator": editedEvaluators(comparison), ...warnings, "rare-losses": rareLosses }),
+    warnings: toRemarks({
+      "edited-evaluator": editedEvaluators(comparison),
+      "inconsistent-evaluator": inconsistentEvaluators(comparison),
+      "new-errors": newErrors(comparison),
+      ...warnings,
+      "rare-losses": rareLosses,
+    }),
     notes: toRemarks({ ...notes, ...notesOn(comparison, circumstances) }),
   };
 }
@@ -39,6 +46,26 @@ function editedEvaluators({ metrics }: Comparison): string | false {
   return (
     names.length > 0 &&
     `The evaluator of ${listed(names)} was edited, so the change may lie in the measure, and gets no verdict. Use "plumbline rescore" on the earlier run, and compare with that.`
+  );
+}
+
+function inconsistentEvaluators({ metrics }: Comparison): string | false {
+  const names = Object.keys(metrics).filter(
+    (name) => metrics[name]?.evaluatorInconsistent && metrics[name].pValue === null,
+  );
+  return (
+    names.length > 0 &&
+    `The evaluator of ${listed(names)} gave one sample and output two different scores, so it has changed or isn't deterministic, and gets no verdict. If it changed, use "plumbline rescore" on the earlier run, and compare with that.`
+  );
+}
+
+function newErrors({ metrics }: Comparison): string | false {
+  const names = Object.entries(metrics).flatMap(([name, { newErrors: errors }]) =>
+    errors ? [`${name} (${formatCount(errors)})`] : [],
+  );
+  return (
+    names.length > 0 &&
+    `Trials that the first run scored errored in the second: ${listed(names)}. Where an evaluator's metric has a direction, they count as its worst score.`
   );
 }
 
@@ -78,7 +105,10 @@ function separateCauses(changed: readonly Change[], [{ header: a }, { header: b 
   return Math.max(ofKind("variant"), ofKind("judge")) + others;
 }
 
-function notesOn({ metrics, paired }: Comparison, { tables, comparisons, tests }: Circumstances): Messages {
+function notesOn(
+  { metrics, paired, chosenSamples }: Comparison,
+  { tables, comparisons, tests }: Circumstances,
+): Messages {
   const [before, after] = tables.map(({ header }) => header.repeats) as [number, number];
   const short = Object.entries(metrics)
     .filter(([, metric]) => metric.paired < paired && metric.before !== null)
@@ -87,18 +117,24 @@ function notesOn({ metrics, paired }: Comparison, { tables, comparisons, tests }
     "stopped-early":
       tables.some((table) => table.isCutShort) &&
       "A run stopped early, at a point that its scores chose, so these differences get no test and no verdict.",
+    "chosen-samples":
+      chosenSamples &&
+      "These samples were chosen by id or by their results, so they get counts and no verdict: rerun failures often pass by chance. Run the whole dataset to test the change.",
+    "keep-a-fresh-run":
+      areSiblings(tables[0].header, tables[1].header) &&
+      !tables[1].header.recorded &&
+      "The best of several variants scores high partly by luck. Run the one that you choose again, and keep that run as the baseline.",
     "many-comparisons":
       comparisons > 1 &&
       tests > 0 &&
       `The verdicts allow for ${formatCount(comparisons)} comparisons with the same run, so each is stricter than it would be alone.`,
     "too-few-pairs":
       tests > 0 &&
-      paired < leastPairs(tests) &&
-      `No change can be significant on fewer than ${count(leastPairs(tests), "sample")}.`,
+      paired < minPairs(tests) &&
+      `No change can be significant on fewer than ${count(minPairs(tests), "sample")}.`,
     "unequal-repeats":
       before !== after &&
       `The runs have ${before} and ${after} repeats. A fair test takes equally many, so it uses ${Math.min(before, after)} from each.`,
-    "unscored-pairs":
-      short.length > 0 && `Samples that either run ignored or errored on are left out: ${listed(short)}.`,
+    "unscored-pairs": short.length > 0 && `Samples with no score in one of the runs are left out: ${listed(short)}.`,
   };
 }

@@ -7,6 +7,10 @@ type Each<Runs extends readonly unknown[], T> = { readonly [At in keyof Runs]: T
 
 type Tables = readonly RunTable[];
 export type Two = readonly [before: RunTable, after: RunTable];
+export type Metrics = readonly [before: Metric, after: Metric];
+
+/** Whether each run gives as many of a sample's repeats as the others have, or all of its own. */
+export type Repeats = "equal" | "all";
 
 /** The samples that several runs share, in the last run's order. */
 export interface Pairing<Runs extends Tables = Two> {
@@ -55,25 +59,35 @@ export function pairSamples<const Runs extends Tables>(
 }
 
 /**
- * Averages each sample's repeats, taking equally many from every run: a mean of five is spread differently from a
- * single try, which the sign-flip test would take for a change.
+ * Averages each sample's repeats. The sign-flip test needs equally many from every run: a mean of five is spread
+ * differently from a single try, which it would take for a change. Intervals and the sequential test can use all.
  */
-export function pairedScores<Runs extends Tables>(pairing: Pairing<Runs>, reads: Each<Runs, Read>): PairedScores<Runs> {
+export function pairedScores<Runs extends Tables>(
+  pairing: Pairing<Runs>,
+  reads: Each<Runs, Read>,
+  repeats: Repeats = "equal",
+): PairedScores<Runs> {
   const size = pairing.rows[0]?.length ?? 0;
   const sides = pairing.tables.map((table, at) => ({
     read: reads[at] as Read,
     shared: pairing.rows[at] as Rows,
     tries: new Float64Array(table.header.repeats),
+    found: 0,
     values: new Float64Array(size),
   }));
   const isScored = new Uint8Array(size);
   let scored = 0;
   for (let at = 0; at < size; at++) {
-    let least = Number.POSITIVE_INFINITY;
-    for (const { read, shared, tries } of sides) least = Math.min(least, readTries(read, shared[at] as number, tries));
-    if (least === 0) continue;
-    for (const { tries, values } of sides)
-      values[scored] = (least === 1 ? tries[0] : mean(tries.subarray(0, least))) as number;
+    let fewest = Number.POSITIVE_INFINITY;
+    for (const side of sides) {
+      side.found = readTries(side.read, side.shared[at] as number, side.tries);
+      fewest = Math.min(fewest, side.found);
+    }
+    if (fewest === 0) continue;
+    for (const { tries, found, values } of sides) {
+      const used = repeats === "all" ? found : fewest;
+      values[scored] = (used === 1 ? tries[0] : mean(tries.subarray(0, used))) as number;
+    }
     isScored[at] = 1;
     scored++;
   }

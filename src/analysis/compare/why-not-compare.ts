@@ -1,5 +1,10 @@
 import type { LogReader } from "../../runlog/reader.ts";
-import { isAboutBaseline } from "./compare-variants.ts";
+import type { Remark } from "../../runlog/summary.ts";
+
+/** The baseline is missing, or lacks what a gate needs. The run's own figures are sound, and can replace it. */
+export function isAboutBaseline({ code }: Remark): boolean {
+  return code === "no-baseline" || code === "stale-baseline" || code === "chosen-samples";
+}
 
 /** Why these stored runs shouldn't be compared, if they shouldn't. Reads only the two ends of each log. */
 export function whyNotCompare(logs: readonly LogReader[]): string | undefined {

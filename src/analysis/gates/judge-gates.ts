@@ -7,19 +7,22 @@ import type { CustomAggregates } from "../aggregates.ts";
 import { erroredRows, type MeasuredRun, metricNamed, rowsIn } from "../measured-run.ts";
 import { measurementOf } from "../measurement-result.ts";
 import type { Metric } from "../metric.ts";
+import { toRemarks } from "../remarks/wording.ts";
 import type { Rows, RunTable } from "../run-table.ts";
 import { scoresOf } from "../scores.ts";
 import { partition } from "../slices.ts";
 import { AGGREGATE_PREFIX, judgeAggregateGate } from "./aggregate-gate.ts";
+import { judgeRegressions } from "./judge-regressions.ts";
 import { isUnjudged, type Judgement, type Unjudged } from "./judgement.ts";
 import { judgeKappaGate } from "./kappa-gate.ts";
 import { judgeMetricGate } from "./metric-gate.ts";
-import { type Baseline, judgeRegressions, type Regression, testRegression } from "./regression-gate.ts";
+import { type Baseline, type Regression, testRegression } from "./regression-gate.ts";
 
 export interface JudgedGates {
   readonly gates: GateResult[];
   /** One for each cause that leaves gates with no figure to judge. */
   readonly problems: Remark[];
+  readonly notes: Remark[];
 }
 
 interface Cause extends Unjudged {
@@ -36,8 +39,9 @@ export function judgeGates(
 ): JudgedGates {
   const causes = new Map<string, Cause>();
   const outcomes = run.table.header.gates.map((gate) => judge(run, aggregates, baseline, gate));
-  const regressions = judgeRegressions(outcomes.filter((outcome) => "test" in outcome));
-  const gates = run.table.header.gates.map((gate, at): GateResult => {
+  const regressions = judgeRegressions(outcomes.filter((outcome) => outcome !== undefined && "test" in outcome));
+  const gates = run.table.header.gates.flatMap((gate, at): GateResult | [] => {
+    if (!outcomes[at]) return [];
     const description = describeGate(gate);
     const judgement = regressions.get(outcomes[at] as Regression) ?? (outcomes[at] as Judgement);
     if (!isUnjudged(judgement)) return { description, ...judgement, gate };
@@ -45,7 +49,12 @@ export function judgeGates(
     causes.set(reason, { code, reason, gates: [...(causes.get(reason)?.gates ?? []), description] });
     return { description, value: null, passed: false, ...detail, gate };
   });
-  return { gates, problems: [...causes.values()].map(problemOf) };
+  const notes = toRemarks({
+    "regression-gates-skipped":
+      outcomes.includes(undefined) &&
+      "Regression gates aren't judged on samples that were chosen by id or by their results. Run the whole dataset for their verdict.",
+  });
+  return { gates, problems: [...causes.values()].map(problemOf), notes };
 }
 
 function problemOf({ code, reason, gates }: Cause): Remark {
@@ -58,7 +67,7 @@ function judge(
   aggregates: CustomAggregates,
   baseline: Baseline<MeasuredRun>,
   gate: Gate,
-): Judgement | Regression {
+): Judgement | Regression | undefined {
   const rows = rowsIn(run.table, gate.slice);
   if (rows.length === 0) return { code: "empty-slice", reason: whyEmpty(run.table, gate) };
   if (isThresholdGate(gate) && gate.metric.startsWith(AGGREGATE_PREFIX))

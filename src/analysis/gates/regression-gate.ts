@@ -1,12 +1,11 @@
 import type { RegressionGate } from "../../evaluation/gate.ts";
 import type { PairedComparison } from "../../stats/compare-paired.ts";
-import { holm } from "../../stats/holm.ts";
-import { ALPHA } from "../../stats/interval.ts";
-import { leastPairs, samplesToRuleOut } from "../../stats/sample-size.ts";
 import { formatCount } from "../../values/format-count.ts";
 import { count } from "../../values/text.ts";
+import { hasChosenSamples } from "../compare/chosen-samples.ts";
+import { type ComparedScores, comparedScores } from "../compare/compared-scores.ts";
 import { pairedTest } from "../compare/paired-test.ts";
-import { type PairedScores, pairedScores, pairSamples, type Read, readerOf } from "../compare/pairing.ts";
+import { type PairedScores, pairedScores, pairSamples, type Read, type Repeats } from "../compare/pairing.ts";
 import { EVALUATOR_EDITED, whyIncomparable } from "../compare/why-incomparable.ts";
 import { Grouping } from "../grouping.ts";
 import { type MeasuredRun, measureRun, metricNamed } from "../measured-run.ts";
@@ -14,7 +13,7 @@ import type { Metric } from "../metric.ts";
 import { errorsDetail } from "../remarks/wording.ts";
 import type { Rows, RunTable } from "../run-table.ts";
 import { scoresOf } from "../scores.ts";
-import { isUnjudged, type Judgement, type Unjudged } from "./judgement.ts";
+import { isUnjudged, type Unjudged } from "./judgement.ts";
 
 /** What regression gates are judged against, or where it was looked for in vain. */
 export type Baseline<Found = RunTable> = Found | { readonly missingFrom: string };
@@ -24,25 +23,32 @@ export function measureBaseline(baseline: Baseline = { missingFrom: "for this ru
 }
 
 /** A gate on fewer of today's samples than this share would pass on the strength of a different dataset. */
-const LEAST_PAIRED = 0.5;
+const MIN_PAIRED_SHARE = 0.5;
 
-/** A regression gate's test, whose verdict waits for the correction over all such gates. */
+interface BaselineScores extends ComparedScores {
+  /** The same samples and those that either run ignored, with the share of each one's trials that were ignored. */
+  ignored(): PairedScores;
+}
+
+/** A regression gate's tests, whose verdict waits for the correction over all such gates. */
 export interface Regression {
   readonly gate: RegressionGate;
+  readonly metric: Metric;
   /** Oriented so that a negative difference is a drop, whichever way is better. */
   readonly test: PairedComparison;
-  /** This run's mean less the baseline's. */
-  readonly change: number;
+  /** The p-value of a rise in ignored trials. It is 1 if they didn't rise. */
+  readonly ignoredPValue: number;
   readonly caveats: readonly string[];
 }
 
-/** The scores of `rows` beside the baseline's. Where the metric has a range, an error today counts as its worst end. */
+/** The scores of `rows` beside the baseline's, or why there are none. */
 export function againstBaseline(
   { table }: MeasuredRun,
   baseline: Baseline<MeasuredRun>,
   metric: Metric,
   rows: Rows,
-): PairedScores | Unjudged {
+  repeats: Repeats,
+): BaselineScores | Unjudged {
   const { name, spec } = metric;
   if (spec.kind === "category")
     return { code: "wrong-kind", reason: `${name} is a category, which can't get worse. Gate on share(name).` };
@@ -60,9 +66,15 @@ export function againstBaseline(
     const detail = change === EVALUATOR_EDITED ? `${change} since the baseline` : change;
     return { ...stale(table, `${name} is not what the baseline measured: ${change}`), detail };
   }
-  const worst = spec.range?.[spec.better === "higher" ? 0 : 1] ?? Number.NaN;
-  const today: Read = (row) => (table.has(row) && metric.status(row) === "errored" ? worst : metric.value(row));
-  return pairedScores(pairSamples([baseline.table, table], rows), [readerOf(earlier), today]);
+  const pairing = pairSamples([baseline.table, table], rows);
+  return {
+    ...comparedScores(pairing, [earlier, metric], spec.better, repeats),
+    ignored: () => pairedScores(pairing, [isIgnored(earlier), isIgnored(metric)]),
+  };
+}
+
+function isIgnored(metric: Metric): Read {
+  return (row) => ({ ignored: 1, scored: 0, errored: Number.NaN })[metric.status(row)];
 }
 
 function stale(table: RunTable, why: string): Unjudged {
@@ -83,31 +95,52 @@ function editedSamples({ tables }: PairedScores, rows: Rows): string {
   return changed > 0 ? `, and had another input or expected value for ${formatCount(changed)}` : "";
 }
 
+/** Undefined for a gate that has no verdict and needs none. */
 export function testRegression(
   run: MeasuredRun,
   baseline: Baseline<MeasuredRun>,
   gate: RegressionGate,
   metric: Metric,
   rows: Rows,
-): Regression | Unjudged {
-  const scores = againstBaseline(run, baseline, metric, rows);
+): Regression | Unjudged | undefined {
+  const scores = againstBaseline(run, baseline, metric, rows, "equal");
   if (isUnjudged(scores)) return scores;
   const own = scoresOf(metric, rows);
-  const [paired, scored] = [scores.rows[1].length, Grouping.bySample(run.table).groups(own).rows.length];
+  const [paired, scored] = [scores.rows[1].length, Grouping.bySample(run.table).count(own.rows)];
   const coverage = `${formatCount(paired)} of the ${count(scored, "sample")} scored today`;
-  const { better, range } = metric.spec;
-  const [before, after] = scores.values;
-  const test = pairedTest(run, scores.rows[1], better === "higher" ? [before, after] : [after, before], range);
-  if (!test || paired < scored * LEAST_PAIRED)
+  const equal = orientedTest(run, scores, metric);
+  if (!equal || paired < scored * MIN_PAIRED_SHARE)
     return stale(run.table, `the baseline scored ${metric.name} on only ${coverage}${editedSamples(scores, rows)}`);
+  if (hasChosenSamples(baseline as MeasuredRun, run)) return equal.difference < 0 ? CHOSEN_SAMPLES : undefined;
+
+  // A margin is judged on the interval, which gains from every repeat. The p-value needs equally many from each run.
+  const usesAll = gate.kind === "regressionAtMost" && scores.tables[0].header.repeats !== run.table.header.repeats;
+  const all = usesAll && orientedTest(run, againstBaseline(run, baseline, metric, rows, "all") as PairedScores, metric);
+  const ignored = own.ignored > 0 ? scores.ignored() : undefined;
+  const rise = ignored && pairedTest(run, ignored.rows[1], ignored.values, [0, 1]);
   const dropped = newlyIgnored(scores, metric, metricNamed(baseline as MeasuredRun, metric.name) as Metric, rows);
   const caveats = [
     dropped > 0 && `ignores ${count(dropped, "trial")} that the baseline scored`,
     paired < scored && `the baseline has ${coverage}`,
-    errorsDetail(own.errored, range !== undefined),
+    scores.countsErrors ? errorsDetail(scores.newErrors, true) : errorsDetail(own.errored, false),
   ];
-  const change = better === "higher" ? test.difference : 0 - test.difference;
-  return { gate, test, change, caveats: caveats.filter((caveat) => typeof caveat === "string") };
+  return {
+    gate,
+    metric,
+    test: all ? { ...all, pValue: equal.pValue } : equal,
+    ignoredPValue: rise && rise.difference > 0 ? rise.pValue : 1,
+    caveats: caveats.filter((caveat) => typeof caveat === "string"),
+  };
+}
+
+const CHOSEN_SAMPLES: Unjudged = {
+  code: "chosen-samples",
+  reason:
+    "these samples scored worse than in the baseline, but were chosen by id or by their results, so no test holds for them. Run the whole dataset.",
+};
+
+function orientedTest(run: MeasuredRun, { rows, values }: PairedScores, { spec }: Metric): PairedComparison | null {
+  return pairedTest(run, rows[1], spec.better === "higher" ? values : [values[1], values[0]], spec.range);
 }
 
 /** A subject that got worse may show it only by giving its evaluator less to measure. */
@@ -116,36 +149,4 @@ function newlyIgnored({ tables: [before, after] }: PairedScores, metric: Metric,
     const then = metric.status(row) === "ignored" ? before.find(after.id(row), after.repeat(row)) : undefined;
     return then !== undefined && earlier.status(then) === "scored";
   }).length;
-}
-
-/** Judges all of a run's regression gates, with Holm's correction over them alone. */
-export function judgeRegressions(regressions: readonly Regression[]): Map<Regression, Judgement> {
-  const adjusted = holm(regressions.map(({ test }) => test.pValue));
-  return new Map(regressions.map((one, at) => [one, judge(one, adjusted[at] as number, regressions.length)]));
-}
-
-const rounded = (figure: number): number => Number(figure.toPrecision(2));
-
-function judge({ gate, test, change, caveats }: Regression, pValue: number, gates: number): Judgement {
-  const { n, bounds, difference } = test;
-  if (n < leastPairs(gates) && (gate.kind === "noSignificantRegression" || !bounds)) {
-    const reason = `on ${count(n, "distinct input")}, no drop could be significant. It takes at least ${leastPairs(gates)}.`;
-    return { code: "too-few-pairs", reason };
-  }
-  // With no range, equal differences have no interval, and are all there is to go by.
-  const largestDrop = -(bounds?.[0] ?? difference);
-  const isWorse = pValue < ALPHA && difference < 0;
-  const passed = gate.kind === "noSignificantRegression" ? !isWorse : largestDrop < gate.margin;
-  const details = [
-    !passed && isWorse && `significantly worse (p = ${rounded(pValue)})`,
-    !passed && !isWorse && gate.kind === "regressionAtMost" && undecided(test, gate.margin),
-    largestDrop > 0 ? `worse by up to ${rounded(largestDrop)} is not ruled out` : "any regression is ruled out",
-    ...caveats,
-  ];
-  return { value: change, passed, detail: details.filter(Boolean).join("; ") };
-}
-
-function undecided(test: PairedComparison, margin: number): string {
-  const needed = samplesToRuleOut(test, margin);
-  return `undecided: ${needed === null ? "the drop seen is not within the margin" : `needs about ${count(needed, "sample")}`}`;
 }

@@ -3,6 +3,7 @@ import type { Range } from "../../evaluation/metric.ts";
 import { clamp, including } from "../../stats/interval.ts";
 import { SequentialTest } from "../../stats/sequential-test.ts";
 import { mean } from "../../stats/sum.ts";
+import { hasChosenSamples } from "../compare/chosen-samples.ts";
 import { gainAt, shiftOf } from "../compare/compare-metric.ts";
 import { isUnjudged } from "../gates/judgement.ts";
 import { againstBaseline, type Baseline } from "../gates/regression-gate.ts";
@@ -92,9 +93,12 @@ function regressionQuestion(
   gate: RegressionGate,
   metric: Metric,
   rows: Rows,
-): Question | { runsOn: string } {
-  const scores = againstBaseline(run, baseline, metric, rows);
+): Question | Exclude<Standing, Settled> {
+  const scores = againstBaseline(run, baseline, metric, rows, "all");
   if (isUnjudged(scores)) return { runsOn: "has nothing to compare with" };
+  if (hasChosenSamples(baseline as MeasuredRun, run)) return { runsOn: "isn't judged on chosen samples" };
+  // The whole run may show this rise to be significant, which fails the gate.
+  if ((shiftOf(scores.ignored()).difference ?? 0) > 0) return undefined;
   const [min, max] = metric.spec.range as Range;
   const allowed = gate.kind === "regressionAtMost" ? gate.margin : 0;
   const margins = new Float64Array(run.table.samples);

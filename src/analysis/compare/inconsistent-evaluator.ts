@@ -1,0 +1,63 @@
+import { isStored } from "../../runlog/blobs.ts";
+import type { TrialRecord } from "../../runlog/format.ts";
+import { differenceOf } from "../../stats/compare-paired.ts";
+import { contentHash } from "../../values/hash.ts";
+import type { Json } from "../../values/json.ts";
+import { differ } from "./changed-keys.ts";
+import type { Metrics, Pairing, Two } from "./pairing.ts";
+import { areSiblings } from "./sibling-runs.ts";
+
+/** Moved trials are read back from both logs. A fault that this many miss is too rare to sway a verdict. */
+const MAX_TRIALS_READ = 2000;
+
+/**
+ * Whether a code evaluator gave two scores to one sample and output. Then it has changed where its fingerprint doesn't
+ * reach, as in a helper, or it isn't deterministic. Variants run side by side share one evaluator, so aren't checked.
+ */
+export function isInconsistent(pairing: Pairing, metrics: Metrics): boolean {
+  const [before, after] = pairing.tables;
+  const isCode = metrics.every(({ name, spec }) => !spec.judge && !name.startsWith("usage."));
+  // Recorded samples have no subject, so their variants can only be ways to measure.
+  const comparesMeasures = after.header.recorded && differ(before.header.settings, after.header.settings);
+  if (!isCode || comparesMeasures || areSiblings(before.header, after.header)) return false;
+  const moved = movedTrials(pairing, metrics);
+  const step = Math.ceil(moved.length / MAX_TRIALS_READ);
+  return moved.some(([beforeRow, afterRow], at) => {
+    if (at % step !== 0) return false;
+    const [[was], [is]] = [before.records([beforeRow]), after.records([afterRow])];
+    return was !== undefined && is !== undefined && looksTheSame(was, is, pairing.tables);
+  });
+}
+
+function movedTrials({ tables, rows }: Pairing, [before, after]: Metrics): [before: number, after: number][] {
+  const repeats = Math.min(tables[0].header.repeats, tables[1].header.repeats);
+  const moved: [number, number][] = [];
+  for (let at = 0; at < rows[0].length; at++) {
+    for (let repeat = 0; repeat < repeats; repeat++) {
+      const [beforeRow, afterRow] = [(rows[0][at] as number) + repeat, (rows[1][at] as number) + repeat];
+      const [was, is] = [before.reading(beforeRow), after.reading(afterRow)];
+      if (was === null || is === null || was === is) continue;
+      if (typeof was === "string" || typeof is === "string" || differenceOf(was, is) !== 0)
+        moved.push([beforeRow, afterRow]);
+    }
+  }
+  return moved;
+}
+
+/** Whether the evaluator saw the same in two trials of one sample. */
+function looksTheSame(was: TrialRecord, is: TrialRecord, tables: Two): boolean {
+  if (was.deferred || is.deferred || !showsWholeOutput(was)) return false;
+  const mayReadTranscript = tables.some(({ header }) => header.readsTranscript !== false);
+  const fields = ["output", "metadata", ...(mayReadTranscript ? (["messages"] as const) : [])] as const;
+  return fields.every((field) => hashOf(was[field]) === hashOf(is[field]));
+}
+
+/** A baseline leaves held-out outputs out, and no log can hold a function or what a class keeps private. */
+function showsWholeOutput({ output }: TrialRecord): boolean {
+  return output !== undefined && !/"\$type":"(Live|Instance)"/.test(JSON.stringify(output));
+}
+
+/** A large value is known by its hash, whether it lies in the log or beside it. */
+function hashOf(field: Json | undefined): string {
+  return isStored(field) ? field.value.hash : contentHash(JSON.stringify(field) ?? "");
+}
