@@ -123,6 +123,22 @@ describe("an evaluator that scores one output in two ways", () => {
     expect(compareRuns(tableOf(trials(10)), tableOf(trials(30, more))).metrics.x.verdict).toBe("better");
   });
 
+  test("is not supposed of one that reads the state which the subject left", async () => {
+    const dir = scratchFolder();
+    const evaluation = defineEvaluation({
+      name: "state",
+      dataset: times(40, (input) => ({ input })),
+      variants: { idle: false, saving: true },
+      setup: () => new Set(),
+      subject(input, { variant, fixture }) {
+        if (variant) fixture.add(input);
+        return "Done.";
+      },
+    }).evaluators({ saved: ({ input, fixture }) => fixture.has(input) });
+    const [idle, saving] = [await run(evaluation, { dir }), await run(evaluation, { dir, variant: "saving" })];
+    expect(compare(idle, saving).metrics.saved.verdict).toBe("better");
+  });
+
   test("is found behind an unchanged fingerprint", async () => {
     const dir = scratchFolder();
     let limit = 10;

@@ -1,5 +1,6 @@
+import { evaluatorOf } from "../../evaluation/declaration.ts";
 import { isStored } from "../../runlog/blobs.ts";
-import type { TrialRecord } from "../../runlog/format.ts";
+import type { TrialRecord, WatchedField } from "../../runlog/format.ts";
 import { differenceOf } from "../../stats/compare-paired.ts";
 import { contentHash } from "../../values/hash.ts";
 import type { Json } from "../../values/json.ts";
@@ -25,7 +26,9 @@ export function isInconsistent(pairing: Pairing, metrics: Metrics): boolean {
   return moved.some(([beforeRow, afterRow], at) => {
     if (at % step !== 0) return false;
     const [[was], [is]] = [before.records([beforeRow]), after.records([afterRow])];
-    return was !== undefined && is !== undefined && looksTheSame(was, is, pairing.tables);
+    return (
+      was !== undefined && is !== undefined && looksTheSame(evaluatorOf(metrics[1].name), [was, is], pairing.tables)
+    );
   });
 }
 
@@ -44,12 +47,22 @@ function movedTrials({ tables, rows }: Pairing, [before, after]: Metrics): [befo
   return moved;
 }
 
-/** Whether the evaluator saw the same in two trials of one sample. */
-function looksTheSame(was: TrialRecord, is: TrialRecord, tables: Two): boolean {
-  if (was.deferred || is.deferred || !showsWholeOutput(was)) return false;
-  const mayReadTranscript = tables.some(({ header }) => header.readsTranscript !== false);
-  const fields = ["output", "metadata", ...(mayReadTranscript ? (["messages"] as const) : [])] as const;
-  return fields.every((field) => hashOf(was[field]) === hashOf(is[field]));
+/** Whether the evaluator saw the same in two trials of one sample: the output, and whatever else it read. */
+function looksTheSame(evaluator: string, [was, is]: readonly [TrialRecord, TrialRecord], tables: Two): boolean {
+  const [a, b] = [tables[0].header, tables[1].header];
+  const isEqual = (field: "output" | "metadata" | "messages"): boolean => hashOf(was[field]) === hashOf(is[field]);
+  if (!showsWholeOutput(was) || !isEqual("output") || !isEqual("metadata")) return false;
+  if (was.deferred || is.deferred) return false;
+  const isSame: Record<WatchedField, () => boolean> = {
+    transcript: () => !a.isBaseline && !b.isBaseline && isEqual("messages"),
+    usage: () => !differ(was.usage, is.usage),
+    durationMs: () => was.durationMs !== undefined && was.durationMs === is.durationMs,
+    variant: () => !differ(a.settings, b.settings),
+    fixture: () => false,
+  };
+  const areReadsKnown = [a, b].some((header) => header.recordsReads && !header.isBaseline);
+  if (!areReadsKnown) return isEqual("messages");
+  return [was, is].flatMap(({ reads }) => reads?.[evaluator] ?? []).every((field) => isSame[field]());
 }
 
 /** A baseline leaves held-out outputs out, and no log can hold a function or what a class keeps private. */
