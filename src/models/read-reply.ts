@@ -1,5 +1,6 @@
 import { tryParseJson } from "../values/try-parse-json.ts";
 import { findObjects, withFirstOfRepeatedKeys } from "./find-json.ts";
+import { withoutReasoning } from "./reasoning.ts";
 
 export type Parsed<T> = { value: T } | { problem: string };
 
@@ -10,15 +11,13 @@ export interface ReplyProblem {
 }
 
 const NO_JSON = "it holds no valid JSON object";
-const THINKING_OPENS = /^\s*<(think|thinking|thought|reasoning)>/i;
-const THINKING_CLOSES = /<\/(think|thinking|thought|reasoning)>/gi;
 const STANDS_ALONE = /^\s*(```\w*\s*)?\{[\s\S]*\}\s*(```\s*)?$/;
 
 /** Quoting changes spacing and escapes. */
 const squeezed = (text: string) => text.replace(/[\s\\]+/g, "");
 
 /**
- * Finds the answer in a reply: JSON that stands alone, in a code fence, in prose, or after a thinking block.
+ * Finds the answer in a reply: JSON that stands alone, in a code fence, in prose, or outside marked reasoning.
  * Nothing is repaired, and answers that disagree are no answer. Nor is JSON that prose only quotes from the `prompt`.
  */
 export function readReply<T>(
@@ -28,7 +27,7 @@ export function readReply<T>(
   prompt: string,
 ): { value: T } | ReplyProblem {
   if (reply.trim() === "") return { problem: "it is empty" };
-  const answer = afterThinking(reply);
+  const answer = withoutReasoning(reply);
   if (answer === undefined) return { problem: "it ends before its thinking does", cutOff: true };
   const { objects, unclosed } = findObjects(answer);
   if (unclosed) return { problem: "it ends in the middle of a JSON object", cutOff: true };
@@ -50,16 +49,4 @@ function readObject<T>(text: string, read: (json: unknown) => Parsed<T>): (Parse
   const json = tryParseJson(text) as object | undefined;
   if (!json) return [{ problem: NO_JSON, keys: text.match(/(?<=")[^"]+(?="\s*:)/g) ?? [] }];
   return [json, ...withFirstOfRepeatedKeys(text)].map((one) => ({ ...read(one), keys: Object.keys(one) }));
-}
-
-/** Undefined when the thinking never ends. Some servers drop the opening tag, and leave only the closing one. */
-function afterThinking(reply: string): string | undefined {
-  const opened = THINKING_OPENS.exec(reply)?.[1];
-  for (const { 0: tag, 1: name, index } of reply.matchAll(THINKING_CLOSES)) {
-    // A tag that a JSON string merely quotes ends nothing.
-    const ends = opened ? name === opened : !findObjects(reply.slice(0, index)).unclosed;
-    if (ends) return reply.slice(index + tag.length);
-    if (!opened) break;
-  }
-  return opened ? undefined : reply;
 }

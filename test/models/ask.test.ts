@@ -42,6 +42,38 @@ test.each([
   });
 });
 
+test.each([
+  ["[THINK]", "[/THINK]"],
+  ["<THINK>", "</think>"],
+  ["Let me see.\n<thinking>", "</thinking>"],
+  ["<think>First.</think>\n<reflection>", "</reflection>"],
+  ["<seed:think>", "</seed:think>"],
+  ["◁think▷", "◁/think▷"],
+  ["<|begin_of_thought|>", "<|end_of_thought|><|begin_of_solution|>"],
+  ["<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"],
+  ["<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"],
+  ["analysis", "assistantfinal"],
+  ["<|channel>thought\n", "<channel|>"],
+  ["Here is my thought process:", "Here is my response:"],
+  ["Thinking...\n", "\n...done thinking.\n"],
+  ["```thinking\n", "\n```\n"],
+])("a draft between %j and %j is never the verdict", async (open, close) => {
+  const draft = `${open}Perhaps {"score":1}, though`;
+  expect(await answer(`${draft}${close}{"score":2}`)).toBe(2);
+  expect(await answer(JSON.stringify({ why: `It says ${open} and ${close}`, score: 2 }))).toBe(2);
+  await expect(answer(draft)).rejects.toMatchObject({ name: "ReplyError", cutOff: true });
+  await expect(answer(draft + close)).rejects.toMatchObject({ name: "ReplyError" });
+});
+
+test.each([
+  'Perhaps {"score":1}.[/THINK]{"score":2}',
+  '<think>The text ends in </think>, so {"score":1}? No.</think>{"score":2}',
+  '{"score":2}\n<think>Or was it {"score":1}?</think>',
+  'Analysis: it is fine. {"score":2}',
+])("reads the final verdict of %j", async (reply) => {
+  expect(await answer(reply)).toBe(2);
+});
+
 test("asks again once, and says what was wrong", async () => {
   const requests = [];
   const model = (request) => (requests.push(request) === 1 ? '{"score":7}' : '{"score":3}');

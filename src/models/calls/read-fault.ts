@@ -1,109 +1,113 @@
 import type { Fault, FaultKind } from "../../execution/fault.ts";
-
-// biome-ignore lint/suspicious/noExplicitAny: every SDK has its own error shape, and each is read by feel
-type Thrown = Record<string, any>;
+import { at, type ProviderResponse } from "../provider-response.ts";
+import { causesOf, errorOfResponse, errorOfThrown, type ProviderError } from "./provider-error.ts";
 
 /** A longer wait than this is a quota that has run out, whatever the provider calls it. */
-const LONGEST_WAIT_MS = 5 * 60_000;
-const MAX_CAUSES = 5;
+const MAX_RETRY_AFTER_MS = 5 * 60_000;
 
-const QUOTA =
-  /insufficient_quota|billing_hard_limit|billing_error|credit balance is too low|insufficient (balance|credits)|reached your specified .*usage limits|"quotaId":\s*"[^"]*PerDay/i;
-const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired|is missing)|invalid[_ ](x-)?api[_ -]key|incorrect API key/i;
-const UNKNOWN_MODEL =
-  /model_not_found|DeploymentNotFound|\bmodels?\b.{0,100}(not found|does not exist)|not_found_error.*\bmodel|(invalid|unknown|not a valid) model/i;
+const oneOf = (codes: string) => new RegExp(`^(${codes.trim().split(/\s+/).join("|")})$`);
+
+/** Codes that say more than the status does. The first kind that matches holds. */
+const SPECIFIC_CODES: readonly (readonly [FaultKind, RegExp])[] = [
+  // OpenRouter's 402s that aren't about spent credit: too much in flight, and one request that is too dear.
+  ["rate-limit", oneOf("in_flight_budget_exhausted openrouter_in_flight_budget")],
+  ["other", oneOf("weight_exceeds_budget")],
+  [
+    "quota",
+    oneOf(`insufficient_quota billing_hard_limit_reached billing_not_active billing_error blocked_api_access
+      enforced_spend_limit_reached openrouter_(guardrail_budget|workspace_budget|key_limit) \\w+PerDay[\\w-]*`),
+  ],
+  [
+    "bad-key",
+    oneOf(`invalid_api_key authentication_error permission_error API_KEY_INVALID PERMISSION_DENIED AI_LoadAPIKeyError
+      (AccessDenied|ExpiredToken|UnrecognizedClient|InvalidSignature)Exception InvalidClientTokenId
+      GatewayAuthenticationError`),
+  ],
+  ["unknown-model", oneOf("model_not_found model_decommissioned invalid_model unknown_model DeploymentNotFound")],
+  ["context-overflow", oneOf("context_length_exceeded exceed_context_size_error request_too_large")],
+];
+
+/**
+ * Faults for which a provider has no code. Each is known by its status and by how the provider's own message opens,
+ * where no echo of a prompt can stand.
+ */
+const UNCODED: readonly (readonly [FaultKind, status: number, opening: RegExp])[] = [
+  ["quota", 400, /^(Your credit balance is too low|You have reached your specified [\w ]*usage limits)/], // Anthropic
+  ["bad-key", 400, /^(API key (not valid|expired)|Incorrect API key)/], // Gemini, xAI
+  ["unknown-model", 404, /^((The |Publisher )?models?\b|No endpoints found for )/i],
+  ["unknown-model", 400, /^(The provided model identifier is invalid|Invocation of model ID )/], // Bedrock
+  ["unknown-model", 400, /^(\S+ is not a valid model ID|(Invalid|Unknown) model\b|Model Not Exist)/i],
+  // OpenAI's answer to a request that is larger than a whole minute's tokens, which no wait cures.
+  ["context-overflow", 429, /^Request too large/],
+];
+
+/** Codes that stand in for a status where there is none, as in the middle of a stream. */
+const CODES_FOR_STATUS: readonly (readonly [FaultKind, RegExp])[] = [
+  [
+    "rate-limit",
+    oneOf(`rate_limit_(error|exceeded) overloaded_error server_is_overloaded slow_down RESOURCE_EXHAUSTED
+      \\w*(RateLimit|Throttling)\\w*`),
+  ],
+  ["unreachable", oneOf("ECONNREFUSED ENOTFOUND")],
+  ["transient", oneOf("ECONNRESET EPIPE ETIMEDOUT EAI_AGAIN UND_ERR_\\w+ server_error api_error timeout_error")],
+];
+
+// These three read a message's words, so none of them leads to a kind that stops a run at once.
 const OVERFLOW =
-  /context[_ ](length|window|size|limit)|prompt is too long|input is too long|input token count.*exceeds|request too large|request_too_large/i;
+  /context[_ ](length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds|request too large/i;
 const BUSY = /overloaded|high demand|busy|slow down|loading model/i;
-/** For errors that carry no status. It is narrow, since an application's own message may mention rate limits. */
-const RATE_LIMIT_TEXT =
-  /^(\w*(RateLimit|Throttling)\w*:|\w+: (429\b|rate.?limit(ed| exceeded| reached)))|\b(HTTP|status|code|error):? 429\b|Too Many Requests|rate_limit_(error|exceeded)|overloaded_error/i;
-/** A gateway that has already sent its 200, as OpenRouter does, puts the real status in the body. */
-const STATUS_IN_BODY = /^\s*\{\s*"error":.{0,2000}?"code":\s*"?([45]\d\d)\b/s;
-const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND)$/;
-const BROKEN_CONNECTION = /^(ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_\w+|server_error|api_error)$/;
+/** For an application that throws only the status line. It is narrow, since other messages may mention rate limits. */
+const RATE_LIMITED =
+  /^(429\b|rate.?limit(ed| exceeded| reached))|\b(HTTP|status|code|error):? 429\b|Too Many Requests|rate_limit_(error|exceeded)|overloaded_error/i;
 
-/** Reads an error from the AI SDK, a provider's own SDK or an HTTP client, through whatever wraps it. */
-export function readFault(error: unknown): Fault {
+/** What a thrown error means: one from the AI SDK, a provider's own SDK or an HTTP client, through whatever wraps it. */
+export function readFault(thrown: unknown): Fault {
   try {
-    const chain = causesOf(error);
+    const chain = causesOf(thrown);
     // Our own error says that the call has had all its retries.
-    if (chain.some((link) => link.fault?.kind)) return { kind: "other" };
-    const source = chain.find((link) => statusOf(link) >= 400);
-    const text = chain.map(textOf).join("\n");
-    if (!source) return { kind: kindWithoutStatus(chain, text) };
-    const status = statusOf(source);
-    const retryAfterMs = retryAfterOf(source, text);
-    return { kind: kindOf(status, text, retryAfterMs), status, retryAfterMs };
+    if (chain.some((link) => at(link, "fault.kind"))) return { kind: "other" };
+    const retryable = chain.some((link) => link.isRetryable === true);
+    return faultOf(errorOfThrown(thrown), retryable);
   } catch {
     // Anything can be thrown, and a getter on it can throw in turn.
     return { kind: "other" };
   }
 }
 
-/** The error, and then what caused it. */
-export function causesOf(error: unknown): Thrown[] {
-  const chain: Thrown[] = [];
-  let link = error as Thrown;
-  for (; typeof link === "object" && link !== null && chain.length < MAX_CAUSES; link = link.lastError ?? link.cause)
-    chain.push(link);
-  return chain;
+/** What a raw response with an error status means. For a 200, see `failureIn`. */
+export function faultOfResponse(response: ProviderResponse): Fault {
+  return faultOf(errorOfResponse(response), false);
 }
 
-function statusOf(error: Thrown): number {
-  const candidates = [
-    error.statusCode === 200 && Number(STATUS_IN_BODY.exec(error.responseBody)?.[1]),
-    error.statusCode,
-    error.status,
-    error.response?.status,
-    error.$metadata?.httpStatusCode,
-    error.code,
-  ];
-  return candidates.find((status) => Number.isInteger(status) && status >= 100 && status < 600) ?? 0;
+function faultOf(error: ProviderError, retryable: boolean): Fault {
+  const { status, retryAfterMs } = error;
+  const kind =
+    kindByCode(SPECIFIC_CODES, error) ??
+    (status === undefined ? kindWithoutStatus(error, retryable) : kindByStatus(status, error));
+  const waitsTooLong = (kind === "rate-limit" || kind === "transient") && (retryAfterMs ?? 0) > MAX_RETRY_AFTER_MS;
+  return { kind: waitsTooLong ? "quota" : kind, status, retryAfterMs };
 }
 
-function textOf({ name = "Error", message, code, type, responseBody, error }: Thrown): string {
-  const details = [message, code, type, responseBody, error?.code, error?.type, error?.message, error?.error?.message];
-  return `${name}: ${details
-    .filter((detail) => typeof detail === "string")
-    .map((detail) => detail.slice(0, 4000))
-    .join(" ")}`;
+function kindByCode(table: typeof SPECIFIC_CODES, { codes }: ProviderError): FaultKind | undefined {
+  return table.find(([, pattern]) => codes.some((code) => pattern.test(code)))?.[0];
 }
 
-function kindOf(status: number, text: string, retryAfterMs: number | undefined): FaultKind {
-  if (status === 402 || QUOTA.test(text) || (retryAfterMs ?? 0) > LONGEST_WAIT_MS) return "quota";
-  if (status === 401 || BAD_KEY.test(text)) return "bad-key";
-  // OpenAI answers 429 to a request that is larger than a whole minute's tokens, and no wait cures that.
-  if (status === 413 || OVERFLOW.test(text)) return "context-overflow";
-  if (status === 429 || status === 529) return "rate-limit";
-  if (status === 503 && (retryAfterMs !== undefined || BUSY.test(text))) return "rate-limit";
-  if (status >= 500 || status === 408 || status === 409) return "transient";
-  if (status === 403 && /permission|access/i.test(text)) return "bad-key";
-  return UNKNOWN_MODEL.test(text) ? "unknown-model" : "other";
+function kindByStatus(status: number, { message, retryAfterMs }: ProviderError): FaultKind {
+  const uncoded = UNCODED.find(([, itsStatus, opening]) => itsStatus === status && opening.test(message));
+  if (uncoded) return uncoded[0];
+  if (status === 401) return "bad-key";
+  if (status === 402) return retryAfterMs === undefined ? "quota" : "rate-limit";
+  // 498 is Groq's, and 529 Anthropic's, for a lack of capacity.
+  if (status === 429 || status === 498 || status === 529) return "rate-limit";
+  if (status === 413 || OVERFLOW.test(message)) return "context-overflow";
+  if (status === 503 && (retryAfterMs !== undefined || BUSY.test(message))) return "rate-limit";
+  return status >= 500 || status === 408 || status === 409 ? "transient" : "other";
 }
 
-function kindWithoutStatus(chain: readonly Thrown[], text: string): FaultKind {
-  if (QUOTA.test(text)) return "quota";
-  if (BAD_KEY.test(text)) return "bad-key";
-  if (RATE_LIMIT_TEXT.test(text)) return "rate-limit";
-  if (chain.some((link) => UNREACHABLE.test(link.code))) return "unreachable";
-  if (chain.some((link) => link.isRetryable === true || BROKEN_CONNECTION.test(link.code ?? link.type)))
-    return "transient";
-  return OVERFLOW.test(text) ? "context-overflow" : "other";
-}
-
-function retryAfterOf(error: Thrown, text: string): number | undefined {
-  const headers = error.responseHeaders ?? error.headers ?? error.response?.headers ?? {};
-  const header = (name: string): string =>
-    String(headers.get?.(name) ?? Object.entries(headers).find(([key]) => key.toLowerCase() === name)?.[1] ?? "") ||
-    "none";
-  const waits = [
-    Number(header("retry-after-ms")),
-    Number(header("retry-after")) * 1000,
-    Date.parse(header("retry-after")) - Date.now(),
-    // Gemini gives the wait in the body.
-    Number(/"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1]) * 1000,
-  ];
-  const wait = waits.find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, wait);
+function kindWithoutStatus(error: ProviderError, retryable: boolean): FaultKind {
+  const kind = kindByCode(CODES_FOR_STATUS, error);
+  if (kind) return kind;
+  if (RATE_LIMITED.test(error.message)) return "rate-limit";
+  if (OVERFLOW.test(error.message)) return "context-overflow";
+  return retryable ? "transient" : "other";
 }

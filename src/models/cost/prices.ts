@@ -1,4 +1,6 @@
 import { createRequire } from "node:module";
+import { isDeepStrictEqual } from "node:util";
+import type { ModelPrice, PriceContext } from "@pydantic/genai-prices";
 import type { Price, Prices } from "../../evaluation/prices.ts";
 import type { ModelIdentity } from "../model.ts";
 
@@ -10,12 +12,27 @@ export interface Tokens {
   readonly cacheWrite?: number | undefined;
   /** The part of `cacheWrite` that is kept for an hour, which costs more. */
   readonly cacheWriteForAnHour?: number | undefined;
+  /** The service tier that the provider reported, such as "flex". */
+  readonly tier?: string | undefined;
+  /** The counts may be a sum over several requests, whose own sizes are unknown. */
+  readonly maybeSummed?: boolean | undefined;
+  /** What the counts add up from, when the provider prices each part apart, perhaps as another `model`. */
+  readonly parts?: readonly (Tokens & { readonly model?: string | undefined })[] | undefined;
 }
 
 export const UNKNOWN_TOKENS: Tokens = { input: null, output: null };
 
 /** What one call cost in US dollars, or null if that can't be known. `served` is the id in the provider's reply. */
 export function costOf(tokens: Tokens, model: ModelIdentity, served?: string, prices?: Prices): number | null {
+  if (tokens.parts) {
+    const costs = tokens.parts.map(({ model: modelId, ...part }) => {
+      const atTier = { ...part, tier: tokens.tier };
+      return modelId && modelId !== served && modelId !== model.modelId
+        ? costOf(atTier, { provider: model.provider, modelId }, undefined, prices)
+        : costOf(atTier, model, served, prices);
+    });
+    return costs.reduce((sum, cost) => (sum === null || cost === null ? null : sum + cost), 0);
+  }
   const ids = [model.modelId, served].filter((id) => id !== undefined);
   const own = prices && ownPrice(prices, model.provider, ids);
   if (own ? own.input === 0 && own.output === 0 : model.provider === "local") return 0;
@@ -43,7 +60,10 @@ function ownPrice(prices: Prices, provider: string | undefined, ids: readonly st
 
 let priceList: typeof import("@pydantic/genai-prices") | undefined;
 
-function listedCost(tokens: Tokens, provider: string | undefined, id: string): number | undefined {
+const STANDARD_TIER = /^(default|standard|auto|on_demand|.*unspecified)$/;
+
+/** Undefined when the list doesn't have the model, and null when it has no price for these tokens. */
+function listedCost(tokens: Tokens, provider: string | undefined, id: string): number | null | undefined {
   // Required on first use rather than imported, since `record` is synchronous.
   priceList ??= createRequire(import.meta.url)("@pydantic/genai-prices") as NonNullable<typeof priceList>;
   const usage = {
@@ -56,9 +76,30 @@ function listedCost(tokens: Tokens, provider: string | undefined, id: string): n
   // The AI Gateway names a model "vendor/id", and charges the vendor's price.
   const [providerId, modelId = id] = provider === "gateway" ? id.split("/") : [provider && vendorOf(provider)];
   try {
-    return priceList.calcPrice(usage, modelId, { providerId })?.total_price;
+    const standard = priceList.calcPrice(usage, modelId, { providerId });
+    if (!standard) return undefined;
+    if (tokens.maybeSummed && reachesLongPromptRate(standard.model_price, usage.input_tokens)) return null;
+    const priceContext = contextFor(tokens.tier, standard.provider.id);
+    if (!priceContext) return standard.total_price;
+    const atTier = priceList.calcPrice(usage, modelId, { providerId, priceContext });
+    // For a tier that it doesn't know, the list gives the standard rates.
+    return atTier && !isDeepStrictEqual(atTier.model_price, standard.model_price) ? atTier.total_price : null;
   } catch {
     // Counts that contradict each other have no price.
-    return undefined;
+    return null;
   }
+}
+
+/** Some models charge more for a request with a long prompt. Whether a sum holds such a request can't be told. */
+function reachesLongPromptRate(rates: ModelPrice, input: number): boolean {
+  return Object.values(rates).some((rate) => typeof rate === "object" && rate.tiers.some(({ start }) => input > start));
+}
+
+/** How the price list names a service tier. Undefined for one that is charged at the standard rates. */
+function contextFor(tier: string | undefined, vendor: string): PriceContext | undefined {
+  if (tier === undefined || STANDARD_TIER.test(tier) || (vendor === "groq" && tier === "flex")) return undefined;
+  // Google charges for flex what it charges for a batch.
+  return tier === "batch" || (vendor === "google" && tier === "flex")
+    ? { processing: "batch" }
+    : { service_tier: tier };
 }

@@ -1,37 +1,39 @@
 // Messages with a `role`: OpenAI's Chat Completions, Anthropic, the AI SDK, and plumbline's own.
 import type { ToolRequest } from "../../evaluation/transcript.ts";
-import { readContent, resultOf } from "./content.ts";
+import { partText, readContent, resultOf } from "./content.ts";
 import { type Fields, fieldsOf, isFields, listOf, snapshot, toolRequest, UnknownShape } from "./fields.ts";
-import type { MessageList } from "./message-list.ts";
+import type { MessageList, Speaker } from "./message-list.ts";
+import { refuseUnreadCalls } from "./unread-calls.ts";
 
 export function readChatMessage(list: MessageList, message: Fields): void {
   const { role } = message;
-  const content = message.content ?? message.parts ?? message.text ?? message.refusal;
-  if (role === "assistant") readAssistant(list, message, content);
-  else if (role === "tool" || role === "function") readResult(list, message);
-  else if (content === undefined) throw new UnknownShape("a message", message);
-  else if (role === "user") readContent(list, "user", content);
-  else if (role === "system" || role === "developer") readContent(list, "system", content);
+  const speaker = role === "developer" ? "system" : role;
+  if (role === "tool" || role === "function") readResult(list, message);
+  else if (speaker === "assistant" || speaker === "user" || speaker === "system") readTurn(list, speaker, message);
   else throw new UnknownShape("a message", message);
   if (Array.isArray(message.unknown)) list.markUnknown(message.unknown);
 }
 
-const READ_CALL_FIELDS = new Set(["tool_calls", "toolCalls", "function_call"]);
-
-function readAssistant(list: MessageList, message: Fields, content: unknown): void {
-  // Calls kept under a name that we don't read would pass for a path with no calls.
-  for (const key in message) if (holdsUnreadCalls(key, message[key])) throw new UnknownShape("a message", message);
-  readContent(list, "assistant", content);
-  const calls = listOf(message.tool_calls ?? message.toolCalls, "tool call");
-  for (const call of calls) list.call(readCall(call));
-  if (message.function_call) list.call(readCall(fieldsOf(message.function_call, "a function call")));
-  else if (content === undefined && calls.length === 0 && !("content" in message || message.audio))
-    throw new UnknownShape("a message", message);
+function readTurn(list: MessageList, speaker: Speaker, message: Fields): void {
+  const content = contentOf(message);
+  const callsField = message.tool_calls ? "tool_calls" : "toolCalls";
+  const calls = listOf(message[callsField], "tool call").map(readCall);
+  if (message.function_call) calls.push(readCall(fieldsOf(message.function_call, "a function call")));
+  const mayBeSilent = speaker === "assistant" && (calls.length > 0 || "content" in message || message.audio);
+  if (content === undefined && !mayBeSilent) throw new UnknownShape("a message", message);
+  readContent(list, speaker, content);
+  for (const call of calls) list.call(call);
+  refuseUnreadCalls(list, message, ["content", "parts", callsField, "function_call"]);
 }
 
-function holdsUnreadCalls(key: string, value: unknown): boolean {
-  if (typeof value !== "object" || value === null || READ_CALL_FIELDS.has(key)) return false;
-  return /tool|call/i.test(key) && Object.keys(value).length > 0;
+/** Beside `parts`, a `content` that is text only repeats their text. Two lists can't be put in order. */
+function contentOf(message: Fields): unknown {
+  const { content, parts } = message;
+  if (!parts || (Array.isArray(parts) && parts.length === 0))
+    return content ?? parts ?? message.text ?? message.refusal ?? undefined;
+  if (typeof content === "string") return [parts].flat().some(partText) ? parts : [content, parts];
+  if ([content ?? []].flat().length > 0) throw new UnknownShape("a message", message);
+  return parts;
 }
 
 export function readCall(call: Fields): ToolRequest {

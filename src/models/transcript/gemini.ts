@@ -1,6 +1,7 @@
 import { placeholder } from "./content.ts";
 import { type Fields, fieldsOf, isFields, listOf, toolRequest, UnknownShape } from "./fields.ts";
 import type { MessageList, Speaker } from "./message-list.ts";
+import { refuseUnreadCalls } from "./unread-calls.ts";
 
 /** The AI SDK's UI messages have `parts` too, but each of theirs has a `type`. */
 export function isGeminiContent({ role, parts }: Fields): boolean {
@@ -12,11 +13,12 @@ export function readGeminiContent(list: MessageList, content: Fields): void {
   if (!/^(model|assistant|user|function|tool|system)$/.test(`${role}`) || "content" in content)
     throw new UnknownShape("a message", content);
   const speaker = role === "model" || role === "assistant" ? "assistant" : role === "system" ? "system" : "user";
-  for (const part of listOf(content.parts, "part")) if (!part.thought) readPart(list, speaker, part);
+  for (const part of listOf(content.parts, "part")) readGeminiPart(list, speaker, part);
+  refuseUnreadCalls(list, content, ["parts"]);
 }
 
 /** The REST API and the Python SDK also write these names in snake case. */
-function readPart(list: MessageList, speaker: Speaker, part: Fields): void {
+export function readGeminiPart(list: MessageList, speaker: Speaker, part: Fields): void {
   const call = part.functionCall ?? part.function_call ?? part.toolCall;
   const answer = part.functionResponse ?? part.function_response ?? part.toolResponse;
   const media = part.inlineData ?? part.inline_data ?? part.fileData ?? part.file_data;
@@ -26,9 +28,10 @@ function readPart(list: MessageList, speaker: Speaker, part: Fields): void {
   else if (isFields(answer)) {
     const { id: callId, name = answer.toolType, response: result } = answer;
     list.result({ callId, name, result, isError: isFields(result) && result.error });
-  } else if (isFields(media)) list.text(speaker, placeholder("file", media.mimeType ?? media.mime_type));
-  else if (code) list.call(toolRequest(part, undefined, "code_execution", code));
+  } else if (code) list.call(toolRequest(part, undefined, "code_execution", code));
   else if (outcome) list.result({ name: "code_execution", result: fieldsOf(outcome, "a part").output });
+  else if (part.thought) return;
+  else if (isFields(media)) list.text(speaker, placeholder("file", media.mimeType ?? media.mime_type));
   else if (typeof part.text === "string") list.text(speaker, part.text);
   else if (isFields(part.audioTranscription)) list.text(speaker, `${part.audioTranscription.text ?? ""}`);
   else if (Object.keys(part).some((key) => !/^(thought|partMetadata)/.test(key)))

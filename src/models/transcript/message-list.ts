@@ -19,6 +19,7 @@ interface Answer {
 /** Builds messages from their parts. Text and calls gather in one message until it ends or a result arrives. */
 export class MessageList {
   readonly messages: Message[] = [];
+  readonly #callIds = new Set<unknown>();
   #draft: Draft | undefined;
 
   text(role: Speaker, text: string): void {
@@ -30,6 +31,16 @@ export class MessageList {
     const draft = this.#open("assistant");
     draft.toolCalls ??= [];
     draft.toolCalls.push(request);
+    if (request.id) this.#callIds.add(request.id);
+  }
+
+  hasCallWithId(id: unknown): boolean {
+    return this.#callIds.has(id);
+  }
+
+  /** Whether the open step calls this tool. */
+  isCalling(name: unknown): boolean {
+    return this.#draft?.toolCalls?.some((call) => call.name === name) ?? false;
   }
 
   /** Ends the step: a call that follows a result was made with that result in hand. */

@@ -6,6 +6,7 @@ import { isGeminiContent, readGeminiContent } from "./gemini.ts";
 import { readItem } from "./items.ts";
 import { asLangChain, readLangChainMessage } from "./langchain.ts";
 import { MessageList } from "./message-list.ts";
+import { isShareGptTurn, readShareGptTurn } from "./sharegpt.ts";
 
 /** Any supported SDK's messages in the one form. Each is recognised by its own shape, so a list may mix them. */
 export function readMessages(sources: readonly unknown[]): Message[] {
@@ -17,7 +18,8 @@ export function readMessages(sources: readonly unknown[]): Message[] {
       if (!(error instanceof UnknownShape)) throw error;
       throw new PlumblineError(
         `messages[${index}] has an unrecognised shape: ${error.message}. ` +
-          "Give an array of messages from the AI SDK, OpenAI, Anthropic, Gemini or LangChain.",
+          "Give an array of messages from the AI SDK, OpenAI, its Agents SDK, Anthropic, Gemini, LangChain or ShareGPT.",
+        { code: "unreadable-message", data: { index } },
       );
     }
   }
@@ -25,10 +27,20 @@ export function readMessages(sources: readonly unknown[]): Message[] {
 }
 
 function readMessage(list: MessageList, source: unknown): void {
+  if (Array.isArray(source) && !isRoleAndText(source)) {
+    // The items of one reply.
+    list.end();
+    for (const item of source) readMessage(list, fieldsOf(item, "a message"));
+    return;
+  }
   const message = fieldsOf(
     isRoleAndText(source) ? { type: "chat", role: source[0], content: source[1] } : source,
     "a message",
   );
+  if (isShareGptTurn(message)) {
+    readShareGptTurn(list, message);
+    return;
+  }
   const langChain = asLangChain(message);
   if (!langChain && message.role === undefined && !("parts" in message)) {
     readItem(list, message);

@@ -1,28 +1,49 @@
+import { PlumblineError } from "../../evaluation/errors.ts";
 import type { Message, ToolCall, Transcript } from "../../evaluation/transcript.ts";
 
 type OpenCall = { -readonly [Key in keyof ToolCall]: ToolCall[Key] };
 type Result = Message & { role: "tool" };
 
-/** Lists the calls in `messages`, each with its step and its result. */
+/**
+ * Lists the calls in `messages`, each with its step and its result. A result that answers no call shows that a call
+ * was missed. Reading `toolCalls` then throws, so that nothing is scored on a list that is known to be short.
+ */
 export function toTranscript(messages: readonly Message[]): Transcript {
   const toolCalls: OpenCall[] = [];
   const pairing = new Pairing();
+  const orphans: Result[] = [];
   let step = 0;
   for (const message of messages) {
     if (message.role === "assistant") {
-      const calls = message.toolCalls?.map((request) => ({ step, ...request }));
+      const calls = message.toolCalls?.map((request) => ({ step, ...request })) ?? [];
       step++;
-      if (!calls) continue;
       for (const call of calls) toolCalls.push(call);
       pairing.addStep(calls);
     } else if (message.role === "tool") {
       const call = pairing.callFor(message);
-      if (!call) continue;
-      call.result = message.result;
-      if (message.isError) call.isError = true;
+      if (call) Object.assign(call, { result: message.result }, message.isError && { isError: true });
+      else orphans.push(message);
     }
   }
-  return { messages, toolCalls: toolCalls.filter((call) => !call.given) };
+  // A call may have a second result, such as one that was shortened before it was sent again.
+  const ids = new Set(toolCalls.map((call) => call.id));
+  const orphan = orphans.find(({ callId }) => callId === undefined || !ids.has(callId));
+  if (!orphan) return { messages, toolCalls: toolCalls.filter((call) => !call.given) };
+  const error = missedCall(orphan);
+  return {
+    messages,
+    get toolCalls(): never {
+      throw error;
+    },
+  };
+}
+
+function missedCall({ name, callId }: Result): PlumblineError {
+  const which = [name && ` from ${JSON.stringify(name)}`, callId && ` for the call ${JSON.stringify(callId)}`];
+  return new PlumblineError(
+    `The transcript has a tool result${which.filter(Boolean).join("")} but not the call that it answers, so its tool calls aren't all known. Record the assistant's message that made the call too.`,
+    { code: "missed-tool-call", data: { name, callId } },
+  );
 }
 
 /** The places of the first `size` calls, by name and then by id. Whichever a result leaves out is undefined here. */

@@ -40,7 +40,7 @@ const UNKNOWN_RESULT = Symbol("unknown result");
 /** The transcript of `messages`, with each field that a trace didn't record made unreadable. */
 export function guardedTranscript(messages: readonly Message[]): Transcript {
   if (!messages.some(hasUnknown)) return toTranscript(messages);
-  const { toolCalls } = toTranscript(
+  const paired = toTranscript(
     messages.map((message) =>
       message.role === "tool" && message.unknown ? { ...message, result: UNKNOWN_RESULT } : message,
     ),
@@ -49,9 +49,12 @@ export function guardedTranscript(messages: readonly Message[]): Transcript {
     messages: messages.map((message) =>
       guarded(callsOf(message).length > 0 ? { ...message, toolCalls: callsOf(message).map(guarded) } : message),
     ),
-    toolCalls: toolCalls.map((call) =>
-      call.result === UNKNOWN_RESULT ? throwOnRead(guarded(call), "result") : guarded(call),
-    ),
+    // Read only on demand, since it throws when a result has no call.
+    get toolCalls() {
+      return paired.toolCalls.map((call) =>
+        call.result === UNKNOWN_RESULT ? throwOnRead(guarded(call), "result") : guarded(call),
+      );
+    },
   };
   const lacksReply = messages.some((message) => message.unknown?.includes("toolCalls"));
   return lacksReply ? throwOnRead(transcript, "toolCalls") : transcript;

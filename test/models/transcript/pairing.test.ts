@@ -11,16 +11,18 @@ test("a result answers the first open call that fits it, in the latest step that
   fc.assert(
     fc.property(fc.array(message, { maxLength: 20, size: "max" }), (parts: any[]) => {
       const steps: any[][] = [];
+      const orphans = new Set<number>();
       for (const [result, { toolCalls, callId, name }] of parts.entries()) {
         const fits = (call) =>
           call.result === undefined && (!callId || !call.id || call.id === callId) && (!name || call.name === name);
         if (toolCalls) steps.push(toolCalls.map((call) => ({ ...call })));
-        else Object.assign(steps.findLast((calls) => calls.some(fits))?.find(fits) ?? {}, { result });
+        else if (steps.flat().some(fits)) steps.findLast((calls) => calls.some(fits)).find(fits).result = result;
+        else orphans.add(result);
       }
       const messages = parts.map((part, result) => ({ role: part.toolCalls ? "assistant" : "tool", result, ...part }));
-      expect(toTranscript(messages).toolCalls.map(({ result }) => result)).toEqual(
-        steps.flat().map(({ result }) => result),
-      );
+      expect(
+        toTranscript(messages.filter(({ result }) => !orphans.has(result))).toolCalls.map(({ result }) => result),
+      ).toEqual(steps.flat().map(({ result }) => result));
     }),
     { seed: 6, numRuns: 500 },
   );
