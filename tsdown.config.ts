@@ -11,6 +11,7 @@ const library: UserConfig = {
     vitest: "src/vitest/index.ts",
     local: "src/models/local/index.ts",
     cli: "src/cli/bin.ts",
+    empty: "src/project/empty.ts",
   },
   platform: "node",
   target: "node20.19",
@@ -27,6 +28,15 @@ const library: UserConfig = {
     },
   },
   plugins: [license({ thirdParty: { output: "dist/THIRD_PARTY_NOTICES.txt" } })],
+};
+
+// The hooks' thread shares no memory with the main one, so it gets one small file of its own.
+const hooksThread: UserConfig = {
+  ...library,
+  entry: { "hooks-thread": "src/project/hooks-thread.ts" },
+  dts: false,
+  outputOptions: {},
+  plugins: [],
 };
 
 const styles = ["base", "controls", "layout", "views", "charts", "trial-table", "trial"].map((name) =>
@@ -51,4 +61,4 @@ const page: UserConfig = {
   plugins: [license({ thirdParty: { output: "dist/viewer/THIRD_PARTY_NOTICES.txt" } })],
 };
 
-export default defineConfig([library, page]);
+export default defineConfig([library, hooksThread, page]);

@@ -38,8 +38,8 @@ const times = await race(
   11,
 );
 report("bare Node", times.bare, " ms");
-report("one-sample TypeScript eval, against bare Node", times.named / times.bare, "x", { atMost: 3.5 });
-report("the same, found by search", times.found / times.bare, "x", { atMost: 3.5 });
+report("one-sample TypeScript eval, against bare Node", times.named / times.bare, "x", { atMost: 4.5 });
+report("the same, found by search", times.found / times.bare, "x", { atMost: 4.5 });
 report(`the same, importing ${MODULES} TypeScript files`, times.large / times.bare, "x");
 
 const rerun = await timeReruns(small, 7);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { Usage } from "../evaluation/usage.ts";
 import { type LoadedEvaluation, sameName } from "../project/load.ts";
-import { type FileUse, observeFiles } from "../project/observe-files.ts";
+import { reportUsedFiles, type UsedFile } from "../project/used-files.ts";
 import { define, runCommand } from "./run.ts";
 import { loadProject } from "./targets.ts";
 
@@ -16,7 +16,7 @@ export interface WatchJob {
 }
 
 /** Sent as it happens, so that a run that crashes has still told what it read. */
-export type WatchNews = FileUse | { names: string[] } | { costsMoney: boolean };
+export type WatchNews = UsedFile | { names: string[] } | { costsMoney: boolean };
 
 /** The process behind one run of `--watch`. It waits, with plumbline loaded, to be given an eval file. */
 export async function watchChild(): Promise<number> {
@@ -28,7 +28,7 @@ export async function watchChild(): Promise<number> {
   process.once("disconnect", () => process.emit("SIGINT", "SIGINT") || process.kill(process.pid));
   // The channel must not keep the process alive, or a promise that never settles would go unnoticed.
   process.channel?.unref();
-  const reportCompilerFiles = observeFiles(tell);
+  const reportCompilerFiles = reportUsedFiles(tell);
   try {
     return await runJob(job, reportCompilerFiles);
   } finally {
@@ -52,7 +52,7 @@ async function runJob({ evalFile, argv, wantedNames, takenNames }: WatchJob, onL
     const names = namesOf(evaluations);
     const taken = takenNames.find(([name]) => names.includes(name));
     tell({ names: taken ? [] : names });
-    if (taken) throw new RefusalError(sameName(...taken, evalFile));
+    if (taken) throw new RefusalError(sameName(...taken, evalFile), { code: "load-failed" });
   };
   const { exitCode, runs } = await runCommand(args, { previous: true, loaded });
   const costsMoney = runs.some(({ usage }) => mayCost(usage.subject) || mayCost(usage.evaluators));

@@ -1,49 +1,45 @@
-// Neither oxc nor Node knows standard decorators or `accessor` fields, so a file that has any goes through the
-// project's own TypeScript first. No other file pays the time that it takes to load.
+// Neither oxc nor Node knows standard decorators or `accessor` fields, so a file that has any is compiled by the
+// project's own TypeScript. No other file pays the time that it takes to load.
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
-import { Script } from "node:vm";
 import type TypeScript from "typescript";
-import { linePosition, syntaxError } from "./syntax-error.ts";
+import { findSyntaxError, linePosition, syntaxError } from "./syntax-error.ts";
 
 /** TypeScript 7 has no `transpileModule`, and its makers publish version 6 under the second name. */
 const PACKAGES = ["typescript", "@typescript/typescript6"];
 const FIRST_WITH_DECORATORS = 5;
+const NODE_20_SYNTAX = 2025;
 const NO_TYPESCRIPT =
   'Decorators and accessor fields are compiled by the project\'s own TypeScript, and it has no version 5 or 6. Install one with "npm install --save-dev @typescript/typescript6"';
-/** Outside a comment's line. It only picks the line to show. */
+/** A decorator or an accessor field, outside a comment's line. */
 const FIRST_USE = /(?<![^\s{;(])(?:@[\w$(]|accessor\s+[\w$#[])(?<!^\s*(?:\/\/|\/?\*).*)/m;
 
 const optionsByConfig = new Map<string, TypeScript.CompilerOptions>();
 
 export const isAboutDecorators = (error: unknown): boolean => String(error).includes("decorators require");
 
-/** oxc passes such a field on as it is. The word may also be plain text, which Node has no trouble with. */
-export function keepsAccessorField(code: string): boolean {
-  if (!/\baccessor\s/.test(code)) return false;
-  try {
-    new Script(`(async function () {${code}\n})`);
-    return false;
-  } catch {
-    return true;
-  }
-}
+/** JavaScript is compiled only if it has syntax that Node may lack. */
+export const hasNewerSyntax = (source: string): boolean =>
+  (FIRST_USE.test(source) || /\busing\s/.test(source)) && findSyntaxError(source, NODE_20_SYNTAX) !== undefined;
 
-/** The file as JavaScript with neither. Its imports and JSX are left for oxc. */
-export function lowerDecorators(path: string, source: string): { code: string; map: string | undefined } {
+/** oxc passes such a field on as it is. The word may also be plain text, and then the code parses. */
+export const usesAccessorField = (code: string): boolean =>
+  /\baccessor\s/.test(code) && findSyntaxError(code) !== undefined;
+
+export function compileWithTypeScript(path: string, source: string): string {
   const ts = findTypeScript(path);
   if (!ts) throw syntaxError(NO_TYPESCRIPT, path, linePosition(source, Math.max(0, source.search(FIRST_USE))));
-  const { outputText, sourceMapText } = ts.transpileModule(source, {
+  const options = projectOptions(ts, path);
+  return ts.transpileModule(source, {
     fileName: path,
     compilerOptions: {
-      ...classOptions(ts, path),
+      ...options,
       target: ts.ScriptTarget.ES2022,
       module: ts.ModuleKind.Preserve ?? ts.ModuleKind.ESNext,
-      jsx: ts.JsxEmit.Preserve,
-      sourceMap: true,
+      jsx: options.jsx === ts.JsxEmit.React ? options.jsx : ts.JsxEmit.ReactJSX,
+      inlineSourceMap: true,
     },
-  });
-  return { code: outputText, map: sourceMapText };
+  }).outputText;
 }
 
 function findTypeScript(path: string): typeof TypeScript | undefined {
@@ -61,8 +57,8 @@ function findTypeScript(path: string): typeof TypeScript | undefined {
   return undefined;
 }
 
-/** What the nearest tsconfig.json says about the meaning of a class, such as which kind its decorators are. */
-function classOptions(ts: typeof TypeScript, path: string): TypeScript.CompilerOptions {
+/** What the nearest tsconfig.json says about the meaning of classes and JSX, such as which kind the decorators are. */
+function projectOptions(ts: typeof TypeScript, path: string): TypeScript.CompilerOptions {
   const config = ts.findConfigFile(dirname(path), ts.sys.fileExists);
   if (!config) return {};
   const host = { ...ts.sys, readDirectory: () => [], onUnRecoverableConfigFileDiagnostic() {} };
@@ -70,5 +66,13 @@ function classOptions(ts: typeof TypeScript, path: string): TypeScript.CompilerO
   optionsByConfig.set(config, options);
   const { experimentalDecorators, emitDecoratorMetadata, verbatimModuleSyntax, target } = options;
   const { useDefineForClassFields = target === undefined || target >= ts.ScriptTarget.ES2022 } = options;
-  return { experimentalDecorators, emitDecoratorMetadata, verbatimModuleSyntax, useDefineForClassFields };
+  const { jsx, jsxImportSource, jsxFactory, jsxFragmentFactory } = options;
+  const jsxOptions = { jsx, jsxImportSource, jsxFactory, jsxFragmentFactory };
+  return {
+    experimentalDecorators,
+    emitDecoratorMetadata,
+    verbatimModuleSyntax,
+    useDefineForClassFields,
+    ...jsxOptions,
+  };
 }

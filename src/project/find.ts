@@ -27,6 +27,7 @@ async function filesOf(pattern: string): Promise<string[]> {
     entry
       ? `No eval file (${EVAL_FILES}) is in ${resolve(pattern)}. "plumbline init" writes one to start from.`
       : `No file matches "${pattern}" in ${process.cwd()}.`,
+    { code: "no-eval-file", data: { pattern } },
   );
 }
 

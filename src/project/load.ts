@@ -34,7 +34,7 @@ export async function loadEvaluations(files: readonly string[]): Promise<LoadedE
       problems.push((error as Error).message);
     }
   }
-  if (problems.length > 0) throw new RefusalError([...new Set(problems)].join("\n"));
+  if (problems.length > 0) throw new RefusalError([...new Set(problems)].join("\n"), { code: "load-failed" });
   return [...byName.values()];
 }
 
@@ -57,7 +57,11 @@ export async function importModule(file: string): Promise<Record<string, unknown
       importFile(file).then(resolve, reject);
     });
   } catch (cause) {
-    throw new RefusalError(`${projectPath(file)} failed to import: ${errorText(describeError(cause))}`, { cause });
+    throw new RefusalError(`${projectPath(file)} failed to import: ${errorText(describeError(cause))}`, {
+      cause,
+      code: "load-failed",
+      data: { path: file },
+    });
   } finally {
     stop = undefined;
     process.off("beforeExit", onIdle);
@@ -69,7 +73,10 @@ async function loadFile(file: string): Promise<LoadedEvaluation[]> {
   const exported = Object.values(await importModule(file));
   const evaluations = exported.flat().filter(isEvaluation);
   if (evaluations.length === 0)
-    throw new RefusalError(`${projectPath(file)} exports no evaluation. Add "export default defineEvaluation({ … })".`);
+    throw new RefusalError(
+      `${projectPath(file)} exports no evaluation. Add "export default defineEvaluation({ … })".`,
+      { code: "load-failed", data: { path: file } },
+    );
   const source = sourceOf(realpathSync(file));
   return evaluations.map((evaluation) => ({ evaluation, file, source }));
 }

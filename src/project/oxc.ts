@@ -1,4 +1,11 @@
 import { createRequire } from "node:module";
 
-/** The compiler and resolver. `require` spares Node a scan of the package for its export names. */
-export const oxc: typeof import("@oxc-node/core") = createRequire(import.meta.url)("@oxc-node/core");
+type Oxc = typeof import("@oxc-node/core");
+
+let loaded: Oxc | undefined;
+
+/** The compiler and resolver. It loads on first use, since on Node 20 only the hooks' thread may need it. */
+export function oxc(): Oxc {
+  loaded ??= createRequire(import.meta.url)("@oxc-node/core") as Oxc;
+  return loaded;
+}

@@ -1,83 +1,58 @@
-import { existsSync, statSync } from "node:fs";
-import { isBuiltin } from "node:module";
-import { dirname, extname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { isInstalled } from "../values/project-path.ts";
-import { readSource, type Verb } from "./compile.ts";
+// What TypeScript and bundlers add to Node's resolution. `import` and `require` both use it.
+import { statSync } from "node:fs";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { projectPath } from "../values/project-path.ts";
+import { needsCompiling, pathOfUrl, readText } from "./file-kinds.ts";
 import { oxc } from "./oxc.ts";
+import { linePosition } from "./syntax-error.ts";
 
-/** What a specifier names. */
-export interface Target {
-  readonly url: string;
-  /** Missing for a built-in module or a `data:` URL. */
-  readonly path?: string;
-  /** Node loads it as it is: plumbline, installed JavaScript, and whatever is neither code nor JSON. */
-  readonly native: boolean;
-}
+export type Verb = "import" | "require";
 
-const NEEDS_COMPILING = /^\.(?:[cm]?ts|[jt]sx|json)$/;
-const JAVASCRIPT = /^\.[cm]?js$/;
-const OWN_PACKAGE = /^plumbline(?:\/|$)/;
-/** A relative path has one build, and Vitest's CommonJS build only throws. */
-const ALWAYS_IMPORTED = /^(?:\.|vitest$)/;
 const COMPILER_HELPERS = "@oxc-node/core/helpers/";
+export const OWN_PACKAGE = /^plumbline(?:\/|$)/;
 
-const known = new Map<string, Target>();
+export const isRelative = (specifier: string): boolean => /^\.\.?(?:\/|$)/.test(specifier);
+export const isCompilerHelper = (specifier: string): boolean => specifier.startsWith(COMPILER_HELPERS);
+export const defaultConditions = (verb: Verb): string[] => ["node", verb, "module-sync", "node-addons"];
 
-/** Resolves as TypeScript does, with the `paths` of the tsconfig nearest to `parentUrl`. */
-export function resolveTarget(specifier: string, parentUrl: string, verb: Verb): Target | undefined {
-  const key = `${verb} ${parentUrl} ${specifier}`;
-  const target = known.get(key) ?? lookUp(specifier, parentUrl, verb);
-  if (target) known.set(key, target);
-  return target;
+/** The URL that takes the place of Node's answer: `paths` win over packages, and `x.ts` over a stale `x.js`. */
+export function resolveBeforeNode(specifier: string, importer: string, conditions: string[]): string | undefined {
+  if (specifier === "server-only") return new URL("empty.js", import.meta.url).href;
+  if (!needsCompiling(importer) && !isCompilerHelper(specifier)) return undefined;
+  if (isCompilerHelper(specifier)) return findFile(specifier, fileURLToPath(import.meta.url), conditions);
+  const isLocal = isRelative(specifier) || oxc().tsconfigPathCandidates(process.cwd(), importer, specifier).length > 0;
+  return isLocal ? findFile(specifier, importer, conditions) : undefined;
 }
 
-/** Like `resolveTarget`, but throws, with the code by which optional imports recognise a missing module. */
-export function mustResolve(specifier: string, parentUrl: string, verb: Verb): Target {
-  const target = resolveTarget(specifier, parentUrl, verb);
-  if (target) return target;
+/** The URL for what Node can't find, such as a path with no extension. */
+export function resolveAfterNode(specifier: string, importer: string, conditions: string[]): string | undefined {
+  // Under npx or a global install the project has no plumbline of its own, so the running one serves.
+  return findFile(specifier, OWN_PACKAGE.test(specifier) ? fileURLToPath(import.meta.url) : importer, conditions);
+}
+
+/** The path that a specifier names, found without Node. A built-in or missing module has none. */
+export function resolvePath(specifier: string, importer: string, verb: Verb): string | undefined {
+  return pathOfUrl(findFile(specifier, importer, defaultConditions(verb)));
+}
+
+function findFile(specifier: string, importer: string, conditions: string[]): string | undefined {
+  const context = { conditions, importAttributes: {}, parentURL: pathToFileURL(importer).href };
+  const options = { getCurrentDirectory: () => process.cwd() };
+  const found = oxc().createResolve(options, specifier, context, (unresolved) => ({ url: unresolved }));
+  const url = "url" in found ? found.url : undefined;
+  const path = pathOfUrl(url);
+  return path !== undefined && statSync(path, { throwIfNoEntry: false })?.isFile() ? url : undefined;
+}
+
+/** Keeps the code of Node's error, by which an optional import recognises a missing module. */
+export function notFound(specifier: string, importer: string, code: string): Error {
   const advice = /^(?:[./]|file:)/.test(specifier)
     ? "No such file exists."
     : 'No installed package exports it, and no "paths" entry of the nearest tsconfig.json leads to a file.';
-  const code = verb === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND";
-  throw Object.assign(new Error(`Cannot find module '${specifier}'. ${advice}`), { code });
-}
-
-function lookUp(specifier: string, parentUrl: string, verb: Verb): Target | undefined {
-  if (isBuiltin(specifier) || specifier.startsWith("data:")) return { url: specifier, native: true };
-  const isHelper = specifier.startsWith(COMPILER_HELPERS);
-  const isOwn = OWN_PACKAGE.test(specifier);
-  // TypeScript compiles a CommonJS project's imports to `require`, so they get the copy of a package that it gets.
-  const asRequired = verb === "import" && !ALWAYS_IMPORTED.test(specifier) && !isEsmToNode(fileURLToPath(parentUrl));
-  const inProject = () =>
-    (asRequired ? findFile(specifier, parentUrl, "require") : undefined) ?? findFile(specifier, parentUrl, verb);
-  // Under npx or a global install the project has no plumbline of its own, so the running one serves.
-  const found =
-    (isHelper ? undefined : inProject()) ??
-    (isHelper || isOwn ? findFile(specifier, import.meta.url, verb) : undefined);
-  if (!found) return undefined;
-  const extension = extname(found.path);
-  const isProjectScript = JAVASCRIPT.test(extension) && !isInstalled(found.path) && !isOwn;
-  return { ...found, native: !NEEDS_COMPILING.test(extension) && !isProjectScript };
-}
-
-function findFile(specifier: string, parentURL: string, verb: Verb): { url: string; path: string } | undefined {
-  const { url } = oxc.createResolve(
-    { getCurrentDirectory: () => process.cwd() },
-    specifier,
-    { conditions: ["node", verb, "module-sync", "node-addons"], importAttributes: {}, parentURL },
-    (unresolved) => ({ url: unresolved }),
-  ) as { url: string };
-  if (!url.startsWith("file:")) return undefined;
-  const path = fileURLToPath(url);
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ? { url, path } : undefined;
-}
-
-export function isEsmToNode(file: string): boolean {
-  if (/\.[cm][jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
-  for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
-    const manifest = join(folder, "package.json");
-    if (existsSync(manifest)) return JSON.parse(readSource(manifest)).type === "module";
-  }
-  return false;
+  const source = readText(importer);
+  const offset = Math.max(...['"', "'"].map((quote) => source.indexOf(quote + specifier + quote)));
+  const place = `${projectPath(importer)}${offset < 0 ? "" : linePosition(source, offset)}`;
+  const error = Object.assign(new Error(`Cannot find module '${specifier}'. ${advice} (${place})`), { code });
+  error.stack = String(error);
+  return error;
 }

@@ -1,13 +1,19 @@
-import { pathToFileURL } from "node:url";
+import { isBuiltin } from "node:module";
 import { shortHash } from "../values/hash.ts";
-import { isInstalled, projectPath } from "../values/project-path.ts";
-import { compile, readSource } from "./compile.ts";
-import { resolveTarget } from "./resolve.ts";
+import { projectPath } from "../values/project-path.ts";
+import { type Compiled, compile } from "./compile.ts";
+import { isProjectFile, isSourceCode, readText } from "./file-kinds.ts";
+import { loadedModules } from "./loaded-files.ts";
+import { OWN_PACKAGE, resolvePath, type Verb } from "./resolve.ts";
 
-/** In compiled code, where type-only imports are gone. */
-const IMPORT_CALL = /\b(require|__vite_ssr_(?:dynamic_)?import__)\(\s*(?:\/\*.*?\*\/\s*)*["`]([^"`\n]+)["`]\s*[,)]/g;
+const REQUIRE_CALL = /\brequire\(\s*(?:\/\*.*?\*\/\s*)*["'`]([^"'`\n]+)["'`]\s*\)/g;
 
-const described = new Map<string, { name: string; hash: string; imports: string[] }>();
+interface SourceFile {
+  readonly hash: string;
+  readonly imports: readonly string[];
+}
+
+const sourceFiles = new Map<string, SourceFile>();
 
 /**
  * A hash of `file` and of each project file that it imports, by path from the working folder. It is read from the
@@ -17,36 +23,39 @@ export function sourceOf(file: string): Record<string, string> {
   const files = new Set([file]);
   const hashes: [string, string][] = [];
   for (const path of files) {
-    const { name, hash, imports } = describe(path);
-    hashes.push([name, hash]);
-    for (const imported of imports) files.add(imported);
+    const sourceFile = sourceFiles.get(path) ?? readSourceFile(path);
+    sourceFiles.set(path, sourceFile);
+    hashes.push([projectPath(path), sourceFile.hash]);
+    for (const imported of sourceFile.imports) files.add(imported);
   }
   return Object.fromEntries(hashes.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-function describe(path: string): { name: string; hash: string; imports: string[] } {
-  const description = described.get(path) ?? {
-    name: projectPath(path),
-    hash: shortHash(readSource(path).replaceAll("\r\n", "\n")),
-    imports: path.endsWith(".json") ? [] : importsOf(path),
+function readSourceFile(path: string): SourceFile {
+  const compiled = isSourceCode(path) ? (loadedModules().get(path) ?? tryCompile(path)) : undefined;
+  return {
+    hash: shortHash(readText(path).replaceAll("\r\n", "\n")),
+    imports: compiled ? importsOf(path, compiled) : [],
   };
-  described.set(path, description);
-  return description;
 }
 
-function importsOf(path: string): string[] {
-  const url = pathToFileURL(path).href;
-  return [...compiledCode(path).matchAll(IMPORT_CALL)].flatMap(([, call, specifier = ""]) => {
-    const target = resolveTarget(specifier, url, call === "require" ? "require" : "import");
-    return target?.path && !target.native && !isInstalled(target.path) ? [target.path] : [];
-  });
+/** In compiled code, where imports of types are gone. */
+function importsOf(path: string, { code, syntax }: Compiled): string[] {
+  const projectFiles = (specifiers: readonly string[], verb: Verb): string[] =>
+    specifiers
+      .filter((specifier) => !isBuiltin(specifier) && !OWN_PACKAGE.test(specifier))
+      .flatMap((specifier) => resolvePath(specifier, path, verb) ?? [])
+      .filter(isProjectFile);
+  const imported = [...syntax.requests.map(({ specifier }) => specifier), ...syntax.dynamicImports];
+  const required = [...code.matchAll(REQUIRE_CALL)].map(([, specifier = ""]) => specifier);
+  return [...projectFiles(imported, "import"), ...projectFiles(required, "require")];
 }
 
-function compiledCode(path: string): string {
+/** A file that doesn't parse imports nothing. Its fault is reported if it is ever imported. */
+function tryCompile(path: string): Compiled | undefined {
   try {
-    return compile(path, "import").code;
+    return compile(path);
   } catch {
-    // A file that doesn't parse imports nothing. Its fault is reported if it is ever imported.
-    return "";
+    return undefined;
   }
 }

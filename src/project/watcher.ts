@@ -2,8 +2,8 @@ import { type FSWatcher, watch } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findEvalFiles } from "./find.ts";
-import type { FileUse } from "./observe-files.ts";
 import { MISSING, stampOf } from "./stamp.ts";
+import type { UsedFile } from "./used-files.ts";
 
 /** Looking this often finds new eval files, and changes on mounts that send no events. */
 const POLL_MS = 1000;
@@ -32,7 +32,7 @@ export class Watcher {
   }
 
   /** Forgets what `evalFile` used, and returns the function that takes what it uses now. */
-  track(evalFile: string): (use: FileUse) => void {
+  track(evalFile: string): (use: UsedFile) => void {
     const stamps = new Map([[evalFile, stampOf(evalFile)]]);
     this.#stamps.set(evalFile, stamps);
     return ({ path, stamp }) => (stamp === undefined ? this.#written.add(path) : stamps.set(path, stamp));

@@ -1,10 +1,15 @@
 import { createRequire } from "node:module";
 import type * as Acorn from "acorn";
 import { mapEntries } from "./json.ts";
+import { processWide } from "./process-wide.ts";
 
 type Node = Acorn.AnyNode;
-/** The variables declared so far, outermost first. */
-type Scope = readonly string[];
+interface Scope {
+  /** The variables declared so far, outermost first. */
+  readonly variables: readonly string[];
+  /** The exported name behind each import of the function's module, where that is known. */
+  readonly imports: ReadonlyMap<string, string>;
+}
 /** Strings and templates, however they were cut up and joined. */
 type Text = { readonly text: readonly unknown[] };
 
@@ -18,6 +23,11 @@ const PARSING: Acorn.Options = {
 const COMPILED_IMPORT = /^__vi(?:te_ssr)?_import_\d+__$/;
 const SPELLING = new Set(["start", "end", "raw", "shorthand"]);
 
+/** The CLI's loader sets `lookUp`, so that an import is known by its exported name, as Vitest's compiled code has it. */
+export const importNames = processWide("importNames", () => ({
+  lookUp: (_functionSource: string): Scope["imports"] => new Map(),
+}));
+
 /**
  * A function's source as a tree, without what compilers and formatters change: spacing, comments, brackets, the spelling
  * of literals and imports, and the names of its own variables. Source that isn't JavaScript, as of a built-in, stays text.
@@ -28,17 +38,18 @@ export function canonicalSource(source: string): unknown {
   const text = source
     .replaceAll("__vite_ssr_import_meta__", "import.meta")
     .replaceAll("__vite_ssr_dynamic_import__", "import");
+  const imports = importNames.lookUp(source);
   // A method's source is no expression by itself.
   for (const expression of [`(${text}\n)`, `({${text}\n})`]) {
     try {
-      return canonical(acorn.parseExpressionAt(expression, 0, PARSING), []);
+      return canonical(acorn.parseExpressionAt(expression, 0, PARSING), { variables: [], imports });
     } catch {}
   }
   return source;
 }
 
 function canonical(node: Node, outer: Scope): unknown {
-  const scope = [...outer, ...declaredBy(node)];
+  const scope = { ...outer, variables: [...outer.variables, ...declaredBy(node)] };
   const any = (part: unknown): unknown => {
     if (Array.isArray(part)) return part.filter((each) => !doesNothing(each)).map(any);
     return typeof part === "object" && part !== null ? canonical(part as Node, scope) : part;
@@ -52,7 +63,7 @@ function canonical(node: Node, outer: Scope): unknown {
 function respelt(node: Node, scope: Scope): unknown {
   switch (node.type) {
     case "Identifier":
-      return scope.includes(node.name) ? scope.lastIndexOf(node.name) : node.name;
+      return variableOf(node.name, scope);
     case "Literal":
       return typeof node.value === "string" ? joined([node.value]) : { [typeof node.value]: String(node.value) };
     case "TemplateLiteral":
@@ -73,10 +84,14 @@ function respelt(node: Node, scope: Scope): unknown {
     case "CallExpression":
       return isNaming(node) ? canonical(node.arguments[0] as Node, scope) : undefined;
     case "MemberExpression":
-      return COMPILED_IMPORT.test(nameOf(node.object)) ? nameOf(node.property) : undefined;
+      return COMPILED_IMPORT.test(String(variableOf(nameOf(node.object), scope))) ? nameOf(node.property) : undefined;
     default:
       return undefined;
   }
+}
+
+function variableOf(name: string, { variables, imports }: Scope): string | number {
+  return variables.includes(name) ? variables.lastIndexOf(name) : (imports.get(name) ?? name);
 }
 
 /** tsx wraps each inner function in a call that keeps its name, or follows its declaration with one. */

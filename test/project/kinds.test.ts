@@ -66,6 +66,61 @@ describe.each(["module", "commonjs"])("a project of type %s", (type) => {
   });
 });
 
+test.each(["module", "commonjs"])("a type may be re-exported without `type`, in a project of type %s", async (type) => {
+  const app = project({
+    "package.json": JSON.stringify({ type }),
+    "types.ts": "export interface A {} export type B = 1; export const one = 1; export default interface D {}",
+    "only-types.ts": "export type C = 1;",
+    "inner.ts": `import { B, one } from "./types"; export { B as Renamed, one };
+      export { A, default as D } from "./types"; export { C } from "./only-types"; export { Stats, constants } from "node:fs"; export { PathLike } from "node:fs";
+      export { Options, two } from "modern"; export { Settings, three } from "old";`,
+    "star.ts": 'export * from "./inner";',
+    "outer.ts": 'export { A, Renamed, C, Options, PathLike, one as first, two, three } from "./star";',
+    "node_modules/modern/package.json": '{ "type": "module", "exports": "./index.js" }',
+    "node_modules/modern/index.js": 'export * from "./two.js";',
+    "node_modules/modern/two.js": "export const two = 2;",
+    "node_modules/old/index.js": "exports.three = 3;",
+    "a.eval.ts": evalFile({
+      head: 'import { first, two, three } from "./outer";',
+      actual: "[first, two, three]",
+      expected: [1, 2, 3],
+    }),
+  });
+  await expectToPass(app);
+});
+
+test("require reaches TypeScript that nothing has imported yet, and so does an installed package's source", async () => {
+  const app = project({
+    "package.json": "{}",
+    "tsconfig.json": tsconfig({ paths: { "@/*": ["./*"] } }),
+    "old.cjs": 'module.exports = require("./first").sum;',
+    "first.ts": `import "server-only"; import { two } from "@/second"; import { three } from "typed"; import { sep } from "node:path";
+      import one from "./one.json"; import { ten } from "./ten.cjs"; export const sum: number = one + two + three + ten + sep.length;`,
+    "one.json": "1",
+    "ten.cjs": "module.exports = { ten: 10 };",
+    "second.ts": "export const two: number = 2;",
+    "node_modules/typed/package.json": '{ "main": "index.ts" }',
+    "node_modules/typed/index.ts": 'export { three } from "./three";',
+    "node_modules/typed/three.ts": "export const three: number = 3;",
+    "a.eval.ts": evalFile({ head: 'import sum from "./old.cjs";', actual: "sum", expected: 17 }),
+  });
+  await expectToPass(app);
+});
+
+test("a CommonJS file may require a module that the eval file imports after it", async () => {
+  const app = project({
+    "old.cjs": 'module.exports = require("./shared").state;',
+    "shared.ts": 'import "./deep"; export const state: object = {};',
+    "deep.ts": "export {};",
+    "a.eval.ts": evalFile({
+      head: 'import old from "./old.cjs"; import { state } from "./shared";',
+      actual: "old === state",
+      expected: true,
+    }),
+  });
+  await expectToPass(app);
+});
+
 test("an eval file may be plain CommonJS", async () => {
   const source = `const { defineEvaluation } = require("plumbline");
     module.exports = defineEvaluation({ name: "old", dataset: [{ input: 1 }], subject: (n) => n }).evaluators({ one: ({ output }) => output === 1 });`;
@@ -126,7 +181,7 @@ test("concurrent dynamic imports all get a finished module, which ran once", asy
   await expectToPass(app);
 });
 
-test("cycles and live bindings work as in Node", async () => {
+test("TypeScript files may form cycles, and their bindings are live", async () => {
   const app = project({
     "index.ts": 'export * from "./a"; export * from "./b";',
     "a.ts": 'import { b } from "./index"; export let n = 0; export function a() { n++; return b() }',
@@ -163,13 +218,15 @@ test("a CommonJS project has one copy of a package with two builds, and may mix 
     "node_modules/new/a.mjs": "export const two = 2;",
     "setup.js": 'require("dual").settings.model = "large";\nreturn;',
     "three.ts": "const three: number = 3;\nexport = three;",
+    "five.cts": 'import type { A } from "./a";\nimport four = require("./four.cjs");\nexport = four.four + 1;',
+    "six.ts": 'import { four } from "./four.cjs";\nexport = four + 2;',
     "four.cts": "export const four: number = 4;",
     "a.eval.ts": evalFile({
       head: `import "./setup"; import { settings } from "dual"; import { one } from "old"; import { two } from "new";
       import three = require("./three");
-      import { four } from "./four.cjs";`,
-      actual: "[settings.model, one, two, three, four]",
-      expected: ["large", 1, 2, 3, 4],
+      import { four } from "./four.cjs"; import five from "./five.cjs"; import six from "./six";`,
+      actual: "[settings.model, one, two, three, four, five, six]",
+      expected: ["large", 1, 2, 3, 4, 5, 6],
     }),
   });
   await expectToPass(app);

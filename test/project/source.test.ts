@@ -1,8 +1,6 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { findEvalFiles } from "../../src/project/find.ts";
-import { loadEvaluations } from "../../src/project/load.ts";
+import { expect, test } from "vitest";
 import { project } from "../support/project.ts";
 import { evalFile } from "./support.ts";
 
@@ -24,10 +22,9 @@ async function sourcesOf(changes = {}) {
     ...changes,
   });
   symlinkSync(join(app.root, "packages/linked"), join(app.root, "node_modules/linked"), "junction");
-  const before = process.cwd();
-  process.chdir(app.root);
-  onTestFinished(() => process.chdir(before));
-  return (await loadEvaluations(await findEvalFiles([]))).map(({ source }) => source);
+  await app.cli("run");
+  const headers = app.logs().map((log) => JSON.parse(readFileSync(log, "utf8").split("\n")[0]));
+  return ["a", "b"].map((name) => headers.find(({ evaluation }) => evaluation === name).source);
 }
 
 test("the source of an eval file is every project file that it can import", async () => {

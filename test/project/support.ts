@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 
 /** An eval file that passes when `actual`, an expression in its subject, equals `expected`. */
@@ -21,4 +23,13 @@ export async function refusalOf(app, ...args) {
   const { code, text } = await app.cli("run", ...args);
   expect(code, text).toBe(2);
   return text;
+}
+
+/** The folder where `.ci/loader` has installed Next.js, OpenTelemetry and c8. They are too large to be dependencies. */
+export const realPackages = process.env.PLUMBLINE_LOADER_PACKAGES;
+if (!realPackages) console.warn("Skipping the loader's tests on real packages: run .ci/loader to include them.");
+
+export function linkRealPackages(app, ...names) {
+  for (const name of names)
+    symlinkSync(join(realPackages, "node_modules", name), join(app.root, "node_modules", name), "junction");
 }

@@ -47,6 +47,7 @@ test("only the eval files that used a changed file run again", async () => {
   expect((await after({ "photo.png": "2" })).said).toEqual(["b:2"]);
   expect((await after({ "prompt.txt": "?" })).said).toEqual(["a:two?"]);
   expect((await after({ ".env": "MOOD=calm" })).said).toEqual(["a:two?calm", "b:2"]);
+  expect((await after({ ".env.test.local": "MOOD=glad" })).said).toEqual(["a:two?glad", "b:2"]);
   expect((await after({ "new/c.eval.ts": evalFile("c") })).said).toEqual(["c:1"]);
   expect(await after({ "new/c.eval.ts": evalFile("a") })).toEqual({
     said: [],
