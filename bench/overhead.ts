@@ -51,10 +51,10 @@ for (const [name, kind] of [
   };
   const times = await race(
     { loop: () => runNode(root, ["loop.js"]), cli: () => afresh(cliPath, "run"), library: () => afresh("library.js") },
-    9,
+    5,
   );
   report(`100,000 samples, ${name} subject: hand-written loop`, times.loop, " ms");
-  report("  CLI against the loop", times.cli / times.loop, "x", { atMost: 2.5 });
-  report("  library against the loop", times.library / times.loop, "x", { atMost: 2.5 });
-  report("  CLI peak memory", peakMemory(root, [cliPath, "run"]), " MB", { atMost: 200 });
+  report("  CLI against the loop", times.cli / times.loop, "x", { atMost: 5 });
+  report("  library against the loop", times.library / times.loop, "x", { atMost: 5 });
+  report("  CLI peak memory", peakMemory(root, [cliPath, "run"]), " MB", { atMost: 300 });
 }

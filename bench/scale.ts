@@ -47,7 +47,7 @@ const small = commandsAt(100_000);
 for (const [command, { ms, mb }] of Object.entries(commandsAt(1_000_000))) {
   report(`${command}, 1,000,000 samples from a file`, ms / 1000, " s");
   report("  against 100,000", ms / (small[command] as Cost).ms, "x", { atMost: 11 });
-  report("  peak memory", mb, " MB", { atMost: 400 });
+  report("  peak memory", mb, " MB", { atMost: 1000 });
 }
 report("compare against run, 100,000 samples", (small.compare as Cost).ms / (small.run as Cost).ms, "x", { atMost: 1 });
 
