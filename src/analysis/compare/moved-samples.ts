@@ -1,6 +1,7 @@
 import type { MetricComparison } from "../../runlog/comparison.ts";
 import type { Level } from "../../stats/scale.ts";
 import { type MeasuredRun, metricNamed } from "../measured-run.ts";
+import type { Rows } from "../run-table.ts";
 import { distancesFromLabels } from "./compare-kappa.ts";
 import { gainAt } from "./compare-metric.ts";
 import { comparedScores } from "./compared-scores.ts";
@@ -50,14 +51,15 @@ interface Movement {
 /**
  * The samples that improved or regressed on any of `metrics`, which is a comparison's `metrics` or a part of it.
  * For one metric, these are the samples that its `improved` or `regressed` counts, new errors included. A category has
- * no direction, so every change of category is listed as "regressed".
+ * no direction, so every change of category is listed as "regressed". `among` keeps to some rows of the second run.
  */
 export function movedSamples(
   [before, after]: readonly [MeasuredRun, MeasuredRun],
   metrics: Readonly<Record<string, MetricComparison>>,
   direction: MoveDirection,
+  among?: Rows,
 ): MovedSamples {
-  const pairing = pairSamples([before.table, after.table]);
+  const pairing = pairSamples([before.table, after.table], among);
   const { table } = after;
   const moves = Object.entries(metrics).flatMap(([name, figures]) => {
     const [from, to] = [metricNamed(before, name), metricNamed(after, name)];
