@@ -1,5 +1,5 @@
 import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
-import { processWide } from "./process-wide.ts";
+import { processWide } from "../values/process-wide.ts";
 import type { Session } from "./session.ts";
 import type { Step } from "./step.ts";
 

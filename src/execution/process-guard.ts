@@ -1,7 +1,7 @@
 import { describeError, errorText } from "../evaluation/errors.ts";
+import { processWide } from "../values/process-wide.ts";
 import { currentSession, currentStep } from "./context.ts";
 import type { StopReason } from "./fault.ts";
-import { processWide } from "./process-wide.ts";
 import type { Session } from "./session.ts";
 import { describeStep } from "./step.ts";
 

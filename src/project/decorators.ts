@@ -18,13 +18,15 @@ const optionsByConfig = new Map<string, TypeScript.CompilerOptions>();
 
 export const isAboutDecorators = (error: unknown): boolean => String(error).includes("decorators require");
 
+const parses = (code: string, ecmaVersion: typeof NODE_20_SYNTAX | "latest"): boolean =>
+  (["module", "commonjs"] as const).some((sourceType) => !findSyntaxError(code, { ecmaVersion, sourceType }));
+
 /** JavaScript is compiled only if it has syntax that Node may lack. */
 export const hasNewerSyntax = (source: string): boolean =>
-  (FIRST_USE.test(source) || /\busing\s/.test(source)) && findSyntaxError(source, NODE_20_SYNTAX) !== undefined;
+  (FIRST_USE.test(source) || /\busing\s/.test(source)) && !parses(source, NODE_20_SYNTAX);
 
 /** oxc passes such a field on as it is. The word may also be plain text, and then the code parses. */
-export const usesAccessorField = (code: string): boolean =>
-  /\baccessor\s/.test(code) && findSyntaxError(code) !== undefined;
+export const usesAccessorField = (code: string): boolean => /\baccessor\s/.test(code) && !parses(code, "latest");
 
 export function compileWithTypeScript(path: string, source: string): string {
   const ts = findTypeScript(path);

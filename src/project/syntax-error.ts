@@ -14,10 +14,10 @@ export const linePosition = (source: string, offset: number): string =>
   `:${source.slice(0, offset).split("\n").length}`;
 
 /** Where `code` stops being a valid ES module, if it does. Lines count from 1, and columns from 0. */
-export function findSyntaxError(code: string, ecmaVersion: Acorn.ecmaVersion = "latest"): Acorn.Position | undefined {
+export function findSyntaxError(code: string, options?: Partial<Acorn.Options>): Acorn.Position | undefined {
   const acorn: typeof Acorn = createRequire(import.meta.url)("acorn");
   try {
-    acorn.parse(code, { ecmaVersion, sourceType: "module" });
+    acorn.parse(code, { ecmaVersion: "latest", sourceType: "module", ...options });
     return undefined;
   } catch (error) {
     return (error as { loc: Acorn.Position }).loc;

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "tsdown";
 import { expect, test } from "vitest";
+import { recordFilesRead } from "../../src/values/files-read.ts";
 import { project, repoRoot } from "../support/project.ts";
 import { evalFile } from "./support.ts";
 
@@ -58,6 +60,13 @@ test("a file has changed if it differs from when it was first read, but for its 
       fs.writeFileSync("long", fs.readFileSync("long", "utf8").replace("\\n", "\\r\\n"));`,
   });
   expect(resultOf(await app.node(["main.js"]).done)).toEqual(["edited", "gone"]);
+});
+
+test("it works inside Vitest", () => {
+  const files = recordFilesRead();
+  readFileSync(join(repoRoot, "LICENSE"));
+  files.stop();
+  expect(Object.keys(files.hashes())).toEqual(["LICENSE"]);
 });
 
 test("under the CLI it has computed imports too, and no env file of any name", async () => {

@@ -216,7 +216,7 @@ test("a CommonJS project has one copy of a package with two builds, and may mix 
     "node_modules/old/a.cjs": "exports.one = 1;",
     "node_modules/new/package.json": '{ "exports": { "import": "./a.mjs" } }',
     "node_modules/new/a.mjs": "export const two = 2;",
-    "setup.js": 'require("dual").settings.model = "large";\nreturn;',
+    "setup.js": 'require("dual").settings.model = "large"; sloppy = " @home";\nreturn;',
     "three.ts": "const three: number = 3;\nexport = three;",
     "five.cts": 'import type { A } from "./a";\nimport four = require("./four.cjs");\nexport = four.four + 1;',
     "six.ts": 'import { four } from "./four.cjs";\nexport = four + 2;',

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { processWide } from "../../execution/process-wide.ts";
 import type { Step } from "../../execution/step.ts";
 import { decode } from "../../values/decode.ts";
 import { encode, type Findings } from "../../values/encode.ts";
 import { canonicalText, contentHash } from "../../values/hash.ts";
+import { processWide } from "../../values/process-wide.ts";
 import { replaceFile } from "../../values/replace-file.ts";
 import type { ModelIdentity } from "../model.ts";
 import { usageOf } from "./bill.ts";

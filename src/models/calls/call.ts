@@ -2,8 +2,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { currentStep } from "../../execution/context.ts";
 import type { Fault } from "../../execution/fault.ts";
 import type { Limiter } from "../../execution/pacing/limiter.ts";
-import { processWide } from "../../execution/process-wide.ts";
 import type { Step } from "../../execution/step.ts";
+import { processWide } from "../../values/process-wide.ts";
 import type { Tokens } from "../cost/prices.ts";
 import type { ModelIdentity } from "../model.ts";
 

@@ -1,7 +1,7 @@
 import { Limiter } from "../../execution/pacing/limiter.ts";
 import { takeSlot } from "../../execution/pacing/slot.ts";
-import { processWide } from "../../execution/process-wide.ts";
 import type { Step } from "../../execution/step.ts";
+import { processWide } from "../../values/process-wide.ts";
 import { type ModelIdentity, modelName } from "../model.ts";
 import type { Middleware } from "./call.ts";
 import { isHosted } from "./is-hosted.ts";

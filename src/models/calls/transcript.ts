@@ -1,5 +1,5 @@
-import { processWide } from "../../execution/process-wide.ts";
 import type { Step } from "../../execution/step.ts";
+import { processWide } from "../../values/process-wide.ts";
 import { Conversation } from "../transcript/conversation.ts";
 import type { Middleware } from "./call.ts";
 

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { describeError, PlumblineError } from "../../evaluation/errors.ts";
 import type { Fault, StopReason } from "../../execution/fault.ts";
-import { processWide } from "../../execution/process-wide.ts";
+import { processWide } from "../../values/process-wide.ts";
 import { locate, modelFile } from "./model-file.ts";
 import { importPeer, type Llama, type Peer, peerPath, type Weights } from "./peer.ts";
 

@@ -1,5 +1,5 @@
 import { currentStep } from "../../execution/context.ts";
-import { processWide } from "../../execution/process-wide.ts";
+import { processWide } from "../../values/process-wide.ts";
 import { usageOf } from "../calls/bill.ts";
 import { enclosingCall } from "../calls/call.ts";
 import type { Tokens } from "../cost/prices.ts";
