@@ -1,10 +1,13 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { parseEnv } from "node:util";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { RefusalError } from "../evaluation/errors.ts";
 import { noteFileUse, unobserved } from "../values/observe-files.ts";
-import { readText } from "./file-kinds.ts";
+
+/** Windows PowerShell writes UTF-16, which has a byte order mark. */
+const decodeEnv = (bytes: Uint8Array): string => new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes);
 
 const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
 
@@ -30,7 +33,7 @@ export function loadEnv(files: readonly string[]): void {
   for (const file of found) noteFileUse({ path: resolve(file), access: "read-secret" });
   if (files.length === 0 && found.length > 0 && unobserved(loadNextEnv)) return;
   for (const file of found)
-    for (const [name, value] of Object.entries(parseEnv(readText(file)))) process.env[name] ??= value;
+    for (const [name, value] of Object.entries(parseEnv(decodeEnv(readFileSync(file))))) process.env[name] ??= value;
 }
 
 /** A Next.js application's files are read by Next.js itself, which also expands `$NAME`. Says whether it was. */

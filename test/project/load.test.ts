@@ -61,7 +61,7 @@ test("the environment wins over .env, and a later --env-file over an earlier", a
   const app = project({
     ".env": '\uFEFFA="a b" # comment\r\nexport B=b\r\nNO_COLOR=file\r\n',
     "one.env": "A=one",
-    "two.env": "A=two",
+    "two.env": Buffer.from("\uFEFFA=two", "utf16le"),
     "default.eval.ts": variables(["a b", "b", "1"]),
     "named.eval.ts": variables(["two", null, "1"]),
   });
