@@ -6,8 +6,12 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { RefusalError } from "../evaluation/errors.ts";
 import { noteFileUse, unobserved } from "../values/observe-files.ts";
 
-/** Windows PowerShell writes UTF-16, which has a byte order mark. */
-const decodeEnv = (bytes: Uint8Array): string => new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes);
+function readEnvFile(path: string): NodeJS.Dict<string> {
+  const bytes = readFileSync(path);
+  const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes);
+  // Node's parser knows no lone "\r", and on Node 20 loses the variable that follows a line of spaces.
+  return parseEnv(text.replace(/\r\n?/g, "\n").replace(/^[ \t]+$/gm, "")) as NodeJS.Dict<string>;
+}
 
 const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
 
@@ -32,8 +36,7 @@ export function loadEnv(files: readonly string[]): void {
   const found = files.length > 0 ? files.toReversed() : defaultEnvFiles().filter(isFile);
   for (const file of found) noteFileUse({ path: resolve(file), access: "read-secret" });
   if (files.length === 0 && found.length > 0 && unobserved(loadNextEnv)) return;
-  for (const file of found)
-    for (const [name, value] of Object.entries(parseEnv(decodeEnv(readFileSync(file))))) process.env[name] ??= value;
+  for (const file of found) for (const [name, value] of Object.entries(readEnvFile(file))) process.env[name] ??= value;
 }
 
 /** A Next.js application's files are read by Next.js itself, which also expands `$NAME`. Says whether it was. */

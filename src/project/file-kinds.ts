@@ -16,7 +16,7 @@ export const isProjectFile = (path: string): boolean => !isInstalled(path) && !p
 
 export const needsCompiling = (path: string): boolean => endsIn(path, COMPILED_EXTENSIONS);
 
-export const isText = (path: string): boolean => endsIn(path, TEXT_EXTENSIONS);
+export const isText = (path: string): boolean => endsIn(path.toLowerCase(), TEXT_EXTENSIONS);
 
 /** The code that the loader prepares. Installed JavaScript is left to Node. */
 export const isSourceCode = (path: string): boolean =>

@@ -59,7 +59,7 @@ test("the environment wins over .env, and a later --env-file over an earlier", a
   const variables = (expected) =>
     evalFile({ head: "const { A, B, NO_COLOR } = process.env;", actual: "[A, B ?? null, NO_COLOR]", expected });
   const app = project({
-    ".env": '\uFEFFA="a b" # comment\r\nexport B=b\r\nNO_COLOR=file\r\n',
+    ".env": '\uFEFFA="a b" # comment\r\n  \r\nexport B=b\rNO_COLOR=file\r\n',
     "one.env": "A=one",
     "two.env": Buffer.from("\uFEFFA=two", "utf16le"),
     "default.eval.ts": variables(["a b", "b", "1"]),
