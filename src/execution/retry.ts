@@ -18,12 +18,12 @@ export interface RetryPolicy {
 
 /** Makes attempts until one has no fault, or has one that is not worth another. Gives the last. */
 export async function withRetries<T extends { readonly fault?: Fault | undefined }>(
-  attempt: (number: number) => Promise<T>,
+  attempt: (previous: T | undefined) => Promise<T>,
   policy: RetryPolicy,
 ): Promise<{ last: T; retries: Retries }> {
   const retries = new Retries(policy.maxRetries);
-  for (;;) {
-    const last = await attempt(retries.attempts);
+  for (let last: T | undefined; ; ) {
+    last = await attempt(last);
     const { fault } = last;
     const givesUp = !fault || policy.canRetry?.() === false || (fault.kind === "rate-limit" && policy.limiter.hopeless);
     const waitMs = givesUp ? undefined : retries.after(fault);

@@ -54,11 +54,13 @@ export class Session {
     return [...this.#steps];
   }
 
-  stepStarted(step: Step): void {
+  addStep(step: Step): void {
     this.#steps.add(step);
+    // The session may have stopped during the step's synchronous part.
+    this.#cancelIfStopped(step);
   }
 
-  stepEnded(step: Step): void {
+  removeStep(step: Step): void {
     this.#steps.delete(step);
   }
 
@@ -70,7 +72,7 @@ export class Session {
     this.#stopped ??= reason;
     this.#aborted ||= abort;
     this.#stopping.abort(reason);
-    for (const step of this.steps) if (this.#aborted || step.isWaiting) step.cancel();
+    for (const step of this.steps) this.#cancelIfStopped(step);
   }
 
   /**
@@ -88,5 +90,9 @@ export class Session {
 
   spend(cost: number | null, model: string): void {
     this.budget?.spend(cost, model);
+  }
+
+  #cancelIfStopped(step: Step): void {
+    if (this.#aborted || (this.#stopped && step.isWaiting)) step.cancel();
   }
 }

@@ -1,8 +1,8 @@
-import { addUsage, type Usage } from "../evaluation/usage.ts";
+import { addUsage, noUsage } from "../evaluation/usage.ts";
 import { sleep } from "./abort.ts";
 import { type Fault, stopReason } from "./fault.ts";
 import { Limiter } from "./pacing/limiter.ts";
-import { takeSlot } from "./pacing/slot.ts";
+import { freeSlot, type Slot, waitForSlot } from "./pacing/slot.ts";
 import { withRetries } from "./retry.ts";
 import { describeStep, runStep, type StepOptions, type StepResult, type StepTrial, type Work } from "./step.ts";
 
@@ -47,31 +47,32 @@ export class StepRunner {
   async run<T>(work: Work<T>, trial?: StepTrial): Promise<RetriedResult<T>> {
     const { session, role, name, timeoutMs, concurrency, retries: maxRetries = 0 } = this.#options;
     const options = { session, role, name, timeoutMs, concurrency, trial };
-    let usage: Usage | undefined;
-    const { last, retries } = await withRetries(
-      async (number) => {
-        const attempt = await this.#attempt(options, work, number > 1);
-        if (attempt.result.usage) usage = addUsage(usage, attempt.result.usage);
-        return attempt;
-      },
+    const { last, retries } = await withRetries<Attempt<T>>(
+      (previous) => this.#attempt(options, work, previous?.result),
       // A wait that the session's stop cuts short leads to an attempt that is cancelled.
       { limiter: this.#limiter, maxRetries, wait: (ms) => sleep(ms, session.stopSignal).catch(() => {}) },
     );
     this.#stopIfFatal(last);
-    return { ...last.result, usage, retries: retries.afterError };
+    return Object.assign(last.result, { retries: retries.afterError });
   }
 
-  async #attempt<T>(options: StepOptions, work: Work<T>, urgent: boolean): Promise<Attempt<T>> {
+  async #attempt<T>(options: StepOptions, work: Work<T>, previous: StepResult<T> | undefined): Promise<Attempt<T>> {
     const { session, concurrency, pacedByModel, readFault } = this.#options;
     const isPaced = !pacedByModel || concurrency !== undefined;
-    const queueing = { signal: session.stopSignal, urgent };
-    const slot = isPaced ? await takeSlot(this.#limiter, options, queueing).catch(() => undefined) : undefined;
+    const slot = isPaced ? (freeSlot(this.#limiter, options) ?? (await this.#queue(options, previous))) : undefined;
     // A fixed concurrency counts every step under way, so its slots aren't lent.
     const result = session.stopped ? notStarted() : await runStep(options, work, concurrency ? undefined : slot);
     const fault = result.status === "failed" ? readFault(result.error) : undefined;
     if (result.status === "done") slot?.succeeded(result.durationMs - result.replayedMs);
     else slot?.failed(fault);
-    return { result, fault };
+    if (!previous?.usage) return { result, fault };
+    return { result: { ...result, usage: addUsage(previous.usage, result.usage ?? noUsage()) }, fault };
+  }
+
+  /** A retry goes first. Gives no slot if the session stops meanwhile. */
+  #queue(options: StepOptions, previous: StepResult<unknown> | undefined): Promise<Slot | undefined> {
+    const queueing = { signal: options.session.stopSignal, urgent: previous !== undefined };
+    return waitForSlot(this.#limiter, options, queueing).catch(() => undefined);
   }
 
   #stopIfFatal({ result, fault }: Attempt<unknown>): void {

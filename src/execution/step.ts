@@ -63,7 +63,8 @@ export async function runStep<T>(options: StepOptions, work: Work<T>, slot?: Slo
   // A step that failed has aborted its calls, which must still be counted.
   if (step.hasOpenCalls) await step.openCallsEnded();
   const { clock, usage, messages } = step;
-  return { ...ending, durationMs: clock.elapsedMs + clock.replayedMs, replayedMs: clock.replayedMs, usage, messages };
+  const { elapsedMs, replayedMs } = clock;
+  return Object.assign(ending, { durationMs: elapsedMs + replayedMs, replayedMs, usage, messages });
 }
 
 class TimeoutError extends PlumblineError {
@@ -115,7 +116,6 @@ export class Step {
 
   /** Resolves with whichever comes first: the work's own end, a time-out, `fail` or `cancel`. */
   run<T>(work: Work<T>): Promise<Ending<T>> {
-    this.options.session.stepStarted(this);
     return new Promise((resolve) => {
       this.#onEnd = resolve;
       void this.#runWork(work);
@@ -165,7 +165,7 @@ export class Step {
   async #runWork<T>(work: Work<T>): Promise<void> {
     try {
       const returned = inContext({ session: this.options.session, step: this }, () => work(this));
-      if (isPromiseLike(returned)) this.#watchTime();
+      if (isPromiseLike(returned) || this.hasOpenCalls) this.#watch();
       // Awaiting a plain value would let other trials' code run on this step's clock.
       const value = isPromiseLike(returned) ? await returned : returned;
       this.clock.stop();
@@ -175,6 +175,13 @@ export class Step {
     } catch (error) {
       this.fail(this.callFailure ?? error);
     }
+  }
+
+  /** For work that goes on after it has returned: lets the session and the time-out end it. */
+  #watch(): void {
+    if (this.#ending) return;
+    this.options.session.addStep(this);
+    this.#watchTime();
   }
 
   /** The clock may stand still meanwhile, so the timer only says when to look again. */
@@ -191,7 +198,7 @@ export class Step {
     this.#ending = ending;
     this.clock.stop();
     clearTimeout(this.#timer);
-    this.options.session.stepEnded(this);
+    this.options.session.removeStep(this);
     if (ending.status !== "done") this.#controller?.abort(ending.error);
     this.#onEnd?.(ending as Ending<never>);
   }

@@ -40,7 +40,7 @@ export class TrialValues {
     const fields = (text.includes('"$type"') ? decode(encoded as JsonObject, locate) : encoded) as SampleFields;
     this.#job = job;
     this.#shared = shared;
-    this.#fields = { ...fields, ...live?.fields };
+    this.#fields = Object.assign({}, fields, live?.fields);
     this.#uncopied = Object.values(live?.fields ?? {});
     if (fields.messages) this.setMessages(fields.messages);
   }
@@ -64,15 +64,14 @@ export class TrialValues {
   }
 
   subjectContext(step: Abortable, defer: (cleanup: Cleanup) => void): SubjectContext {
-    return watched({ ...this.#common(), defer }, step);
+    return watched(Object.assign(this.#common(), { defer }), step);
   }
 
   /** `onRead` hears of each watched field that the evaluator reads. */
   evaluatorTrial(step: Abortable, onRead?: (field: WatchedField) => void): Trial {
     const { output, expected, trajectory, usage, durationMs } = this.#fields;
     const transcript = this.#transcript;
-    const trial = {
-      ...this.#common(),
+    const trial = Object.assign(this.#common(), {
       input: this.input(),
       output: this.#copy(output),
       expected: this.#copy(expected),
@@ -80,7 +79,7 @@ export class TrialValues {
       transcript: transcript && { messages: [...transcript.messages], toolCalls: [...transcript.toolCalls] },
       usage: usage ? { ...usage } : noUsage(),
       durationMs,
-    };
+    });
     return watched(trial, step, onRead);
   }
 

@@ -9,8 +9,14 @@ interface Queueing {
   readonly urgent: boolean;
 }
 
+/** A slot, if the limiter has room now. */
+export function freeSlot(limiter: Limiter, demand: Demand): Slot | undefined {
+  const now = performance.now();
+  return limiter.hasRoom(demand, now) ? new Slot(limiter, demand, limiter.occupy(now)) : undefined;
+}
+
 /** Waits until the limiter has room. */
-export function takeSlot(limiter: Limiter, demand: Demand, { signal, urgent }: Queueing): Promise<Slot> {
+export function waitForSlot(limiter: Limiter, demand: Demand, { signal, urgent }: Queueing): Promise<Slot> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const stopListening = onAbort(signal, () => {

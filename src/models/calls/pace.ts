@@ -1,5 +1,5 @@
 import { Limiter } from "../../execution/pacing/limiter.ts";
-import { takeSlot } from "../../execution/pacing/slot.ts";
+import { waitForSlot } from "../../execution/pacing/slot.ts";
 import type { Step } from "../../execution/step.ts";
 import { processWide } from "../../values/process-wide.ts";
 import { type ModelIdentity, modelName } from "../model.ts";
@@ -10,7 +10,7 @@ import { isHosted } from "./is-hosted.ts";
 export const pace: Middleware = async ({ step, limiter, signal }, next) => {
   // Retries and a step's later calls go first, so that begun work finishes.
   const urgent = step.requests++ > 0;
-  const slot = await waitInQueue(step, () => takeSlot(limiter, step.options, { signal, urgent }));
+  const slot = await waitInQueue(step, () => waitForSlot(limiter, step.options, { signal, urgent }));
   try {
     const result = await (step.slot?.lendDuring(next()) ?? next());
     if (result.fault) slot.failed(result.fault);
