@@ -25,23 +25,31 @@ export function mergeRuns(merges: readonly Merge[], store: RunStore): Outcome {
   const headerOf = ({ shards }: Merge): RunHeader => shards[0].header;
   const place = (merge: Merge): number => headerOf(merge).variants?.indexOf(headerOf(merge).variant) ?? 0;
   const evaluations = new Set(merges.map((merge) => headerOf(merge).evaluation));
+  // Variants that are compared with each other are known by their common start.
+  const startedAt = new Date().toISOString();
   return joinOutcomes(
     [...evaluations].map((evaluation) => {
       const variants = merges.filter((merge) => headerOf(merge).evaluation === evaluation);
-      return outcomeOf(variants.sort((a, b) => place(a) - place(b)).map((merge) => mergeShards(merge, store)));
+      return outcomeOf(
+        variants.sort((a, b) => place(a) - place(b)).map((merge) => mergeShards(merge, store, startedAt)),
+      );
     }),
   );
 }
 
 /** Writes the shards' trials into one new run, whose gates are then judged. */
-function mergeShards({ shards, aggregates, baseline, baselineFrom }: Merge, store: RunStore): FinishedRun {
+function mergeShards(
+  { shards, aggregates, baseline, baselineFrom }: Merge,
+  store: RunStore,
+  startedAt: string,
+): FinishedRun {
   const { shard: _shard, ...selection } = shards[0].header.selection;
   const summaries = shards.map((part) => part.summary() as RunSummary);
   const samples = shards.reduce((sum, part) => sum + part.header.selection.samples, 0);
   const header: RunHeader = {
     ...shards[0].header,
     id: store.newId(),
-    startedAt: new Date().toISOString(),
+    startedAt,
     selection: { ...selection, samples },
     ...(baselineFrom !== undefined && { baseline: baselineFrom }),
   };

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
 import OpenAI from "openai";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { record } from "../../src/models/record.ts";
 import { track } from "../../src/models/track.ts";
 import { serve, sleep, stageWith, statuses } from "./support.ts";
@@ -47,10 +47,14 @@ test("a fixed concurrency holds from the start, for tracked calls too", async ()
 });
 
 test("steps that wait for a model don't pile up, and its limiter stays full", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
   const { seen, work } = gauge(() => sleep(30));
   const model = track(work);
   const steps = gauge(model);
-  expect(statuses(await stageWith().many(1500, () => steps.work()))).toEqual(["done"]);
+  const done = stageWith().many(1500, () => steps.work());
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(statuses(await done)).toEqual(["done"]);
   expect(seen.peak).toBeGreaterThan(100);
   expect(steps.seen.peak).toBeLessThanOrEqual(2 * 128);
 });

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { APICallError, generateText, streamText, tool, wrapLanguageModel } from "ai";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { ask } from "../../src/models/ask.ts";
 import { embed } from "../../src/models/embed.ts";
@@ -97,10 +97,17 @@ describe("pacing", () => {
   });
 
   test("waiting counts toward neither latency nor the time-out", async () => {
-    const { say } = await modelThat({ reply: [{ error: "rate-limit", retryAfter: 1 }, "ok"] });
-    const { status, durationMs } = await stageWith({ timeoutMs: 800 }).run(() => say());
-    expect(status).toBe("done");
-    expect(durationMs).toBeLessThan(800);
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+    onTestFinished(() => void vi.useRealTimers());
+    let calls = 0;
+    const model = track(async () => {
+      await sleep(100);
+      if (calls++ === 0) throw { status: 429, headers: { "retry-after": "5" } };
+      return "ok";
+    });
+    const done = stageWith({ timeoutMs: 800 }).run(() => model());
+    await vi.advanceTimersByTimeAsync(6000);
+    expect(await done).toMatchObject({ status: "done", durationMs: 100 });
   });
 
   test("a hung call times out even while its step's other calls queue behind it", async () => {

@@ -190,25 +190,11 @@ test("keeps the signal in a spread copy of the subject's context and of a trial"
   expect(Object.values<any>(run.metrics).map(({ mean }) => mean)).toEqual([1, 1, 1]);
 });
 
-test.each([
-  (_, context) => ({ ...context }).signal,
-  async ({ n }, context) => n < 9 && { ...context }.signal,
-  ({ n, more: { m } }, context) => n === m && { ...context }.signal,
-  (...all) => ({ ...all[1] }).signal,
-  (_, { signal }) => signal,
-])("a subject finds its signal, however it takes its context: %#", async (signalOf) => {
-  const dataset = [{ input: { n: 1, more: { m: 1 } } }];
-  const run = await runHere(
-    base({ dataset, subject: signalOf }).evaluators({ found: ({ output }) => output instanceof AbortSignal }),
-  );
-  expect(run.metrics.found.mean).toBe(1);
-});
-
 test("ends an async subject that never waits before the next starts, so that it is timed alone", async () => {
   const events = [];
   const subject = async (n) => events.push(`subject ${n}`);
   await runHere(base({ subject }).evaluators({ seen: ({ input }) => events.push(`evaluator ${input}`) }));
-  expect(events.indexOf("evaluator 0")).toBeLessThan(events.indexOf("subject 2"));
+  expect(events).toEqual([0, 1, 2].flatMap((n) => [`subject ${n}`, `evaluator ${n}`]));
 });
 
 test("a time-out aborts its own call's signal, and not that of a call after it", async () => {

@@ -14,6 +14,9 @@ const EVALUATORS_SHOWN = 5;
 /** Messages that all differ would otherwise fill memory. */
 const CAUSES_KEPT = 1000;
 
+const SUBJECT_ADVICE =
+  'Run these again with --resume. Set "retries" to retry network errors and 5xx, or "maxErrorRate" to allow some errors.';
+
 type ErrorOf = (record: TrialRecord, row: number) => ErrorRecord;
 
 /** One problem for the subject and for each evaluator that errored more often than `maxErrorRate` allows. */
@@ -38,7 +41,8 @@ export function errorProblems(run: MeasuredRun, errored: Rows): Remark[] {
   }));
   if (isTooMany(failed)) {
     const causes = commonestCauses(table, failed, (record) => record.error as ErrorRecord);
-    problems.unshift({ code: "subject-errors", message: explain(table, `${culprit(causes)} failed`, causes) });
+    const message = `${explain(table, `${culprit(causes)} failed`, causes)}\n${SUBJECT_ADVICE}`;
+    problems.unshift({ code: "subject-errors", message });
   }
   const others = faulty.slice(EVALUATORS_SHOWN).map(({ name }) => name);
   if (others.length > 0)
