@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "tsdown";
 import { expect, test } from "vitest";
-import { recordFilesRead } from "../../src/values/files-read.ts";
+import { changedFiles, recordFilesRead } from "../../src/values/files-read.ts";
 import { project, repoRoot } from "../support/project.ts";
 import { evalFile } from "./support.ts";
 
@@ -67,6 +67,7 @@ test("it works inside Vitest", () => {
   readFileSync(join(repoRoot, "LICENSE"));
   files.stop();
   expect(Object.keys(files.hashes())).toEqual(["LICENSE"]);
+  expect(changedFiles(files.hashes())).toEqual([]);
 });
 
 test("under the CLI it has computed imports too, and no env file of any name", async () => {
