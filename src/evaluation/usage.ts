@@ -9,6 +9,8 @@ export interface Usage {
   cachedCalls?: number;
   /** The model ids that the provider reported serving, sorted. */
   models?: string[];
+  /** The sampling settings, such as "temperature", that a provider didn't apply, sorted. */
+  droppedSettings?: string[];
 }
 
 export const noUsage = (): Usage => ({ calls: 0, inputTokens: 0, outputTokens: 0, cost: 0 });
@@ -18,11 +20,15 @@ export const unknownUsage = (calls: number): Usage => ({ calls, inputTokens: nul
 
 const plus = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a + b);
 
+function union(a: string[] | undefined, b: string[] | undefined): string[] | undefined {
+  return b?.some((name) => !a?.includes(name)) ? [...new Set([...(a ?? []), ...b])].sort() : a;
+}
+
 export function addUsage(a: Usage | undefined, b: Usage): Usage {
   if (!a) return b;
   const cachedCalls = (a.cachedCalls ?? 0) + (b.cachedCalls ?? 0);
-  const hasNewModel = b.models?.some((model) => !a.models?.includes(model));
-  const models = hasNewModel ? [...new Set([...(a.models ?? []), ...(b.models ?? [])])].sort() : a.models;
+  const models = union(a.models, b.models);
+  const droppedSettings = union(a.droppedSettings, b.droppedSettings);
   return {
     calls: a.calls + b.calls,
     inputTokens: plus(a.inputTokens, b.inputTokens),
@@ -30,5 +36,6 @@ export function addUsage(a: Usage | undefined, b: Usage): Usage {
     cost: plus(a.cost, b.cost),
     ...(cachedCalls > 0 && { cachedCalls }),
     ...(models && { models }),
+    ...(droppedSettings && { droppedSettings }),
   };
 }

@@ -9,6 +9,8 @@ export interface Fault {
   readonly kind: FaultKind;
   readonly status?: number | undefined;
   readonly retryAfterMs?: number | undefined;
+  /** The provider had answered 200, and reported the failure in the body. */
+  readonly insideReply?: true;
 }
 
 /** Why no more work should start. */
@@ -24,7 +26,7 @@ const FATAL: Partial<Record<FaultKind, readonly [problem: string, remedy: string
   "unknown-model": ["the provider doesn't know this model", "Check the model id, and that your account can use it."],
   quota: ["the quota or credit is spent", "Add credit or wait for the quota to renew, and then resume the run."],
   unreachable: ["the server can't be reached", "Check that it is running, and its address."],
-  "rate-limit": ["every request has been refused for over a minute", "Check the account's limits, or try later."],
+  "rate-limit": ["every request has been rate-limited for over a minute", "Check the account's limits, or try later."],
 };
 
 /** Why the session should stop after this fault, if it should. */

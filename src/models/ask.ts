@@ -1,14 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { PlumblineError } from "../evaluation/errors.ts";
+import type { Step } from "../execution/step.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { JsonObject } from "../values/json.ts";
 import { preview } from "../values/text.ts";
 import { cachePath } from "./calls/cache.ts";
-import type { Bill, CallRequest } from "./calls/call.ts";
+import type { CacheRule, CallRequest } from "./calls/call.ts";
 import { callOrStop, withinStep } from "./calls/call-model.ts";
-import { billOf, finishReasonOf, type Reply, textOf, unknownBill } from "./calls/reply.ts";
-import { optionsForSchema } from "./calls/strict-schema.ts";
+import { errorOfThrown } from "./calls/provider-error.ts";
+import { billOf, finishReasonOf, type Reply, textOf, unknownBill, unlessFailed } from "./calls/reply.ts";
+import { ModelCallError } from "./calls/retry.ts";
+import { formatFor } from "./calls/strict-schema.ts";
 import { untracked } from "./calls/untracked.ts";
+import type { Bill } from "./cost/bill.ts";
+import { CutPromptError, isUsualContextSize, wasCut } from "./cut-prompt.ts";
 import { type LanguageModel, type Model, type ModelFunction, modelName } from "./model.ts";
 import { type Parsed, type ReplyProblem, readReply } from "./read-reply.ts";
 import type { Sampling } from "./sampling.ts";
@@ -32,7 +37,10 @@ class ReplyError extends PlumblineError {
 
   constructor(model: string, reply: string, { problem, cutOff = false }: ReplyProblem) {
     const advice = cutOff ? ' Raise "maxOutputTokens", or the server\'s own limit.' : "";
-    super(`${model} was asked twice, and its reply can't be used: ${problem.replace(/\.$/, "")}.${advice}`);
+    super(`${model} was asked twice, and its reply can't be used: ${problem.replace(/\.$/, "")}.${advice}`, {
+      code: "unusable-reply",
+      data: { model, cutOff },
+    });
     this.reply = reply;
     this.cutOff = cutOff;
   }
@@ -46,9 +54,9 @@ interface Said {
 
 const UNFINISHED: Readonly<Record<string, ReplyProblem>> = {
   length: { problem: "it was cut off at the token limit", cutOff: true },
-  "content-filter": { problem: "the model or the provider's filter refused to answer" },
+  "content-filter": { problem: "the model or the provider's filter declined to answer" },
   interrupted: { problem: "it was interrupted" },
-  error: { problem: "the provider ended it with an error" },
+  rejected: { problem: "the provider found that it doesn't follow the schema" },
 };
 
 /** Exactly what the model reads. The schema is in the text as well, since some providers drop it from the request. */
@@ -59,9 +67,9 @@ export function renderQuestion({ system, prompt, schema }: Question): { system: 
 
 /**
  * Asks for JSON: paced, retried, counted and cached. `read` validates each JSON object found in the reply.
- * An empty, cut-off, refused, unreadable or self-contradicting reply is asked for again once, and then
- * throws a `ReplyError` whose `reply` is the text. Works outside a run too. A context overflow throws an
- * error named "ContextOverflowError".
+ * An empty, cut-off, declined, unreadable or self-contradicting reply is asked for again once, and then
+ * throws a `ReplyError` whose `reply` is the text. Works outside a run too. A prompt that is too long, or that
+ * the server cut, throws an error named "ContextOverflowError".
  */
 export function ask<T>(
   model: Model,
@@ -74,30 +82,61 @@ export function ask<T>(
 ): Promise<T> {
   const target = untracked(model);
   const request = { ...question, ...renderQuestion(question) };
-  const check = ({ text, finishReason = "" }: Said) =>
-    UNFINISHED[finishReason] ?? readReply(text, read, options.same ?? isDeepStrictEqual, question.prompt);
+  const text = `${request.system}\n${request.prompt}`;
+  const check = (said: Said) =>
+    UNFINISHED[said.finishReason ?? ""] ??
+    readReply(said.text, read, options.same ?? isDeepStrictEqual, question.prompt);
+  const mayBeCut = ({ bill }: Said) => wasCut(text, bill.tokens.input) || isUsualContextSize(bill.tokens.input);
 
   return withinStep(async (step) => {
     const path = cachePath(step, target, ["ask", request]);
-    const cache = { path, isUsable: (said: Said) => "value" in check(said) };
-    const call = (asked: Question) =>
-      callOrStop<Said>(step, { model: target, send: sender(target, asked), bill: (said) => said.bill, cache });
-    let said = await call(request);
-    let reading = check(said);
-    if ("problem" in reading) {
-      // At temperature 0 the same words would bring the same reply.
-      const note = `An earlier reply to this could not be used: ${reading.problem}. Reply with the JSON object alone.`;
-      said = await call({ ...request, system: `${request.system}\n\n${note}` });
-      reading = check(said);
-    }
-    if ("problem" in reading) throw new ReplyError(modelName(target), said.text, reading);
+    const cache = { path, isUsable: (said: Said) => "value" in check(said) && !mayBeCut(said) };
+    const refuseIfCut = (said: Said, shorter?: Said): Said => {
+      const { input } = said.bill.tokens;
+      // A longer prompt that comes to no more tokens has met the end of the context.
+      const stuck =
+        shorter !== undefined && mayBeCut(shorter) && input !== null && input <= Number(shorter.bill.tokens.input);
+      if (stuck || wasCut(text, input)) throw new CutPromptError(modelName(target), text.length, Number(input));
+      return said;
+    };
+    const first = refuseIfCut(await askOnce(step, target, request, cache));
+    let reading = check(first);
+    if ("value" in reading && !mayBeCut(first)) return reading.value;
+    // At temperature 0 the same words would bring the same reply.
+    const problem = "problem" in reading ? `An earlier reply to this could not be used: ${reading.problem}. ` : "";
+    const system = `${request.system}\n\n${problem}Reply with the JSON object alone.`;
+    const second = refuseIfCut(await askOnce(step, target, { ...request, system }, cache), first);
+    reading = check(second);
+    if ("problem" in reading) throw new ReplyError(modelName(target), second.text, reading);
     return reading.value;
   });
 }
 
-function sender(model: Model, request: Question): CallRequest<Said>["send"] {
+/** Models that turned down a request with a schema, and answered the same one without it. */
+const withoutSchemaSupport = new WeakSet<Model>();
+
+async function askOnce(step: Step, model: Model, request: Question, cache: CacheRule<Said>): Promise<Said> {
+  const call = (withSchema: boolean) =>
+    callOrStop<Said>(step, { model, send: sender(model, request, withSchema), bill: (said) => said.bill, cache });
+  const withSchema = typeof model !== "function" && !withoutSchemaSupport.has(model);
+  try {
+    return await call(withSchema);
+  } catch (error) {
+    if (!(error instanceof ModelCallError)) throw error;
+    const { rejectedReply } = errorOfThrown(error.cause);
+    if (rejectedReply !== undefined) return { text: rejectedReply, finishReason: "rejected", bill: unknownBill() };
+    // Providers have no common code for a schema that they can't take, so a bad request is tried without it.
+    const { kind, status } = error.fault;
+    if (!withSchema || kind !== "other" || (status !== 400 && status !== 422)) throw error;
+    const said = await call(false);
+    withoutSchemaSupport.add(model);
+    return said;
+  }
+}
+
+function sender(model: Model, request: Question, withSchema: boolean): CallRequest<Said>["send"] {
   return (signal) =>
-    typeof model === "function" ? askFunction(model, request, signal) : askSdkModel(model, request, signal);
+    typeof model === "function" ? askFunction(model, request, signal) : askSdkModel(model, request, withSchema, signal);
 }
 
 async function askFunction(model: ModelFunction, request: Question, signal: AbortSignal): Promise<Said> {
@@ -111,7 +150,12 @@ async function askFunction(model: ModelFunction, request: Question, signal: Abor
   return { text, bill: unknownBill() };
 }
 
-async function askSdkModel(model: LanguageModel, request: Question, abortSignal: AbortSignal): Promise<Said> {
+async function askSdkModel(
+  model: LanguageModel,
+  request: Question,
+  withSchema: boolean,
+  abortSignal: AbortSignal,
+): Promise<Said> {
   const { system, prompt, schema, files = [], ...sampling } = request;
   const attachments = files.map((file) => ({
     type: "file",
@@ -120,13 +164,12 @@ async function askSdkModel(model: LanguageModel, request: Question, abortSignal:
   }));
   const options = {
     ...sampling,
-    providerOptions: optionsForSchema(schema, sampling.providerOptions),
+    ...(withSchema && formatFor(model.provider, schema, sampling.providerOptions)),
     prompt: [
       { role: "system", content: system },
       { role: "user", content: [{ type: "text", text: prompt }, ...attachments] },
     ],
-    responseFormat: { type: "json", schema },
   };
-  const reply = (await model.doGenerate({ ...options, abortSignal } as never)) as Reply;
+  const reply = unlessFailed((await model.doGenerate({ ...options, abortSignal } as never)) as Reply);
   return { text: textOf(reply), finishReason: finishReasonOf(reply), bill: billOf(reply) };
 }

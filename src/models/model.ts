@@ -58,12 +58,15 @@ export function checkModel(model: unknown, who: string): asserts model is Model 
   if (problem)
     throw new RefusalError(
       `${who} needs a model: an AI SDK language model, such as openai("gpt-5-mini"), or a function that returns the reply's text. ${problem}`,
+      { code: "invalid-model" },
     );
 }
 
 function problemWith(model: unknown): string | undefined {
   if (typeof model === "function")
     return "languageModel" in model ? "It was given a provider: call it with a model id." : undefined;
+  if (typeof model === "string" && /^[\w.-]+[/:][\w.:/@-]+$|^[a-z][a-z\d.-]{1,40}$/.test(model))
+    return hintFor(redactShapes(model));
   if (typeof model !== "object" || model === null) return `It was given ${redactShapes(preview(model))}.`;
   if (isPromiseLike(model)) return "It was given a promise: await it.";
   const { doGenerate, specificationVersion } = model as Partial<LanguageModel>;
@@ -72,4 +75,13 @@ function problemWith(model: unknown): string | undefined {
   if (typeof doGenerate !== "function") return `It was given an object of type ${typeName(model)}.`;
   if (SPECIFICATIONS.includes(specificationVersion as string)) return undefined;
   return `This one follows provider specification ${specificationVersion}, and only ${SPECIFICATIONS.join(", ")} (AI SDK 5 to 7) are read.`;
+}
+
+/** The AI SDK takes "vendor/id" as a model of its gateway, and other tools take "vendor:id". */
+function hintFor(name: string): string {
+  const [, vendor, id = name] = /^([a-z]+)[/:](.+)$/.exec(name) ?? [];
+  const fix = vendor
+    ? `Write gateway("${vendor}/${id}"), with gateway from "ai", or pass "${id}" to that vendor's provider`
+    : `Pass it to its provider, as in openai("${id}")`;
+  return `It was given "${name}", which is only a name. ${fix}.`;
 }

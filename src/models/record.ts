@@ -11,9 +11,11 @@ export interface Recording {
   usage?: unknown;
   /** The model that `usage` is for, such as "gpt-5-mini", so that it can be priced. */
   model?: string;
+  /** The service tier in the reply, such as "flex", when `usage` doesn't hold it. It changes the price. */
+  serviceTier?: string | null;
 }
 
-const FIELDS = { messages: rules.anything, usage: rules.anything, model: rules.text };
+const FIELDS = { messages: rules.anything, usage: rules.anything, model: rules.text, serviceTier: rules.anything };
 
 /**
  * Adds messages and usage from any SDK to the current trial. Outside a run it does nothing. A form that it
@@ -29,12 +31,12 @@ export function record(recording: Recording): void {
   const { session } = step.options;
   try {
     checkOptions("record()", recording, FIELDS);
-    const { messages, usage, model } = recording;
+    const { messages, usage, model, serviceTier } = recording;
     if ("usage" in recording) {
       // A reply that came without its usage was still a call, and not a free one.
       const named = [usage ?? { calls: 1 }]
         .flat()
-        .map((one) => (model && typeof one === "object" ? { model, ...one } : one));
+        .map((one) => (model && typeof one === "object" ? { model, serviceTier, ...one } : one));
       const read = readUsage(named, session.options.prices);
       countInsteadOfEnclosingCall();
       step.addUsage(read);

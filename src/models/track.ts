@@ -4,7 +4,7 @@ import { cachePath } from "./calls/cache.ts";
 import { type CallRequest, enclosingCall } from "./calls/call.ts";
 import { callModel, withinStep } from "./calls/call-model.ts";
 import { limiterOf } from "./calls/pace.ts";
-import { billOf, type Part, type Reply, unknownBill } from "./calls/reply.ts";
+import { billOf, type Part, type Reply, unknownBill, unlessFailed } from "./calls/reply.ts";
 import type { ModelCallError } from "./calls/retry.ts";
 import { assemble, Relay, type Streaming } from "./calls/stream.ts";
 import { untracked, WRAPPED } from "./calls/untracked.ts";
@@ -104,7 +104,7 @@ function generate(model: SdkModel, request: Request): Promise<Reply> {
   return tracked(model, {
     request: cacheable("generate", request),
     signal: request.abortSignal,
-    send: (abortSignal) => model.doGenerate({ ...request, abortSignal }),
+    send: async (abortSignal) => unlessFailed(await model.doGenerate({ ...request, abortSignal })),
     bill: billOf,
     messages: (reply) => exchange(request, reply),
     storable: ({ request: _, response: { headers, body, ...response } = {}, ...reply }) => ({ ...reply, response }),
@@ -113,14 +113,14 @@ function generate(model: SdkModel, request: Request): Promise<Reply> {
 
 function stream(model: SdkModel, request: Request): Promise<Streaming> {
   const relay = new Relay(request.includeRawChunks);
-  // Only Gemini's raw chunks say which model served them.
-  const includeRawChunks = request.includeRawChunks || model.provider.startsWith("google");
+  // Only raw chunks say which Gemini model served them, or at which tier OpenAI's Chat Completions did.
+  const includeRawChunks = request.includeRawChunks || /^(google|(openai|azure)\.chat)/.test(model.provider);
   const whole = tracked<Part[]>(model, {
     request: cacheable("stream", request),
     signal: request.abortSignal,
     send: async (abortSignal) => relay.read(await model.doStream({ ...request, includeRawChunks, abortSignal })),
     canRetry: () => !relay.begun,
-    bill: (parts) => billOf(assemble(parts)),
+    bill: (parts) => billOf(assemble(parts, relay.headers)),
     messages: (parts) => exchange(request, assemble(parts)),
   });
   const ended = whole.then(

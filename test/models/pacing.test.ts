@@ -106,7 +106,7 @@ describe.each([
 
   test("stops the session when every request is refused", async () => {
     const { session, requests } = await runAgainst({ refuseShare: 1 }, 500);
-    expect(session.stopped?.message).toMatch(/every request has been refused/);
+    expect(session.stopped?.message).toMatch(/every request has been rate-limited/);
     expect(requests).toBeLessThan(100);
   });
 });

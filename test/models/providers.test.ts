@@ -126,7 +126,7 @@ describe.each(clients)("$name", ({ ai, connect, name }) => {
 
   test.each([
     ["length", /cut off/],
-    ["refusal", /refused/],
+    ["refusal", /declined/],
   ])("a reply that ends by %s is no answer, even if it holds one", async (finish, message) => {
     const { server, run, model } = await setUp({ text: '{"score":2}', finish });
     const { error } = await run(() => ask(model, question, readScore));

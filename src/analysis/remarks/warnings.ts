@@ -10,12 +10,22 @@ import { redundantDimensions } from "./redundant-dimensions.ts";
 const EVIDENCE_OF_NO_SPREAD = 10;
 const WORSE_SLICES_SHOWN = 3;
 
-/** Warnings about what the metrics' own values show. */
+/** Warnings about what the metrics' own values show, and how they were measured. */
 export function metricWarnings(run: MeasuredRun, summaries: Record<string, MetricSummary>): Remark[] {
   return [
     ...[...run.metrics.values()].flatMap((metric) => uniformity(run, metric, summaries[metric.name] as MetricSummary)),
     ...redundantDimensions(run, summaries),
+    ...droppedSettings(run),
   ];
+}
+
+function droppedSettings({ table }: MeasuredRun): Remark[] {
+  const callers = { "the subject's": table.usage.subject, "an evaluator's": table.usage.evaluators };
+  return Object.entries(callers).flatMap(([whose, usage]) => {
+    const names = usage.total().droppedSettings?.join(", ");
+    const message = `The provider of ${whose} model didn't apply ${names}, so the calls ran without. Remove what the model doesn't support, or use another model.`;
+    return names ? [{ code: "dropped-setting", message }] : [];
+  });
 }
 
 function uniformity(run: MeasuredRun, metric: Metric, summary: MetricSummary): Remark[] {

@@ -1,8 +1,9 @@
 import { noUsage, type Usage, unknownUsage } from "../../evaluation/usage.ts";
 import type { Fault } from "../../execution/fault.ts";
+import type { Bill } from "../cost/bill.ts";
 import { costOf } from "../cost/prices.ts";
 import { modelName } from "../model.ts";
-import type { Bill, Call, Middleware } from "./call.ts";
+import type { Call, Middleware } from "./call.ts";
 
 /** Prices a reply, and adds it to the step's usage and to the budget. */
 export const bill: Middleware = async (call, next) => {
@@ -22,20 +23,21 @@ export const bill: Middleware = async (call, next) => {
 };
 
 /** Counts a call that has failed for good, once, by its last attempt. */
-export function billFailure(call: Call, { kind, status }: Fault): void {
+export function billFailure(call: Call, { kind, status, insideReply }: Fault): void {
   // With no error status from the provider, the connection broke or the reply couldn't be read.
   const brokeOff = status === undefined && (kind === "transient" || kind === "other");
-  const mayBeCharged = brokeOff || call.request.canRetry?.() === false;
+  const mayBeCharged = brokeOff || insideReply || call.request.canRetry?.() === false;
   addToStep(call, mayBeCharged ? unknownUsage(1) : { ...noUsage(), calls: 1 });
 }
 
-export function usageOf({ tokens, served }: Bill, cost: number | null): Usage {
+export function usageOf({ tokens, served, droppedSettings = [] }: Bill, cost: number | null): Usage {
   return {
     calls: 1,
     inputTokens: tokens.input,
     outputTokens: tokens.output,
     cost,
     ...(served && { models: [served] }),
+    ...(droppedSettings.length > 0 && { droppedSettings: droppedSettings.toSorted() }),
   };
 }
 

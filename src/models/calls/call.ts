@@ -4,15 +4,8 @@ import type { Fault } from "../../execution/fault.ts";
 import type { Limiter } from "../../execution/pacing/limiter.ts";
 import type { Step } from "../../execution/step.ts";
 import { processWide } from "../../values/process-wide.ts";
-import type { Tokens } from "../cost/prices.ts";
+import type { Bill } from "../cost/bill.ts";
 import type { ModelIdentity } from "../model.ts";
-
-/** What a provider says that one call consumed. */
-export interface Bill {
-  readonly tokens: Tokens;
-  /** The model id in its reply. */
-  readonly served?: string | undefined;
-}
 
 /** One call to a model, as `track`, `ask` or `embed` describes it. `T` is the reply. */
 export interface CallRequest<T> {

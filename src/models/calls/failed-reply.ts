@@ -11,6 +11,7 @@ const MODEL_FAILED = /^(MALFORMED_FUNCTION_CALL|MALFORMED_RESPONSE|UNEXPECTED_TO
 /** A failure inside a 200. It has the fields of the AI SDK's errors, so `readFault` reads it like one. */
 class FailedReply extends Error {
   override readonly name = "FailedReply";
+  readonly statusCode = 200;
   readonly isRetryable: boolean;
   declare readonly responseBody: unknown;
   declare readonly responseHeaders: unknown;

@@ -67,7 +67,8 @@ export function readFault(thrown: unknown): Fault {
     // Our own error says that the call has had all its retries.
     if (chain.some((link) => at(link, "fault.kind"))) return { kind: "other" };
     const retryable = chain.some((link) => link.isRetryable === true);
-    return faultOf(errorOfThrown(thrown), retryable);
+    const insideReply = chain.some((link) => link.statusCode === 200);
+    return { ...faultOf(errorOfThrown(thrown), retryable), ...(insideReply && { insideReply }) };
   } catch {
     // Anything can be thrown, and a getter on it can throw in turn.
     return { kind: "other" };

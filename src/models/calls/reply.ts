@@ -1,6 +1,7 @@
+import { type Bill, billOfResponse } from "../cost/bill.ts";
 import { UNKNOWN_TOKENS } from "../cost/prices.ts";
-import { readTokens } from "../reported-usage.ts";
-import type { Bill } from "./call.ts";
+import { tierIn } from "../reported-usage.ts";
+import { failureIn } from "./failed-reply.ts";
 
 /** A part of a reply or of a stream. Only the fields that provider specifications 2 to 4 share are named. */
 export interface Part {
@@ -20,15 +21,19 @@ export interface Reply {
   };
   readonly response?: { readonly modelId?: string; readonly headers?: unknown; readonly body?: unknown };
   readonly request?: unknown;
+  /** What the provider didn't apply is a `setting` in specification 2, and a `feature` after. */
+  readonly warnings?: readonly { readonly type: string; readonly setting?: unknown; readonly feature?: string }[];
 }
 
 export function finishReasonOf({ finishReason }: Pick<Reply, "finishReason">): string | undefined {
   return typeof finishReason === "object" ? finishReason.unified : finishReason;
 }
 
-/** The Gemini provider passes on no model id, though the reply holds one. */
-export function modelVersionIn(body: unknown): string | undefined {
-  return (body as { modelVersion?: string } | undefined)?.modelVersion;
+/** Throws for a reply that reports a failure, so that it is neither used nor cached. */
+export function unlessFailed<T extends Pick<Reply, "finishReason" | "response">>(reply: T): T {
+  const failure = failureIn(reply.response ?? {}, [finishReasonOf(reply), Object(reply.finishReason).raw]);
+  if (failure) throw failure;
+  return reply;
 }
 
 /** Under specification 2, Anthropic's and Bedrock's input leaves out the prompt cache, as their own SDKs' does. */
@@ -40,12 +45,18 @@ function usageIn({ usage, providerMetadata }: Reply): unknown {
   return { inputTokens, outputTokens, cacheReadInputTokens: cachedInputTokens, cacheWriteInputTokens };
 }
 
+const SAMPLING_SETTING = /^(temperature|topP|topK|seed|maxOutputTokens|(presence|frequency)Penalty|stopSequences)$/;
+
 export function billOf(reply: Reply): Bill {
-  const { response } = reply;
-  const tokens = readTokens(usageIn(reply));
-  const served = response?.modelId ?? modelVersionIn(response?.body);
-  // No prompt is 0 tokens long: that is what a server that doesn't count says.
-  return { tokens: tokens.input === 0 ? UNKNOWN_TOKENS : tokens, served };
+  const { response = {}, providerMetadata, warnings = [] } = reply;
+  const tier = Object.values(providerMetadata ?? {})
+    .map(tierIn)
+    .find(Boolean);
+  const droppedSettings = warnings
+    .filter(({ type }) => type.startsWith("unsupported"))
+    .map(({ setting, feature }) => String(feature ?? setting))
+    .filter((name) => SAMPLING_SETTING.test(name));
+  return { ...billOfResponse(response, { usage: usageIn(reply), modelId: response.modelId, tier }), droppedSettings };
 }
 
 /** A plain function reports nothing. */

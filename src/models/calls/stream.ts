@@ -1,8 +1,9 @@
-import { finishReasonOf, modelVersionIn, type Part, type Reply } from "./reply.ts";
+import { finishReasonOf, type Part, type Reply, unlessFailed } from "./reply.ts";
 
 /** What `doStream` resolves to. */
 export interface Streaming {
   readonly stream: ReadableStream<Part>;
+  readonly response?: { readonly headers?: unknown };
 }
 
 /** Parts that come before the model has said anything. */
@@ -22,6 +23,8 @@ export class Relay {
   #output: ReadableStreamDefaultController<Part> | undefined;
   #cancelled = false;
   #errorPart: Part | undefined;
+  /** Those of the latest attempt. */
+  headers: unknown;
 
   /** `wantsRaw` says whether the application asked for the provider's raw chunks, or only we did. */
   constructor(wantsRaw = false) {
@@ -38,6 +41,7 @@ export class Relay {
   /** Reads one attempt to its end, and throws if it breaks. The "finish" part is held back until `close`. */
   async read(source: Streaming): Promise<Part[]> {
     const parts: Part[] = [];
+    this.headers = source.response?.headers;
     for await (const part of source.stream) {
       if (part.type === "error") {
         if (this.begun) this.#errorPart = part;
@@ -48,6 +52,7 @@ export class Relay {
       parts.push(part);
     }
     const finish = parts.findLast((part) => part.type === "finish");
+    if (finish) unlessFailed(finish as Pick<Reply, "finishReason">);
     if (!finish || endedEarly(finish)) throw new Error("the stream ended before the reply was complete");
     return parts;
   }
@@ -89,11 +94,11 @@ export class Relay {
 function endedEarly(finish: Part): boolean {
   const { finishReason } = finish as Pick<Reply, "finishReason">;
   if (typeof finishReason === "object" && finishReason.unified === "other") return !finishReason.raw;
-  return /^(error|unknown|interrupted)$/.test(finishReasonOf({ finishReason }) ?? "");
+  return /^(unknown|interrupted)$/.test(finishReasonOf({ finishReason }) ?? "");
 }
 
 /** The reply that a stream's parts add up to. */
-export function assemble(parts: readonly Part[]): Reply {
+export function assemble(parts: readonly Part[], headers?: unknown): Reply {
   const content: Part[] = [];
   const texts = new Map<unknown, { type: string; text: string }>();
   for (const part of parts) {
@@ -105,8 +110,9 @@ export function assemble(parts: readonly Part[]): Reply {
     texts.set(part.id, text);
     text.text += part.delta;
   }
-  const modelId =
-    parts.findLast((part) => part.type === "response-metadata" && part.modelId)?.modelId ??
-    modelVersionIn(parts.find((part) => part.type === "raw")?.rawValue);
-  return { ...parts.findLast((part) => part.type === "finish"), content, response: { modelId: modelId as string } };
+  const modelId = parts.findLast((part) => part.type === "response-metadata" && part.modelId)?.modelId as string;
+  // Each raw chunk repeats the served model and the service tier.
+  const body = parts.findLast((part) => part.type === "raw")?.rawValue;
+  const [start, finish] = ["stream-start", "finish"].map((type) => parts.findLast((part) => part.type === type));
+  return { ...start, ...finish, content, response: { modelId, headers, body } };
 }

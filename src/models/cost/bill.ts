@@ -7,6 +7,8 @@ export interface Bill {
   readonly tokens: Tokens;
   /** The id of the model that answered. */
   readonly served?: string | undefined;
+  /** The sampling settings that were set and not applied. */
+  readonly droppedSettings?: readonly string[];
 }
 
 /** What an SDK has already read from a response. */
