@@ -1,7 +1,10 @@
 export type { TrialResult } from "./analysis/trials.ts";
+export { conversation, type TurnContext } from "./conversation/conversation.ts";
+export { simulatedUser } from "./conversation/simulated-user.ts";
 export { file } from "./dataset/file.ts";
 export { loadSamples, type UntypedSample } from "./dataset/load-samples.ts";
 export { calibrationOf } from "./evaluation/calibration-of.ts";
+export type { ConversationOutput } from "./evaluation/conversation.ts";
 export { defineEvaluation, type Evaluation } from "./evaluation/define-evaluation.ts";
 export { PlumblineError, RefusalError } from "./evaluation/errors.ts";
 export { category, fail, ignore, type Measurement, pass, score } from "./evaluation/measurement.ts";
@@ -28,4 +31,6 @@ export { compare } from "./runner/compare.ts";
 export type { RunEvent } from "./runner/events.ts";
 export { type RunOptions, run } from "./runner/run.ts";
 export { GateError, InvalidRunError, loadRun, type Run } from "./runner/run-result.ts";
+export { loadTraces } from "./traces/load-traces.ts";
+export type { TraceSample } from "./traces/trace-sample.ts";
 export type { FileRef } from "./values/file-ref.ts";

@@ -21,6 +21,7 @@ const SETTINGS: Record<string, Rule> = {
     (value) => isPlainObject(value) && Object.keys(value).length > 0,
   ],
   setup: rules.function,
+  traces: rules.record,
   repeats: rules.count,
   sliceBy: rules.texts,
   clusterBy: rules.text,
@@ -31,6 +32,14 @@ const SETTINGS: Record<string, Rule> = {
   retries: ["a whole number, 0 or more", (value) => Number.isSafeInteger(value) && (value as number) >= 0],
   maxErrorRate: rules.share,
   maxIgnoredRate: rules.share,
+};
+
+const TRACE_OPTIONS: Record<string, Rule> = {
+  port: [
+    "a port, from 0 to 65535",
+    (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) < 2 ** 16,
+  ],
+  waitMs: rules.milliseconds,
 };
 
 const METRIC_OPTIONS: Record<string, Rule> = {
@@ -49,6 +58,14 @@ export function checkSettings(options: unknown): void {
       'defineEvaluation: "subject" is undefined. Check its import, or leave it out to evaluate recorded samples.',
     );
   }
+  const { traces, subject } = options as Definition;
+  if (!traces) return;
+  checkOptions('defineEvaluation: "traces"', traces, TRACE_OPTIONS, ["port"]);
+  if (!subject)
+    throw new RefusalError(
+      'defineEvaluation: "traces" receives the spans of a subject, and there is none. For traces in files, use loadTraces().',
+      { code: "invalid-option" },
+    );
 }
 
 export function checkVariants(variants: unknown): void {

@@ -1,7 +1,7 @@
 import { mapEntries } from "../values/json.ts";
 import type { AggregatedTrial, AggregateResult } from "./aggregate.ts";
 import { checkAdditions, checkGate, checkMetricOptions, checkSettings, checkVariants } from "./check-definition.ts";
-import type { Definition, EvaluationSettings, SetupContext } from "./definition.ts";
+import type { Definition, EvaluationSettings, SetupContext, TraceOptions } from "./definition.ts";
 import type { Gate } from "./gate.ts";
 import { buildGates } from "./gate-builder.ts";
 import type { GateHandles, MetricName, MetricValues } from "./gate-handles.ts";
@@ -69,13 +69,27 @@ export interface Evaluation<
   ): Evaluation<T, VariantName, Results, Aggregates>;
 }
 
-interface Options<S, Variants, Fixture> extends EvaluationSettings {
+interface Options<S, Variants, Fixture, Traces> extends EvaluationSettings {
   readonly dataset: Dataset<S>;
   /** Settings to run under, by name. Each later variant is compared with the first. */
   readonly variants?: Variants;
   /** Makes the run's fixture. A fixture with `Symbol.dispose` or `Symbol.asyncDispose` is disposed of at the end. */
-  readonly setup?: (context: SetupContext<Settings<Variants>>) => Fixture;
+  readonly setup?: (context: SetupContext<Settings<Variants>> & IfTraced<Traces, TracedSetup>) => Fixture;
+  /** Receives OpenTelemetry traces, so that a service in another process gets transcripts, cost and trajectories. */
+  readonly traces?: Traces;
 }
+
+interface TracedSetup {
+  /** Where the service must export to, as `OTEL_EXPORTER_OTLP_ENDPOINT` takes it. */
+  readonly otlpEndpoint: string;
+}
+
+interface TracedAttempt {
+  /** Send it to the service as the header of this name. */
+  readonly traceparent: string;
+}
+
+type IfTraced<Traces, Added> = [Traces] extends [TraceOptions] ? Added : unknown;
 
 type Settings<Variants> = [keyof Variants] extends [never] ? undefined : Variants[keyof Variants];
 type VariantNames<Variants> = [keyof Variants] extends [never] ? "default" : `${keyof Variants & (string | number)}`;
@@ -93,10 +107,14 @@ export function defineEvaluation<
   Output = RecordedOutput<S>,
   Variants extends object = object,
   Fixture = undefined,
+  Traces extends TraceOptions | undefined = undefined,
 >(
-  options: Options<S, Variants, Fixture> & {
+  options: Options<S, Variants, Fixture, Traces> & {
     /** The feature under test. Leave it out to evaluate recorded samples. */
-    readonly subject?: (input: S["input"], context: SubjectContext<S, Settings<Variants>, Awaited<Fixture>>) => Output;
+    readonly subject?: (
+      input: S["input"],
+      context: SubjectContext<S, Settings<Variants>, Awaited<Fixture>> & IfTraced<Traces, TracedAttempt>,
+    ) => Output;
   } & NoInfer<NeedsSubject<S>>,
 ): Evaluation<Trial<S, Awaited<Output>, Settings<Variants>, Awaited<Fixture>>, VariantNames<Variants>>;
 export function defineEvaluation(options: object): AnyEvaluation {

@@ -11,6 +11,13 @@ export interface SetupContext<Variant = unknown> {
   readonly defer: (cleanup: Cleanup) => void;
 }
 
+export interface TraceOptions {
+  /** Where OTLP is received, on 127.0.0.1. With 0 a free port is taken, and `setup` is told which. */
+  readonly port: number;
+  /** How long a trial waits for its spans once the subject has answered. Default 10,000. */
+  readonly waitMs?: number | undefined;
+}
+
 /** The options of `defineEvaluation` that take no part in inference. */
 export interface EvaluationSettings {
   readonly name: string;
@@ -41,7 +48,8 @@ export interface Definition extends EvaluationSettings {
   readonly dataset: Dataset<Sample>;
   readonly subject?: (input: unknown, context: SubjectContext) => unknown;
   readonly variants?: Readonly<Record<string, unknown>>;
-  readonly setup?: (context: SetupContext) => unknown;
+  readonly setup?: (context: SetupContext & { readonly otlpEndpoint?: string | undefined }) => unknown;
+  readonly traces?: TraceOptions | undefined;
   readonly evaluators: Readonly<Record<string, (trial: Trial) => unknown>>;
   readonly metrics: Readonly<Record<string, MetricOptions>>;
   readonly aggregates: Readonly<Record<string, Aggregate>>;

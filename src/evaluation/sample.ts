@@ -1,3 +1,5 @@
+import type { TimelineEntry } from "./timeline.ts";
+
 /** Data whose shape the compiler can't know: a file loaded without a schema, a judge shared between evaluations. */
 // biome-ignore lint/suspicious/noExplicitAny: `unknown` would make users cast every field they read
 export type Untyped = any;
@@ -30,6 +32,8 @@ export interface RecordedSample<Input = unknown, Output = unknown, Expected = un
   /** Token counts, in any supported SDK's form. */
   readonly usage?: unknown;
   readonly durationMs?: number | undefined;
+  /** What took time, as `loadTraces` gives it. */
+  readonly timeline?: readonly TimelineEntry[] | undefined;
   readonly labels?: Labels | undefined;
   /** Written by `plumbline label`: the run this row was drawn from, and a hash of what was rated. */
   readonly drawn?: unknown;

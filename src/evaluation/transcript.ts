@@ -43,3 +43,6 @@ export interface Transcript {
   /** Every call that the subject made, in order, with its result. */
   readonly toolCalls: readonly ToolCall[];
 }
+
+export const callsOf = (message: Message): readonly ToolRequest[] =>
+  (message.role === "assistant" && message.toolCalls) || [];

@@ -15,6 +15,7 @@ export { answerRelevance } from "./ready-judges/answer-relevance.ts";
 export { contextRelevance } from "./ready-judges/context-relevance.ts";
 export { factuality } from "./ready-judges/factuality.ts";
 export { faithfulness } from "./ready-judges/faithfulness.ts";
+export { goalMet } from "./ready-judges/goal-met.ts";
 export { refusal } from "./ready-judges/refusal.ts";
 export { rubric } from "./ready-judges/rubric.ts";
 export { type Classification, classification } from "./whole-run/classification.ts";

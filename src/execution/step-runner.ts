@@ -65,8 +65,10 @@ export class StepRunner {
     const fault = result.status === "failed" ? readFault(result.error) : undefined;
     if (result.status === "done") slot?.succeeded(result.durationMs - result.replayedMs);
     else slot?.failed(fault);
-    if (!previous?.usage) return { result, fault };
-    return { result: { ...result, usage: addUsage(previous.usage, result.usage ?? noUsage()) }, fault };
+    if (!previous) return { result, fault };
+    const total = (role: "usage" | "simulatorUsage") =>
+      previous[role] ? addUsage(previous[role], result[role] ?? noUsage()) : result[role];
+    return { result: { ...result, usage: total("usage"), simulatorUsage: total("simulatorUsage") }, fault };
   }
 
   /** A retry goes first. Gives no slot if the session stops meanwhile. */

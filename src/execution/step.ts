@@ -1,4 +1,6 @@
+import type { Ending as ConversationEnding, Turn } from "../evaluation/conversation.ts";
 import { type ErrorRecord, PlumblineError } from "../evaluation/errors.ts";
+import type { TimelineEntry } from "../evaluation/timeline.ts";
 import type { Message } from "../evaluation/transcript.ts";
 import { addUsage, type Usage } from "../evaluation/usage.ts";
 import { isPromiseLike } from "../values/json.ts";
@@ -9,6 +11,7 @@ import type { Demand } from "./pacing/limiter.ts";
 import type { Slot } from "./pacing/slot.ts";
 import type { Session } from "./session.ts";
 import { StepClock } from "./step-clock.ts";
+import { Timeline } from "./timeline.ts";
 
 /** What a step's code is there for. Usage is counted apart for each role. */
 export type Role = "subject" | "evaluator" | "simulator" | "optimiser" | "generator";
@@ -49,7 +52,17 @@ export type StepResult<T> = Ending<T> & {
   readonly replayedMs: number;
   readonly usage: Usage | undefined;
   readonly messages: readonly Message[] | undefined;
+  readonly timeline?: readonly TimelineEntry[] | undefined;
+  readonly conversation?: StepConversation | undefined;
+  readonly simulatorUsage?: Usage | undefined;
 };
+
+/** The conversation that a step holds, as far as it has come. */
+interface StepConversation {
+  readonly userHash: string;
+  readonly turns: Turn[];
+  ended?: ConversationEnding;
+}
 
 export type Work<T> = (step: Step) => T | PromiseLike<T>;
 
@@ -62,9 +75,10 @@ export async function runStep<T>(options: StepOptions, work: Work<T>, slot?: Slo
   const ending = await step.run(work);
   // A step that failed has aborted its calls, which must still be counted.
   if (step.hasOpenCalls) await step.openCallsEnded();
-  const { clock, usage, messages } = step;
+  const { clock, usage, messages = step.fallbackMessages, conversation, simulatorUsage } = step;
   const { elapsedMs, replayedMs } = clock;
-  return Object.assign(ending, { durationMs: elapsedMs + replayedMs, replayedMs, usage, messages });
+  const [durationMs, timeline] = [elapsedMs + replayedMs, step.timeline.entries()];
+  return Object.assign(ending, { durationMs, replayedMs, usage, messages, timeline, conversation, simulatorUsage });
 }
 
 class TimeoutError extends PlumblineError {
@@ -76,9 +90,15 @@ export class Step {
   readonly options: StepOptions;
   readonly slot: Slot | undefined;
   readonly clock = new StepClock();
+  readonly timeline = new Timeline();
   usage: Usage | undefined;
   /** The transcript so far. */
   messages: readonly Message[] | undefined;
+  /** The transcript, if no model call gives one. */
+  fallbackMessages: readonly Message[] | undefined;
+  conversation: StepConversation | undefined;
+  /** What the simulator's steps within this one used. */
+  simulatorUsage: Usage | undefined;
   /** How many requests to models have been sent or queued. */
   requests = 0;
   /** The last model call's failure, until a later call succeeds. It fails the step even if the work swallows it. */
@@ -88,6 +108,7 @@ export class Step {
   #onEnd: ((ending: Ending<never>) => void) | undefined;
   #controller: AbortController | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #timeLimitFrom = 0;
 
   constructor(options: StepOptions, slot: Slot | undefined) {
     this.options = options;
@@ -156,6 +177,11 @@ export class Step {
     this.#end({ status: "cancelled", error: new DOMException(this.options.session.stopped?.message, "AbortError") });
   }
 
+  /** Gives the work its whole time limit again, as for each turn of a conversation. */
+  restartTimeLimit(): void {
+    this.#timeLimitFrom = this.clock.elapsedMs;
+  }
+
   timeOut(): void {
     const { name, timeoutMs } = this.options;
     const message = `${name} timed out after ${count(timeoutMs, "ms", "ms")}. If it needs longer, raise "timeoutMs".`;
@@ -188,9 +214,10 @@ export class Step {
   #watchTime(): void {
     if (this.#ending) return;
     const { timeoutMs } = this.options;
-    const check = () => (this.clock.elapsedMs >= timeoutMs && !this.clock.paused ? this.timeOut() : this.#watchTime());
+    const remainingMs = () => this.#timeLimitFrom + timeoutMs - this.clock.elapsedMs;
+    const check = () => (remainingMs() <= 0 && !this.clock.paused ? this.timeOut() : this.#watchTime());
     // Unreferenced, so that a step which can never settle lets the event loop drain, and is found at once.
-    this.#timer = setTimeout(check, Math.ceil(Math.max(timeoutMs - this.clock.elapsedMs, timeoutMs / 50))).unref();
+    this.#timer = setTimeout(check, Math.ceil(Math.max(remainingMs(), timeoutMs / 50))).unref();
   }
 
   #end(ending: Ending<unknown>): void {

@@ -1,3 +1,4 @@
+import type { ConversationFacts, SimulatorStamp } from "../evaluation/conversation.ts";
 import type { ErrorRecord } from "../evaluation/errors.ts";
 import type { Gate } from "../evaluation/gate.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
@@ -44,6 +45,8 @@ export interface RunHeader {
   evaluators: string[];
   /** By evaluator, a fingerprint of its own code, or of a ready-made one's name and options. Judges have none. */
   evaluatorCode?: Record<string, string | undefined>;
+  /** Present when the subject is a conversation with a simulated user. */
+  simulator?: SimulatorStamp;
   /** The names of the custom aggregates, whose code only the eval file has. */
   aggregates?: string[];
   /** What was declared ahead of the run, judges' fingerprints included. */
@@ -114,6 +117,13 @@ export interface TrialRecord {
   durationMs?: number;
   usage?: Usage;
   evaluatorUsage?: Usage;
+  /** The calls of a conversation's simulated user. */
+  simulatorUsage?: Usage;
+  conversation?: ConversationFacts;
+  /** A conversation's `Turn`s, encoded. One that broke off has those up to then. */
+  turns?: Json;
+  /** The `TimelineEntry`s of the subject's model calls, turns and spans. */
+  timeline?: Json;
   /** The output is an earlier line's or run's, so `usage` isn't added to this run's total again. */
   reused?: true;
   /** The subject deferred a clean-up, so its evaluators may have read state that is gone. */

@@ -17,7 +17,7 @@ import type { RunPlan } from "./plan.ts";
 
 const MAX_PROBLEMS = 5;
 /** The fields that lie beside the log when they are large. */
-const LARGE_FIELDS = ["input", "expected", "trajectory", "output", "messages"] as const;
+const LARGE_FIELDS = ["input", "expected", "trajectory", "output", "messages", "turns", "timeline"] as const;
 
 /** A run whose log is open. It takes finished trials, from this process or from workers, and closes with a summary. */
 export class OpenRun implements TrialSink {

@@ -16,7 +16,8 @@ import type { VariantContext } from "./variant-context.ts";
 type EncodedFields = Pick<
   TrialRecord,
   "input" | "expected" | "metadata" | "trajectory" | "labels" | "drawn" | "output" | "messages" | "usage" | "durationMs"
->;
+> &
+  Pick<TrialRecord, "timeline" | "turns" | "conversation" | "simulatorUsage">;
 
 const CANCELLED: ErrorRecord = { name: "AbortError", message: "the run stopped before the subject had ended" };
 
@@ -82,15 +83,22 @@ export class OpenTrial implements StepTrial {
     if (this.#ended) void this.cleanups.run();
   }
 
-  addSubjectResult(result: RetriedResult<unknown>): void {
-    const { messages, usage } = result;
-    if (result.status === "done") {
-      const findings = this.#store("output", result.value);
-      if (findings) this.values.setOutput(result.value, findings);
-    }
+  setOutput(output: unknown): void {
+    const findings = this.#store("output", output);
+    if (findings) this.values.setOutput(output, findings);
+  }
+
+  /** Takes all but the output. A traced subject's result is set again once its spans have come. */
+  setSubjectResult(result: RetriedResult<unknown>): void {
+    const { messages, usage, timeline, conversation, simulatorUsage } = result;
+    if (result.status === "failed") this.error = describeError(result.error);
     // A cancelled subject has no output, but its calls were paid for. The error has a resume call it again.
-    if (result.status === "cancelled") this.error = CANCELLED;
+    if (result.status === "cancelled") [this.cancelled, this.error] = [true, CANCELLED];
     else if (messages && this.#store("messages", messages)) this.values.setMessages(messages);
+    if (timeline?.length) this.#store("timeline", timeline);
+    if (conversation && this.#store("turns", conversation.turns))
+      this.#fields.conversation = { ...conversation, turns: conversation.turns.length };
+    if (simulatorUsage) this.#fields.simulatorUsage = simulatorUsage;
     const spent = { durationMs: Math.round(result.durationMs * 1000) / 1000, usage };
     Object.assign(this.#fields, spent);
     this.values.setSpending(spent);
@@ -137,7 +145,7 @@ export class OpenTrial implements StepTrial {
   }
 
   /** Keeps a copy, since the user's code may go on to change the value. Errors the trial if it can't be recorded. */
-  #store(field: "output" | "messages", value: unknown): Findings | undefined {
+  #store(field: "output" | "messages" | "timeline" | "turns", value: unknown): Findings | undefined {
     const findings: Findings = {};
     try {
       const json = JSON.stringify(encode(value, findings));

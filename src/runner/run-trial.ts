@@ -1,6 +1,7 @@
 import { describeError } from "../evaluation/errors.ts";
-import type { SubjectContext } from "../evaluation/trial.ts";
+import type { RetriedResult } from "../execution/step-runner.ts";
 import type { WatchedField } from "../runlog/format.ts";
+import type { SubjectTraces } from "../traces/subject-traces.ts";
 import type { Job } from "./job.ts";
 import { OpenTrial } from "./open-trial.ts";
 import type { BoundEvaluator, VariantContext } from "./variant-context.ts";
@@ -18,8 +19,13 @@ const WORTH_SAVING_MS = 5;
 export async function runTrial(variant: VariantContext, job: Job, listener: TrialListener): Promise<void> {
   const trial = new OpenTrial(variant, job);
 
-  if (trial.needsOutput) await callSubject(variant, trial, listener);
+  const traces = variant.traces?.newTraces();
+  const result = trial.needsOutput ? await callSubject(variant, trial, listener, traces) : undefined;
   listener.subjectEnded(trial);
+
+  // An output isn't saved without its trace, or a resume would take it for one that made no calls.
+  if (result && traces) trial.setSubjectResult(await traces.complete(result));
+  if (result && isWorthSaving(result, traces)) trial.saveSoon();
 
   if (!trial.error && !trial.cancelled) {
     const evaluators = variant.evaluators.filter(({ name }) => !trial.isMeasuredBy(name));
@@ -33,17 +39,26 @@ export async function runTrial(variant: VariantContext, job: Job, listener: Tria
   trial.end();
 }
 
-async function callSubject(variant: VariantContext, trial: OpenTrial, listener: TrialListener): Promise<void> {
+async function callSubject(
+  variant: VariantContext,
+  trial: OpenTrial,
+  listener: TrialListener,
+  traces: SubjectTraces | undefined,
+): Promise<RetriedResult<unknown>> {
   const result = await variant.runners.subject.run((step) => {
     listener.subjectStarted();
-    const context: SubjectContext = trial.values.subjectContext(step, (cleanup) => trial.defer(cleanup));
+    const context = trial.values.subjectContext(step, (cleanup) => trial.defer(cleanup), traces?.begin(step));
     return variant.definition.subject?.(trial.values.input(), context);
   }, trial);
 
-  if (result.status === "cancelled") trial.cancelled = true;
-  if (result.status === "failed") trial.error = describeError(result.error);
-  trial.addSubjectResult(result);
-  if (result.usage || (result.status === "done" && result.durationMs >= WORTH_SAVING_MS)) trial.saveSoon();
+  if (result.status === "done") trial.setOutput(result.value);
+  trial.setSubjectResult(result);
+  return result;
+}
+
+function isWorthSaving(result: RetriedResult<unknown>, traces: SubjectTraces | undefined): boolean {
+  const hasSpent = Boolean(result.usage ?? result.simulatorUsage ?? traces);
+  return hasSpent || (result.status === "done" && result.durationMs >= WORTH_SAVING_MS);
 }
 
 async function callEvaluator({ name, measure, runner, checker }: BoundEvaluator, trial: OpenTrial): Promise<void> {

@@ -1,7 +1,7 @@
-import type { Message, Transcript } from "../evaluation/transcript.ts";
+import type { Message } from "../evaluation/transcript.ts";
 import type { Cleanup, SubjectContext, Trial } from "../evaluation/trial.ts";
 import { noUsage } from "../evaluation/usage.ts";
-import { toTranscript } from "../models/transcript/to-transcript.ts";
+import { guardedTranscript, throwOnRead, unknownTexts } from "../models/transcript/unknown-fields.ts";
 import { WATCHED_FIELDS, type WatchedField } from "../runlog/format.ts";
 import { copyData } from "../values/copy.ts";
 import { decode } from "../values/decode.ts";
@@ -31,7 +31,6 @@ export class TrialValues {
   readonly #fields: SampleFields;
   /** The values that can't be copied faithfully. */
   readonly #uncopied: unknown[];
-  #transcript: Transcript | undefined;
 
   /** `encoded` is the sample's text, parsed. */
   constructor(job: Job, encoded: object, shared: Shared) {
@@ -42,7 +41,6 @@ export class TrialValues {
     this.#shared = shared;
     this.#fields = Object.assign({}, fields, live?.fields);
     this.#uncopied = Object.values(live?.fields ?? {});
-    if (fields.messages) this.setMessages(fields.messages);
   }
 
   /** `findings` are those of encoding it. */
@@ -52,7 +50,7 @@ export class TrialValues {
   }
 
   setMessages(messages: readonly Message[]): void {
-    this.#transcript = toTranscript(messages);
+    this.#fields.messages = messages;
   }
 
   setSpending(spent: Pick<SampleFields, "usage" | "durationMs">): void {
@@ -63,23 +61,25 @@ export class TrialValues {
     return this.#copy(this.#fields.input);
   }
 
-  subjectContext(step: Abortable, defer: (cleanup: Cleanup) => void): SubjectContext {
-    return watched(Object.assign(this.#common(), { defer }), step);
+  subjectContext(step: Abortable, defer: (cleanup: Cleanup) => void, traceparent?: () => string): SubjectContext {
+    const context = Object.assign(this.#common(), { defer });
+    if (traceparent) Object.defineProperty(context, "traceparent", { get: traceparent, enumerable: true });
+    return watched(context, step);
   }
 
   /** `onRead` hears of each watched field that the evaluator reads. */
   evaluatorTrial(step: Abortable, onRead?: (field: WatchedField) => void): Trial {
-    const { output, expected, trajectory, usage, durationMs } = this.#fields;
-    const transcript = this.#transcript;
+    const { output, expected, trajectory, messages, usage, durationMs } = this.#fields;
     const trial = Object.assign(this.#common(), {
       input: this.input(),
       output: this.#copy(output),
       expected: this.#copy(expected),
       trajectory: this.#copy(trajectory),
-      transcript: transcript && { messages: [...transcript.messages], toolCalls: [...transcript.toolCalls] },
+      transcript: messages && guardedTranscript([...messages]),
       usage: usage ? { ...usage } : noUsage(),
       durationMs,
     });
+    for (const field of unknownTexts(this.#fields)) throwOnRead(trial, field);
     return watched(trial, step, onRead);
   }
 

@@ -5,6 +5,7 @@ import type { Cleanup, Trial } from "../evaluation/trial.ts";
 import { Cleanups } from "../execution/cleanups.ts";
 import type { StepRunner } from "../execution/step-runner.ts";
 import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
+import type { TraceCollector } from "../traces/trace-collector.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { TrialSink } from "./job.ts";
 import { MeasurementChecker } from "./measurement-checker.ts";
@@ -24,6 +25,8 @@ export class VariantContext {
   readonly runners: StepRunners;
   readonly evaluators: readonly BoundEvaluator[];
   fixture: unknown;
+  /** Present while the evaluation receives traces. */
+  traces: TraceCollector | undefined;
   readonly #sink: TrialSink;
   readonly #cleanups: Cleanups;
 
@@ -40,12 +43,20 @@ export class VariantContext {
     }));
   }
 
-  /** Runs `setup`. A failure halts the run. */
+  /** Starts to receive traces, and runs `setup`. A failure halts the run. */
   async open(signal: AbortSignal): Promise<void> {
-    const { setup } = this.definition;
+    const { setup, traces } = this.definition;
+    if (traces) {
+      const { collectTraces } = await import("../traces/trace-collector.ts");
+      this.traces = await collectTraces(traces, (problem) => this.#sink.halt(problem));
+      if (!this.traces) return;
+      this.#cleanups.add(this.traces.close);
+    }
     if (!setup) return;
     try {
-      this.fixture = await setup({ variant: this.settings, signal, defer: (cleanup) => this.#cleanups.add(cleanup) });
+      const defer = (cleanup: Cleanup) => this.#cleanups.add(cleanup);
+      const traced = this.traces && { otlpEndpoint: this.traces.endpoint };
+      this.fixture = await setup({ variant: this.settings, signal, defer, ...traced });
       const disposable = Object(this.fixture) as Partial<Record<symbol, Cleanup>>;
       const dispose = disposable[Symbol.asyncDispose] ?? disposable[Symbol.dispose];
       if (dispose) this.#cleanups.add(() => dispose.call(disposable));

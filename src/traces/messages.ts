@@ -1,5 +1,5 @@
 // One list of messages from a trace's model calls, each of which repeats the history, and from its tools' spans.
-import type { Message, ToolRequest } from "../evaluation/transcript.ts";
+import { callsOf, type Message, type ToolRequest } from "../evaluation/transcript.ts";
 import { History } from "../models/transcript/history.ts";
 import { spoken } from "./conventions/content.ts";
 import type { ToolRun } from "./conventions/read-span.ts";
@@ -7,16 +7,14 @@ import type { ModelCall } from "./model-calls.ts";
 
 export const unknownReply = (): Message => ({ role: "assistant", text: "", unknown: ["text", "toolCalls"] });
 
-const callsOf = (message: Message) => (message.role === "assistant" && message.toolCalls) || [];
-
 /** A message, and when the model wrote it if that was in this trace. */
 interface Entry {
-  message: Message;
+  readonly message: Message;
   readonly writtenAt?: number | undefined;
 }
 
 export interface TraceMessages {
-  readonly messages: Message[];
+  readonly entries: readonly Entry[];
   readonly lastReply: Message | undefined;
   /** A prompt holds a step that was taken during the trace, and that no span tells of. */
   readonly hasUntracedStep: boolean;
@@ -31,7 +29,7 @@ export function traceMessages(calls: readonly ModelCall[], toolRuns: readonly To
   const isOneLoop = calls.every(({ prompt }, index) => prompt && startsWith(prompt, lists[index - 1] ?? []));
   const history = isOneLoop ? undefined : new History();
 
-  const entries: Entry[] = calls[0]?.prompt ? [] : [{ message: spoken("user", undefined) }];
+  const entries: Entry[] = calls.length === 0 || calls[0]?.prompt ? [] : [{ message: spoken("user", undefined) }];
   let hasUntracedStep = false;
   calls.forEach(({ prompt, span }, index) => {
     const list = lists[index] ?? [];
@@ -44,7 +42,7 @@ export function traceMessages(calls: readonly ModelCall[], toolRuns: readonly To
       } else entries.push({ message: asGiven(message) });
   });
   return {
-    messages: withToolRuns(entries, toolRuns),
+    entries: withToolRuns(entries, toolRuns),
     lastReply: replies.at(-1)?.findLast(({ role }) => role === "assistant"),
     hasUntracedStep,
   };
@@ -57,13 +55,16 @@ function replyInNextPrompt({ prompt }: ModelCall, next: ModelCall | undefined): 
 }
 
 function startsWith(list: readonly Message[], start: readonly Message[]): boolean {
-  return start.every((message, index) => isSame(message, list[index]));
+  return start.every((message, index) => isSameMessage(message, list[index]));
 }
 
 /** SDKs repair arguments before they send a call back, so a call is known by its id and name. */
-function isSame(a: Message, b: Message | undefined): boolean {
+export function isSameMessage(a: Message, b: Message | undefined): boolean {
   if (a.role === "tool" || b?.role === "tool") return a.role === "tool" && b?.role === "tool" && a.callId === b.callId;
-  if (a.role !== b?.role || a.text !== b.text) return false;
+  return a.role === b?.role && a.text === b.text && hasSameCalls(a, b);
+}
+
+export function hasSameCalls(a: Message, b: Message): boolean {
   const [ours, theirs] = [callsOf(a), callsOf(b)];
   return (
     ours.length === theirs.length &&
@@ -80,16 +81,17 @@ function asGiven(message: Message): Message {
  * Steps come from the model's replies, since the times of parallel tools tie. A tool's span adds what those lack: its
  * arguments, its result, that it failed, or the whole call when the application ran the tool by itself.
  */
-function withToolRuns(entries: readonly Entry[], toolRuns: readonly ToolRun[]): Message[] {
-  if (toolRuns.length === 0) return entries.map(({ message }) => message);
+function withToolRuns(entries: readonly Entry[], toolRuns: readonly ToolRun[]): readonly Entry[] {
+  if (toolRuns.length === 0) return entries;
   const runOf = matchRuns(entries, toolRuns);
   const matched = new Set(runOf.values());
   const unasked = toolRuns.filter((run) => !matched.has(run));
-  const messages: Message[] = [];
+  const all: Entry[] = [];
   let unanswered: ToolRun[] = [];
-  const addUnaskedBefore = (time: number) => {
+  const endStep = (time = Number.NEGATIVE_INFINITY) => {
+    for (const { result } of unanswered) all.push({ message: result });
     for (let run = unasked[0]; run && run.start < time; run = unasked[0]) {
-      messages.push(spoken("assistant", "", [run.request]), run.result);
+      all.push({ message: spoken("assistant", "", [run.request]), writtenAt: run.start }, { message: run.result });
       unasked.shift();
     }
   };
@@ -97,21 +99,19 @@ function withToolRuns(entries: readonly Entry[], toolRuns: readonly ToolRun[]): 
     if (message.role === "tool") {
       const at = unanswered.findIndex(({ request }) => isSameCall(request, message.callId, message.name));
       const [run] = at < 0 ? [] : unanswered.splice(at, 1);
-      messages.push(
-        run && message.unknown ? run.result : run?.result.isError ? { ...message, isError: true } : message,
-      );
+      const known = run && message.unknown ? run.result : message;
+      all.push({ message: run?.result.isError ? { ...known, isError: true } : known });
       continue;
     }
-    messages.push(...unanswered.map((run) => run.result));
-    if (writtenAt !== undefined) addUnaskedBefore(writtenAt);
+    endStep(writtenAt);
     const calls = callsOf(message);
     unanswered = calls.flatMap((call) => runOf.get(call) ?? []);
     const toolCalls = calls.map((call) => completed(call, runOf.get(call)));
-    messages.push(message.role === "assistant" && unanswered.length > 0 ? { ...message, toolCalls } : message);
+    const ran = message.role === "assistant" && unanswered.length > 0;
+    all.push({ message: ran ? { ...message, toolCalls } : message, writtenAt });
   }
-  messages.push(...unanswered.map((run) => run.result));
-  addUnaskedBefore(Number.POSITIVE_INFINITY);
-  return messages;
+  endStep(Number.POSITIVE_INFINITY);
+  return all;
 }
 
 const isSameCall = (call: ToolRequest, id: string | undefined, name: string | undefined) =>

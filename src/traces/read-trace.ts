@@ -1,22 +1,22 @@
 import type { TimelineEntry } from "../evaluation/timeline.ts";
-import type { Message } from "../evaluation/transcript.ts";
+import { roundMs } from "../execution/timeline.ts";
 import { clip } from "../values/text.ts";
-import { kindOf, toolRunOf } from "./conventions/read-span.ts";
+import { kindOf, type ToolRun, toolRunOf } from "./conventions/read-span.ts";
 import { statedInputTotal } from "./conventions/usage.ts";
-import { traceMessages } from "./messages.ts";
+import { type TraceMessages, traceMessages } from "./messages.ts";
 import { type ModelCall, modelCalls } from "./model-calls.ts";
 import type { SpanNode, Trace } from "./trace.ts";
 
 const MAX_TEXT_LENGTH = 200;
 
 /** What a trace says of the work that it covers. */
-export interface TraceReading {
+export interface TraceReading extends TraceMessages {
   readonly tree: readonly SpanNode[];
   /** A call that failed with neither a reply nor usage is left out, as one that is retried in-process is. */
   readonly calls: readonly ModelCall[];
-  /** Undefined when no call to a language model was begun. */
-  readonly messages: Message[] | undefined;
-  readonly lastReply: Message | undefined;
+  /** The calls that make up the transcript: none if no call to a language model was begun. */
+  readonly exchanges: readonly ModelCall[];
+  readonly toolRuns: readonly ToolRun[];
   /** The spans that are here show that others aren't. */
   readonly lacksSpans: boolean;
 }
@@ -25,19 +25,19 @@ export function readTrace(trace: Trace): TraceReading {
   const tree = trace.tree();
   const begun = modelCalls(trace, tree);
   const calls = begun.filter(({ span, reply, usage }) => !span.error || reply || usage.inputTokens !== null);
-  const answered = calls.filter((call) => !call.isEmbedding);
+  const exchanges = calls.filter((call) => !call.isEmbedding);
   // Where the last call failed, its prompt is still part of the story.
   const last = begun.findLast((call) => !call.isEmbedding);
-  if (last && last !== answered.at(-1))
-    answered.push({ ...last, reply: [{ role: "assistant", text: "", unknown: ["text"] }] });
+  if (last && last !== exchanges.at(-1))
+    exchanges.push({ ...last, reply: [{ role: "assistant", text: "", unknown: ["text"] }] });
   const toolRuns = tree
     .filter(({ span, parent }) => kindOf(span) === "tool" && !repeatsParent(span, parent))
     .map(({ span }) => toolRunOf(span))
     .sort((a, b) => a.start - b.start);
-  const { messages, lastReply, hasUntracedStep } = traceMessages(answered, toolRuns);
+  const transcript = traceMessages(exchanges, toolRuns);
   const lacksSpans =
-    hasUntracedStep || tree.length < trace.spans.size || trace.hasStrayLogs() || exceedsCalls(tree, calls);
-  return { tree, calls, messages: last && messages, lastReply, lacksSpans };
+    transcript.hasUntracedStep || tree.length < trace.spans.size || trace.hasStrayLogs() || exceedsCalls(tree, calls);
+  return { tree, calls, exchanges, toolRuns, ...transcript, lacksSpans };
 }
 
 /** A framework and a tool's own instrumentation may each write a span for one run of it. */
@@ -54,14 +54,13 @@ function exceedsCalls(tree: readonly SpanNode[], calls: readonly ModelCall[]): b
 
 /** `origin` is the trial's start, in milliseconds since 1970. */
 export function timelineOf(tree: readonly SpanNode[], origin: number): TimelineEntry[] {
-  const rounded = (ms: number) => Math.round(ms * 100) / 100;
   return tree.map(({ span, depth }) => {
     const kind = kindOf(span);
     return {
       name: clip(span.name, MAX_TEXT_LENGTH),
       kind: kind === "embedding" ? "model" : kind,
-      startMs: rounded(span.start - origin),
-      durationMs: rounded(Math.max(0, span.end - span.start)),
+      startMs: roundMs(span.start - origin),
+      durationMs: roundMs(Math.max(0, span.end - span.start)),
       depth,
       ...(span.error && { error: clip(span.error, MAX_TEXT_LENGTH) }),
     };

@@ -1,5 +1,6 @@
 import type { TimelineEntry } from "../evaluation/timeline.ts";
 import type { Message } from "../evaluation/transcript.ts";
+import { roundMs } from "../execution/timeline.ts";
 import type { CallUsage } from "./conventions/usage.ts";
 import { unknownReply } from "./messages.ts";
 import type { Span } from "./otlp.ts";
@@ -56,9 +57,10 @@ const ID_ATTRIBUTES = {
 /** Undefined for a trace with no call to a language model. */
 export function traceSample(id: string, trace: Trace): TraceSample | undefined {
   const reading = readTrace(trace);
-  const { tree, calls, messages } = reading;
+  const { tree, calls, exchanges, entries } = reading;
   const first = tree[0]?.span;
-  if (!messages || !first) return undefined;
+  if (exchanges.length === 0 || !first) return undefined;
+  const messages = entries.map(({ message }) => message);
   const roots = trace.roots();
   const isWhole = !reading.lacksSpans && !lacksParents(roots);
   // Any reply may be among the spans that are missing, the last one included.
@@ -73,7 +75,7 @@ export function traceSample(id: string, trace: Trace): TraceSample | undefined {
       calls.map((call) => call.usage),
       isWhole,
     ),
-    durationMs: isWhole && first.start > 0 ? Math.round((end - first.start) * 100) / 100 : undefined,
+    durationMs: isWhole && first.start > 0 ? roundMs(end - first.start) : undefined,
     timeline: timelineOf(tree, first.start),
     metadata: metadataOf(reading, first),
   };

@@ -34,7 +34,7 @@ export function panelOf(who: string, options: PanelOptions): Panel {
 }
 
 /** A plain function has no model id, so a change of model shows only in its source. */
-function identityOf(model: Model): string {
+export function identityOf(model: Model): string {
   const source = typeof model === "function" && !("modelId" in model) ? sourceFingerprint(model) : "";
   return modelName(model) + source;
 }

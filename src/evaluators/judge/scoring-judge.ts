@@ -29,6 +29,8 @@ export interface ScoringSettings extends PanelOptions, MaterialOptions<AnyTrial>
   readonly innerPickers?: readonly (Picker<AnyTrial> | undefined)[];
   /** A blank target takes the lowest score, and no call is made. */
   readonly blankIsLowest?: boolean;
+  /** Says why a trial takes the lowest score with no call, if it does. */
+  readonly lowestBecause?: (trial: AnyTrial) => string | undefined;
 }
 
 /** What `judge`, `classify` and the ready-made judges are built on, once their options are checked. */
@@ -57,7 +59,7 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
   const told = [instructions, ...criteria.flatMap(({ description, grading }) => [description, grading.guide])];
   const refuseCopy = copyGuard(examples);
 
-  return declareJudge<{ question: Question; material: PickedMaterial | undefined } | "blank">({
+  return declareJudge<{ question: Question; material: PickedMaterial | undefined } | string>({
     stamp,
     metrics,
     calls: panel.models.length,
@@ -65,7 +67,9 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
     async prepare(trial) {
       const material = await gatherMaterial(settings, trial);
       if (isIgnored(material)) return material;
-      if (settings.blankIsLowest && isBlank(material.target)) return "blank";
+      const isEmpty = settings.blankIsLowest && isBlank(material.target);
+      const whyLowest = isEmpty ? "There is nothing to judge: it is empty." : settings.lowestBecause?.(trial);
+      if (whyLowest) return whyLowest;
       refuseCopy(trial, { input: material.input, output: material.target });
       const question = questionOn(
         material,
@@ -74,9 +78,9 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
       );
       return { question, material: pickedMaterial(material, trial) };
     },
-    questions: (prepared) => (prepared === "blank" ? [] : [prepared.question]),
+    questions: (prepared) => (typeof prepared === "string" ? [] : [prepared.question]),
     async decide(prepared) {
-      if (prepared === "blank") return metrics.map(({ spec }) => lowest(spec));
+      if (typeof prepared === "string") return metrics.map(({ spec }) => lowest(spec, prepared));
       const { question, material } = prepared;
       const read = { prompt: opening + question.prompt, material };
       const replies = await askPanel(panel, question, form);
@@ -89,9 +93,9 @@ export function scoringJudge(who: string, settings: ScoringSettings): Judge<AnyT
   });
 }
 
-function lowest(spec: Grading["spec"]): Measurement {
+function lowest(spec: Grading["spec"], why: string): Measurement {
   const value = spec.kind === "passFail" ? false : (spec.range?.[0] ?? 0);
-  return measure(value, "There is nothing to judge: it is empty.", undefined, spec);
+  return measure(value, why, undefined, spec);
 }
 
 function scorePrompt(instructions: string, criteria: readonly Criterion[], examples: readonly string[]): string {

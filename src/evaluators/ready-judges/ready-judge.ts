@@ -43,7 +43,8 @@ export function instructionsFor(
   return `${task}\n\nAbout this application:\n${options.instructions}`;
 }
 
-interface Recipe extends Pick<ScoringSettings, "target" | "reference" | "innerPickers" | "blankIsLowest"> {
+interface Recipe
+  extends Pick<ScoringSettings, "input" | "target" | "reference" | "innerPickers" | "blankIsLowest" | "lowestBecause"> {
   readonly task: string;
   readonly question: string;
   readonly grading: Grading;

@@ -17,10 +17,11 @@ import {
 import { limiterOf, pace } from "./pace.ts";
 import { readFault } from "./read-fault.ts";
 import { retry } from "./retry.ts";
+import { timeline } from "./timeline.ts";
 import { transcript } from "./transcript.ts";
 
 /** Every model call takes this path, from the outside in, and then `send`. */
-const MIDDLEWARE: readonly Middleware[] = [transcript, cache, retry, pace, bill];
+const MIDDLEWARE: readonly Middleware[] = [transcript, cache, retry, pace, bill, timeline];
 
 /** For a judge that is called directly. Its session never stops: there is no run for a fault to end. */
 const OUTSIDE_A_RUN: StepOptions = {

@@ -1,4 +1,4 @@
-import type { Message, ToolRequest } from "../../evaluation/transcript.ts";
+import { callsOf, type Message, type ToolRequest } from "../../evaluation/transcript.ts";
 import { canonicalText } from "../../values/hash.ts";
 import type { Json } from "../../values/json.ts";
 
@@ -19,7 +19,6 @@ interface LooseEnd {
 }
 
 const keyOf = (value: Message | ToolRequest) => canonicalText(value as Json);
-const callsOf = (message: Message) => (message.role === "assistant" && message.toolCalls) || [];
 
 /** SDKs repair arguments and fill in defaults before they send a call back, but they keep its id. */
 function callIdsOf(message: Message): string | undefined {

@@ -1,32 +1,43 @@
 import { PlumblineError } from "../../evaluation/errors.ts";
-import type { Message, Transcript } from "../../evaluation/transcript.ts";
+import { callsOf, type Message, type Transcript } from "../../evaluation/transcript.ts";
 import { toTranscript } from "./to-transcript.ts";
 
-const DESCRIPTIONS = {
-  input: "the user's message",
-  output: "the answer",
-  text: "the text of every message",
-  toolCalls: "every reply of the model, so a tool call may be missing",
-  args: "the arguments of every tool call",
-  result: "the result of every tool call",
+const RECORD_CONTENT = "Have the instrumentation record content, and export every span, attribute and log record.";
+
+const MESSAGES = {
+  input: `The trace doesn't hold the user's message. ${RECORD_CONTENT}`,
+  output: `The trace doesn't hold the answer. ${RECORD_CONTENT}`,
+  text: `The trace doesn't hold the text of every message. ${RECORD_CONTENT}`,
+  args: `The trace doesn't hold the arguments of every tool call. ${RECORD_CONTENT}`,
+  result: `The trace doesn't hold the result of every tool call. ${RECORD_CONTENT}`,
+  toolCalls:
+    "Not every reply of the model was recorded, so a tool call may be missing. In this process, use track() or record(). In a trace, record content, and export every span, attribute and log record.",
 };
 
-type Field = keyof typeof DESCRIPTIONS;
+type Field = keyof typeof MESSAGES;
 
 /** Makes reading `field` throw, so that an evaluator which needs it errors, and one which doesn't still measures. */
 export function throwOnRead<T extends object>(target: T, field: Field): T {
   const get = () => {
-    throw new PlumblineError(
-      `The trace doesn't hold ${DESCRIPTIONS[field]}. Have the instrumentation record content, raise its limits on attributes, and export every span and log record.`,
-      { code: "not-recorded", data: { field } },
-    );
+    throw new PlumblineError(MESSAGES[field], { code: "not-recorded", data: { field } });
   };
   return Object.defineProperty(target, field, { get, enumerable: true, configurable: true });
 }
 
-const callsOf = (message: Message) => (message.role === "assistant" && message.toolCalls) || [];
+export const lacksToolCalls = (messages: readonly Message[]): boolean =>
+  messages.some((message) => message.unknown?.includes("toolCalls"));
 
-export const hasUnknown = (message: Message): boolean =>
+/** A recorded sample's input and output, if they are null because its trace didn't hold them. */
+export function unknownTexts(sample: {
+  input: unknown;
+  output?: unknown;
+  messages?: readonly Message[];
+}): ("input" | "output")[] {
+  if (!sample.messages?.some((message) => message.unknown?.includes("text"))) return [];
+  return (["input", "output"] as const).filter((field) => sample[field] === null);
+}
+
+const hasUnknown = (message: Message): boolean =>
   message.unknown !== undefined || callsOf(message).some((call) => call.unknown);
 
 function guarded<T extends { readonly unknown?: readonly Field[] }>(part: T): T {
@@ -56,6 +67,5 @@ export function guardedTranscript(messages: readonly Message[]): Transcript {
       );
     },
   };
-  const lacksReply = messages.some((message) => message.unknown?.includes("toolCalls"));
-  return lacksReply ? throwOnRead(transcript, "toolCalls") : transcript;
+  return lacksToolCalls(messages) ? throwOnRead(transcript, "toolCalls") : transcript;
 }

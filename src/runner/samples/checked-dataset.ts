@@ -1,4 +1,5 @@
 import { HashColumn } from "../../analysis/table/columns.ts";
+import { unknownTexts } from "../../models/transcript/unknown-fields.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import { encode, type Findings, UnrecordableError } from "../../values/encode.ts";
 import { canonicalText, contentHash, shortHash } from "../../values/hash.ts";
@@ -37,9 +38,9 @@ export class CheckedDataset {
   add(fields: SampleFields, id: string | undefined): void {
     const findings: Findings = {};
     const encoded = encodeFields(fields, findings);
-    const inputHash = findings.opaque
-      ? opaqueInputHash(fields, encoded, id)
-      : shortHash(canonicalText(encoded.input as Json));
+    // Inputs that a trace didn't record aren't one input repeated.
+    const known = unknownTexts(fields).includes("input") ? [id ?? this.size] : (encoded.input as Json);
+    const inputHash = findings.opaque ? opaqueInputHash(fields, encoded, id) : shortHash(canonicalText(known));
     const live = liveParts(fields, findings);
     if (live) this.#live.set(this.size, live);
     const { all, expected } = textsBesidesInput(encoded);

@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import type { Prices } from "../../evaluation/prices.ts";
 import { RECORDED_FIELDS, type RecordedSample, SAMPLE_FIELDS, type Sample } from "../../evaluation/sample.ts";
+import { isTimeline } from "../../evaluation/timeline.ts";
 import type { Message } from "../../evaluation/transcript.ts";
 import type { Usage } from "../../evaluation/usage.ts";
 import { readUsage } from "../../models/reported-usage.ts";
@@ -20,6 +21,7 @@ export interface SampleFields {
   messages?: readonly Message[];
   usage?: Usage;
   durationMs?: number;
+  timeline?: RecordedSample["timeline"];
 }
 
 export type AnySample = Sample & Partial<RecordedSample>;
@@ -62,7 +64,8 @@ function metadataOf(sample: AnySample, known: ReadonlySet<string>): Record<strin
   if (metadata !== undefined && !isPlainObject(metadata))
     throw new Error(`has the metadata ${preview(metadata, 40)}. It must be a plain object`);
   for (const key in sample) {
-    const value: unknown = known.has(key) ? undefined : sample[key as keyof AnySample];
+    const isField = known.has(key) || (key === "timeline" && isTimeline(sample.timeline));
+    const value: unknown = isField ? undefined : sample[key as keyof AnySample];
     if (value === undefined) continue;
     const meant = OFTEN_MISSPELT.find(
       (field) => sample[field] === undefined && distance(field, key.toLowerCase()) <= 2,
@@ -95,5 +98,6 @@ function addRecording(fields: SampleFields, sample: AnySample, prices: Prices | 
   }
   if (usage != null) fields.usage = readUsage(usage, prices);
   if (durationMs != null) fields.durationMs = durationMs;
+  if (isTimeline(sample.timeline)) fields.timeline = sample.timeline;
   return fields;
 }

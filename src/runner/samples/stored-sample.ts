@@ -16,6 +16,10 @@ const FIELDS = [
   "messages",
   "usage",
   "durationMs",
+  "timeline",
+  "turns",
+  "conversation",
+  "simulatorUsage",
 ] as const;
 
 /**
