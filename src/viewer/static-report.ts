@@ -3,7 +3,6 @@ import type { Report } from "../reporters/report.ts";
 import type { Comparison } from "../runlog/comparison.ts";
 import { LogReader } from "../runlog/reader.ts";
 import type { RunSummary } from "../runlog/summary.ts";
-import { collectGarbage } from "../values/collect-garbage.ts";
 import { listingOf, pointOf, viewOf } from "./logs/describe-run.ts";
 import { embedTrials, type Room } from "./logs/embed-trials.ts";
 import { movesOf } from "./logs/moves.ts";
@@ -17,8 +16,6 @@ const ROOM: Room = { trials: 10_000, characters: 20_000_000 };
 const MOVES_LISTED = 500;
 /** How many samples that moved are sure of a place, so that a comparison has outputs to show. */
 const MOVES_FEATURED = 100;
-/** From this many trials, a table takes enough memory to be worth a collection. */
-const LARGE_RUN = 50_000;
 
 /**
  * The pieces of the viewer as one offline HTML file. Its figures are the report's own, and always cover every trial. When the trials
@@ -56,13 +53,7 @@ export function renderHtml({ runs, comparisons }: Pick<Report, "runs" | "compari
   return pageHtml(head, body).pieces;
 }
 
-function trialsOf({ path, trials }: RunSummary): ShownTrials {
-  // The runner's tables lie outside the heap, so V8 would free them only once new ones had been laid on top.
-  if (trials >= LARGE_RUN) {
-    collectGarbage();
-    // The second waits until what the first found has been freed.
-    collectGarbage();
-  }
+function trialsOf({ path }: RunSummary): ShownTrials {
   return new ShownTrials(RunTable.read(new LogReader(path)));
 }
 

@@ -1,8 +1,7 @@
 // Every view lies in the URL's fragment, so that a link works in a static file too.
 
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-
-const LONGEST_LOAD_MS = 3000;
+import { useLayoutEffect, useState } from "preact/hooks";
+import { currentPlace, enterPlace, keepPlace, restoreScroll, savePlace } from "./place.ts";
 
 export type Params = Readonly<Record<string, string | undefined>>;
 
@@ -18,36 +17,27 @@ function currentRoute(): Route {
   return { path: path.split("/").filter(Boolean).map(decode), params: Object.fromEntries(new URLSearchParams(query)) };
 }
 
+const viewOf = ({ path }: Route): string => path.join("/");
+
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
-    const follow = (): void => setRoute(currentRoute());
-    addEventListener("hashchange", follow);
-    addEventListener("click", keepScroll, { capture: true });
-    return () => {
-      removeEventListener("hashchange", follow);
-      removeEventListener("click", keepScroll, { capture: true });
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    const { signal } = listening;
+    let shown = route;
+    const follow = (): void => {
+      const next = currentRoute();
+      enterPlace(viewOf(next) === viewOf(shown));
+      shown = next;
+      setRoute(next);
     };
+    addEventListener("hashchange", follow, { signal });
+    addEventListener("scroll", () => keepPlace({ top: scrollY }), { signal });
+    addEventListener("click", () => savePlace({ top: scrollY }), { signal, capture: true });
+    return () => listening.abort();
   }, []);
-  useLayoutEffect(restoreScroll, [route.path.join("/")]);
+  useLayoutEffect(restoreScroll, [viewOf(route)]);
   return route;
-}
-
-function keepScroll(): void {
-  history.replaceState({ top: scrollY }, "");
-}
-
-/** Back returns to where a view was left. The browser tries too early, while the view is still loading and short. */
-function restoreScroll(): () => void {
-  const top: number = history.state?.top ?? 0;
-  const growth = new ResizeObserver(() => {
-    scrollTo(0, top);
-    if (scrollY + 1 >= top) stop();
-  });
-  const stop = (): void => growth.disconnect();
-  growth.observe(document.body);
-  setTimeout(stop, LONGEST_LOAD_MS);
-  return stop;
 }
 
 export function linkTo(path: readonly string[], params: Params = {}): string {
@@ -63,6 +53,18 @@ export function linkWith(changes: Params): string {
 
 /** Changes parameters without adding to the browser's history. */
 export function adjust(changes: Params): void {
-  history.replaceState(history.state, "", linkWith(changes));
+  replaceAddress(linkWith(changes));
+}
+
+/** Like `adjust`, but also takes back the history's step if it was made within this view, so that Back skips it. */
+export function stepBackTo(changes: Params): void {
+  if (!currentPlace().followsSameView) return void adjust(changes);
+  const address = linkWith(changes);
+  addEventListener("hashchange", () => replaceAddress(address), { once: true });
+  history.back();
+}
+
+function replaceAddress(address: string): void {
+  history.replaceState(currentPlace(), "", address);
   dispatchEvent(new HashChangeEvent("hashchange"));
 }

@@ -47,14 +47,17 @@ export function* leavesOf(json: Json | undefined): Generator<Exclude<Shape, { ki
   else yield shape;
 }
 
-/** The start of a value, on one line. It reads no more of the value than it shows. */
+/** The start of a value, to show on one line: white space shrinks to one space or line break. It reads no more than it shows. */
 export function oneLine(json: Json | undefined, length = 240): string {
   let line = "";
   for (const piece of json === undefined ? [] : piecesOf(json, true)) {
     line += piece.slice(0, length * 2);
     if (line.length > length * 2) break;
   }
-  return clip(line.replace(/\s+/g, " "), length);
+  return clip(
+    line.replace(/\s+/g, (space) => (space.includes("\n") ? "\n" : " ")),
+    length,
+  );
 }
 
 function* piecesOf(json: Json, outermost = false): Generator<string> {

@@ -43,7 +43,8 @@ export type Window = { offset: number; limit: number };
 type Page<T> = { total: number; items: T[] };
 export type RunPair = { before: string; after: string };
 
-export type RunState = RunStatus | "running" | "interrupted";
+/** Only a page that has lost its server says "unknown". */
+export type RunState = RunStatus | "running" | "interrupted" | "unknown";
 
 /** The run is whole and valid, so its gates were judged. */
 export function hasVerdict({ state }: { state: RunState }): boolean {

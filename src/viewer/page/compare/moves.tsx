@@ -7,10 +7,12 @@ import type { Direction, Move, RunPair, TrialView } from "../../shared/source.ts
 import { useRuns } from "../data/use-data.ts";
 import { formatValue } from "../figures.ts";
 import { adjust, linkTo, linkWith, type Params } from "../route.ts";
+import { trialParams } from "../trial/trial-params.ts";
 import { Choice, Tabs } from "../ui/controls.tsx";
 import { Section } from "../ui/frame.tsx";
 import { Pending } from "../ui/notice.tsx";
 import { DiffSwitch, SideBySide } from "../ui/side-by-side.tsx";
+import { Excerpt } from "../ui/text.tsx";
 import { Folded, Value } from "../ui/value.tsx";
 import { worstFirst } from "./differences.tsx";
 
@@ -111,7 +113,7 @@ function MovedSample({ move, pair, metric, figures, params }: MoveProps & { move
     json: output,
     note: measurements[metric]?.rationale,
     title: (
-      <a href={linkTo(["run", pair[name]], { trial: move.id, repeat: repeat > 0 ? String(repeat) : undefined })}>
+      <a href={linkTo(["run", pair[name]], trialParams({ id: move.id, repeat }))}>
         {name === "before" ? "Before" : "After"}
       </a>
     ),
@@ -120,7 +122,7 @@ function MovedSample({ move, pair, metric, figures, params }: MoveProps & { move
   return (
     <article class="card move" aria-label={move.id}>
       <header>
-        <code class="clipped">{move.id}</code>
+        <code>{move.id}</code>
         <strong>
           {format(move.before.value)} → {format(move.after.value)}
           {move.label !== undefined && <span class="quiet">, labelled {format(move.label)}</span>}
@@ -128,9 +130,15 @@ function MovedSample({ move, pair, metric, figures, params }: MoveProps & { move
       </header>
       {was && is ? (
         <>
-          <Folded summary={oneLine(is.input)}>{() => <Value json={is.input} />}</Folded>
+          <Folded summary={<Excerpt text={oneLine(is.input)} />}>{() => <Value json={is.input} />}</Folded>
           {is.expected !== undefined && (
-            <Folded summary={<span class="quiet">Expected: {oneLine(is.expected, 120)}</span>}>
+            <Folded
+              summary={
+                <span class="quiet">
+                  Expected: <Excerpt text={oneLine(is.expected, 120)} />
+                </span>
+              }
+            >
               {() => <Value json={is.expected as Json} />}
             </Folded>
           )}

@@ -1,6 +1,10 @@
 import type { LabelSource, RunSource } from "../../shared/source.ts";
 import type { Backend } from "./backend.ts";
 
+export const NO_SERVER = "The viewer's server has stopped. Start it again, and open the address that it prints.";
+
+export class NoServerError extends Error {}
+
 export function serverBackend(): Backend {
   const remote = new Proxy({}, { get: (_, method: string) => (request: object) => call(method, request) });
   return {
@@ -14,7 +18,7 @@ export function serverBackend(): Backend {
 
 async function call(method: string, request: object): Promise<unknown> {
   const response = await fetch(`api/${method}`, { method: "POST", body: JSON.stringify(request) }).catch(() => {
-    throw new Error("The viewer's server has stopped. Start it again, and open the address that it prints.");
+    throw new NoServerError(NO_SERVER);
   });
   if (!response.ok) throw new Error(await response.text());
   return response.json();

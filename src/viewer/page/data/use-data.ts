@@ -1,6 +1,7 @@
 import { useContext, useEffect, useLayoutEffect, useState } from "preact/hooks";
-import type { RunSource } from "../../shared/source.ts";
+import type { RunSource, RunState } from "../../shared/source.ts";
 import { type Backend, BackendContext } from "./backend.ts";
+import { NoServerError } from "./server-backend.ts";
 
 const POLL_MS = 1000;
 
@@ -21,7 +22,10 @@ export function useLoaded<T>(load: () => Promise<T>, inputs: unknown, revision =
     let isWanted = true;
     load().then(
       (data) => isWanted && setState({ key, data }),
-      (error: Error) => isWanted && setState({ key, error: error.message }),
+      (error: Error) =>
+        isWanted &&
+        // What was loaded stays on the screen when the server has stopped.
+        setState((last) => (error instanceof NoServerError && last.key === key ? last : { key, error: error.message })),
     );
     return () => {
       isWanted = false;
@@ -40,23 +44,37 @@ export function useRuns<Method extends keyof RunSource>(
   return useLoaded(() => ask(request), [method, request], revision);
 }
 
-/** A token that changes when the run does, or without one, when any run does. */
-export function useRevision(run?: string): string {
+export interface Watched {
+  /** Changes when the run does, or without one, when any run does. */
+  revision: string;
+  /** The server doesn't answer, so what is shown may be out of date. */
+  isCutOff: boolean;
+}
+
+export function useWatch(run?: string): Watched {
   const { runs, isLive } = useBackend();
   const [revision, setRevision] = useState("");
+  const [isCutOff, setCutOff] = useState(false);
   useEffect(() => {
     if (!isLive) return;
     let isWanted = true;
     void (async () => {
       while (isWanted) {
         await new Promise((wake) => setTimeout(wake, POLL_MS));
-        // What was loaded stays on the screen when the server has stopped.
-        if (isWanted && !document.hidden) await runs.revision({ run }).then(setRevision, () => {});
+        if (!isWanted || document.hidden) continue;
+        const answer = await runs.revision({ run }).catch(() => undefined);
+        setCutOff(answer === undefined);
+        if (answer !== undefined) setRevision(answer);
       }
     })();
     return () => {
       isWanted = false;
     };
   }, [run]);
-  return revision;
+  return { revision, isCutOff };
+}
+
+/** A run that was going when the server was lost may have ended since. */
+export function asKnown<Run extends { state: RunState }>(run: Run, { isCutOff }: Watched): Run {
+  return isCutOff && run.state === "running" ? { ...run, state: "unknown" } : run;
 }

@@ -3,6 +3,7 @@ import { formatNumber } from "../../../reporters/format.ts";
 import { type Condition, OUTCOMES, type TrialQuery } from "../../shared/source.ts";
 import { formatValue } from "../figures.ts";
 import { linkWith, type Params } from "../route.ts";
+import { NO_TRIAL } from "../trial/trial-params.ts";
 
 export function queryIn(params: Params): TrialQuery {
   return {
@@ -34,7 +35,7 @@ function objectIn<T>(json: string | undefined): T | undefined {
 export function filterLink({ where, slice }: Pick<TrialQuery, "where" | "slice">) {
   const [whereJson, sliceJson] = [where, slice].map((it) => it && JSON.stringify(it));
   return {
-    href: linkWith({ where: whereJson, slice: sliceJson, outcome: undefined, search: undefined, trial: undefined }),
+    href: linkWith({ where: whereJson, slice: sliceJson, outcome: undefined, search: undefined, ...NO_TRIAL }),
     onClick: showTrials,
   };
 }

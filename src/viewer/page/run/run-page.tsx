@@ -1,12 +1,13 @@
 import { formatRunName } from "../../../reporters/format.ts";
 import { pairCounts } from "../../../reporters/format-change.ts";
 import { Differences } from "../compare/differences.tsx";
-import { useRevision, useRuns } from "../data/use-data.ts";
+import { asKnown, useRuns, useWatch } from "../data/use-data.ts";
 import { variantOrId } from "../figures.ts";
 import { linkTo, type Params } from "../route.ts";
 import { TrialDialog } from "../trial/trial-dialog.tsx";
+import { trialIn } from "../trial/trial-params.ts";
 import { Frame, Section } from "../ui/frame.tsx";
-import { Notice, Pending, Remarks } from "../ui/notice.tsx";
+import { CutOff, Notice, Pending, Remarks } from "../ui/notice.tsx";
 import { About } from "./about.tsx";
 import { Aggregates } from "./aggregates.tsx";
 import { Calibration } from "./calibration.tsx";
@@ -16,8 +17,10 @@ import { Trials } from "./trials.tsx";
 import { Verdict } from "./verdict.tsx";
 
 export function RunPage({ id, params }: { id: string; params: Params }) {
-  const revision = useRevision(id);
-  const { data: run, error } = useRuns("run", { run: id }, revision);
+  const watched = useWatch(id);
+  const { revision } = watched;
+  const { data, error } = useRuns("run", { run: id }, revision);
+  const run = data && asKnown(data, watched);
   if (!run)
     return (
       <Frame trail={[{ name: id }]}>
@@ -25,10 +28,15 @@ export function RunPage({ id, params }: { id: string; params: Params }) {
       </Frame>
     );
   const { summary } = run;
+  const openTrial = trialIn(params);
   const { evaluation, variant, baseline } = summary;
-  const trail = [{ name: evaluation, href: linkTo(["runs", evaluation]) }, { name: variantOrId({ id, variant }) }];
+  const trail = [
+    { name: evaluation, href: linkTo(["runs", evaluation]) },
+    { name: variantOrId({ id: run.id, variant }) },
+  ];
   return (
     <Frame trail={trail}>
+      <CutOff {...watched} />
       <Verdict run={run} />
       <Remarks tone="warning" remarks={summary.warnings} />
       <Calibration summary={summary} />
@@ -50,7 +58,7 @@ export function RunPage({ id, params }: { id: string; params: Params }) {
       <Slices run={run} chosen={params.slices} />
       <Trials run={run} params={params} revision={revision} />
       <About run={run} />
-      {params.trial !== undefined && <TrialDialog run={run} id={params.trial} params={params} />}
+      {openTrial && <TrialDialog run={run} open={openTrial} params={params} revision={revision} />}
     </Frame>
   );
 }

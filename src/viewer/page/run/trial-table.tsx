@@ -1,24 +1,34 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { formatDuration } from "../../../reporters/format.ts";
 import type { Measured, RunView, TrialQuery, TrialRow } from "../../shared/source.ts";
 import { formatMeasurement, toneOf } from "../figures.ts";
 import { linkWith } from "../route.ts";
+import { trialParams } from "../trial/trial-params.ts";
 import { Mark, TONES } from "../ui/mark.tsx";
+import { Excerpt } from "../ui/text.tsx";
+import { idShortener } from "./short-ids.ts";
 import { type TrialSelection, usePages } from "./use-pages.ts";
+import { ROW_HEIGHT, useTablePlace } from "./use-table-place.ts";
 import { useVirtualRows } from "./use-virtual-rows.ts";
 
 /** Firefox scrolls no element taller than about 17 million pixels. */
-export const MOST_ROWS = 300_000;
-const ROW_HEIGHT = 54;
+export const MAX_ROWS = 300_000;
+/** Longer ids get a wider column. */
+const SHORT_ID = 12;
 const LATENCY = "usage.durationMs";
 
 /** Draws only the rows in view, and fetches only their pages. */
-export function TrialTable({ run, query, first, isStale }: TrialSelection) {
+export function TrialTable({ openRow, ...selection }: TrialSelection & { openRow: number | undefined }) {
+  const { run, query, first, isStale } = selection;
   const scroller = useRef<HTMLDivElement>(null);
-  const total = Math.min(first.total, MOST_ROWS);
-  const indexes = useVirtualRows(scroller, total, ROW_HEIGHT);
-  const rowAt = usePages({ run, query, first, isStale }, indexes);
-  useLayoutEffect(() => scroller.current?.scrollTo({ top: 0 }), [JSON.stringify(query)]);
+  const total = Math.min(first.total, MAX_ROWS);
+  const drawnQuery = useRef("");
+  if (!isStale) drawnQuery.current = JSON.stringify(query);
+  const place = useTablePlace({ scroller, query: drawnQuery.current, total, openRow });
+  const inView = useVirtualRows(scroller, total, ROW_HEIGHT);
+  const indexes = [...new Set([...inView, ...(place.row === undefined ? [] : [place.row])])].sort((a, b) => a - b);
+  const rowAt = usePages(selection, indexes);
+  const shorten = useMemo(() => idShortener(first.items.map(({ id }) => id)), [first]);
   const { metrics, usageMetrics } = run.summary;
   const columns = Object.keys(metrics);
   const hasLatency = Boolean(usageMetrics.durationMs?.scored);
@@ -26,11 +36,15 @@ export function TrialTable({ run, query, first, isStale }: TrialSelection) {
     <>
       <span class="sample">
         <Mark tone={TONES[row.outcome]} label={row.outcome} />
-        <code class="clipped">{row.id}</code>
+        <code title={row.id}>{shorten(row.id)}</code>
         {run.repeats > 1 && <span class="quiet small">#{row.repeat + 1}</span>}
       </span>
-      <span class="excerpt input">{row.input}</span>
-      <span class={row.error === undefined ? "excerpt" : "excerpt warning"}>{row.error ?? row.output}</span>
+      <span class="excerpt input">
+        <Excerpt text={row.input} />
+      </span>
+      <span class={row.error === undefined ? "excerpt" : "excerpt warning"}>
+        <Excerpt text={row.error ?? row.output} />
+      </span>
       {columns.map((name) => (
         <Figure key={name} run={run} name={name} measured={row.measurements[name]} />
       ))}
@@ -41,10 +55,11 @@ export function TrialTable({ run, query, first, isStale }: TrialSelection) {
     <section
       aria-label="Table of trials"
       ref={scroller}
-      class="sheet trial-table"
+      class={`sheet trial-table ${first.items.some(({ id }) => id.length > SHORT_ID) ? "long-ids" : ""}`}
       aria-busy={isStale}
       tabIndex={-1}
-      onKeyDown={moveFocus}
+      onKeyDown={place.onKeyDown}
+      onScroll={place.onScroll}
       style={{ "--figures": String(columns.length + Number(hasLatency)) }}
     >
       <div class="trial-row titles">
@@ -62,7 +77,15 @@ export function TrialTable({ run, query, first, isStale }: TrialSelection) {
           const row = rowAt(index);
           const style = { top: `${index * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` };
           return (
-            <a key={index} class="trial-row" style={style} href={row && trialLink(row, index)}>
+            <a
+              key={index}
+              class="trial-row"
+              style={style}
+              href={row && linkWith(trialParams(row, index))}
+              data-row={index}
+              tabIndex={0}
+              onFocus={() => place.select(index)}
+            >
               {row && cells(row)}
             </a>
           );
@@ -85,11 +108,6 @@ function Figure({ run, name, measured }: { run: RunView; name: string; measured:
   );
 }
 
-/** `at` is the trial's place in the table, from which its neighbours are found. */
-export function trialLink({ id, repeat }: Pick<TrialRow, "id" | "repeat">, at?: number): string {
-  return linkWith({ trial: id, repeat: repeat > 0 ? String(repeat) : undefined, at: at?.toString() });
-}
-
 function SortLink({ title, metric, query }: { title: string; metric?: string; query: TrialQuery }) {
   const isCurrent = query.sort === metric;
   const href = linkWith({ sort: metric, order: isCurrent && !query.descending ? "descending" : undefined });
@@ -99,12 +117,4 @@ function SortLink({ title, metric, query }: { title: string; metric?: string; qu
       {isCurrent && (query.descending ? "\u00a0↓" : "\u00a0↑")}
     </a>
   );
-}
-
-function moveFocus(event: KeyboardEvent): void {
-  const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
-  if (!step || event.ctrlKey || event.metaKey) return;
-  const rows = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>(".trial-rows a[href]")];
-  rows[rows.indexOf(document.activeElement as HTMLElement) + step]?.focus();
-  event.preventDefault();
 }

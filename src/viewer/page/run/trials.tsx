@@ -1,14 +1,15 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatCount, formatSlice } from "../../../reporters/format.ts";
 import { count } from "../../../values/text.ts";
 import type { RunView, TrialPage, TrialQuery } from "../../shared/source.ts";
 import { useRuns } from "../data/use-data.ts";
 import { adjust, linkWith, type Params } from "../route.ts";
+import { trialIn } from "../trial/trial-params.ts";
 import { Tabs, useKeys } from "../ui/controls.tsx";
 import { Section } from "../ui/frame.tsx";
 import { Notice, Pending } from "../ui/notice.tsx";
 import { describeCondition, queryIn, showTrials } from "./query.ts";
-import { MOST_ROWS, TrialTable } from "./trial-table.tsx";
+import { MAX_ROWS, TrialTable } from "./trial-table.tsx";
 import { PAGE_SIZE } from "./use-pages.ts";
 
 const TYPING_PAUSE_MS = 150;
@@ -45,7 +46,11 @@ export function Trials({ run, params, revision }: { run: RunView; params: Params
         {query.slice && <Chip text={formatSlice(query.slice)} param="slice" />}
         <Search text={query.search ?? ""} />
       </div>
-      {data ? <TrialTable run={run} query={query} first={data} isStale={isStale} /> : <Pending error={error} />}
+      {data ? (
+        <TrialTable run={run} query={query} first={data} isStale={isStale} openRow={trialIn(params)?.at} />
+      ) : (
+        <Pending error={error} />
+      )}
       {data && (
         <p class="caption" role="status">
           {tally(data)}
@@ -59,8 +64,8 @@ function tally({ total, heldOut, outcomes }: TrialPage): string {
   return [
     `${count(total, "trial")}.`,
     outcomes.failed > 0 && "A trial fails when a pass/fail metric does, or a score is on the wrong side of its gate.",
-    total > MOST_ROWS &&
-      `The table scrolls through the first ${formatCount(MOST_ROWS)}; filter or sort to reach the rest.`,
+    total > MAX_ROWS &&
+      `The table scrolls through the first ${formatCount(MAX_ROWS)}; filter or sort to reach the rest.`,
     heldOut > 0 && `${count(heldOut, "held-out trial")} counted in the figures, and never shown.`,
   ]
     .filter(Boolean)
@@ -78,11 +83,19 @@ function Chip({ text, param }: { text: string; param: string }) {
 function Search({ text }: { text: string }) {
   const [typed, setTyped] = useState(text);
   const field = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    if (document.activeElement !== field.current) setTyped(text);
+  const searched = useRef(text);
+  const search = (): void => {
+    if (typed === searched.current) return;
+    searched.current = typed;
+    adjust({ search: typed });
+  };
+  // The address changed by some other means than typing, such as Back.
+  useLayoutEffect(() => {
+    if (text !== searched.current) setTyped(text);
+    searched.current = text;
   }, [text]);
-  useEffect(() => {
-    const timer = setTimeout(() => typed !== text && adjust({ search: typed }), TYPING_PAUSE_MS);
+  useLayoutEffect(() => {
+    const timer = setTimeout(search, TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed]);
   useKeys((key) => {
@@ -97,6 +110,7 @@ function Search({ text }: { text: string }) {
       placeholder="Search  ( / )"
       value={typed}
       onKeyDown={({ key }) => (key === "Enter" || key === "ArrowDown") && showTrials()}
+      onBlur={search}
       onInput={(event) => setTyped(event.currentTarget.value)}
     />
   );

@@ -41,7 +41,7 @@ export function Verdict({ run }: { run: RunView }) {
             <PartialTag partial={summary.partial} />
           )}
         </Ruling>
-        {state !== "running" && <Remarks tone="bad" remarks={summary.problems} />}
+        {state !== "running" && state !== "unknown" && <Remarks tone="bad" remarks={summary.problems} />}
         <Gates run={run} />
       </section>
     </header>
@@ -51,6 +51,7 @@ export function Verdict({ run }: { run: RunView }) {
 function grounds({ state, plannedTrials, summary: { gates, trials } }: RunView): string {
   if (state === "running")
     return `${formatCount(trials)} of ${count(plannedTrials, "trial")}. These are the figures so far.`;
+  if (state === "unknown") return `It had reached ${formatCount(trials)} of ${count(plannedTrials, "trial")}.`;
   if (state === "invalid" || state === "interrupted") return "Don't rely on these figures.";
   if (gates.length === 0) return "No gates are set, so no score could fail it.";
   const failed = gates.filter((gate) => !gate.passed).length;

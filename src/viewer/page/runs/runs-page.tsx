@@ -1,25 +1,26 @@
 import { useState } from "preact/hooks";
 import { count } from "../../../values/text.ts";
 import type { RunList, RunListing, RunState } from "../../shared/source.ts";
-import { useBackend, useRevision, useRuns } from "../data/use-data.ts";
+import { asKnown, useBackend, useRuns, useWatch } from "../data/use-data.ts";
 import { formatMoment } from "../figures.ts";
 import { linkTo } from "../route.ts";
 import { Some } from "../ui/controls.tsx";
 import { Frame, Section } from "../ui/frame.tsx";
 import { Mark, TONES } from "../ui/mark.tsx";
-import { Notice, Pending } from "../ui/notice.tsx";
+import { CutOff, Notice, Pending } from "../ui/notice.tsx";
 import { History, Variants } from "./history.tsx";
 import { roundsOf } from "./rounds.ts";
 import { RunsTable } from "./runs-table.tsx";
 
 /** More points than this don't fit across a chart. */
 const LONGEST_HISTORY = 120;
-const WORST_LAST: readonly RunState[] = ["passed", "failed", "interrupted", "invalid", "running"];
+const WORST_LAST: readonly RunState[] = ["passed", "failed", "interrupted", "invalid", "unknown", "running"];
 
 /** The evaluations, and one's history. Without a name, that is the one that ran last, or a report's worst. */
 export function RunsPage({ evaluation }: { evaluation: string | undefined }) {
   const { isLive } = useBackend();
-  const revision = useRevision();
+  const watched = useWatch();
+  const { revision } = watched;
   const { data, error } = useRuns("runs", {}, revision);
   if (!data)
     return (
@@ -27,12 +28,14 @@ export function RunsPage({ evaluation }: { evaluation: string | undefined }) {
         <Pending error={error} />
       </Frame>
     );
-  const name = evaluation ?? (isLive ? data.runs[0] : worstOf(data.runs))?.evaluation;
-  const runs = data.runs.filter((run) => run.evaluation === name);
+  const all = data.runs.map((run) => asKnown(run, watched));
+  const name = evaluation ?? (isLive ? all[0] : worstOf(all))?.evaluation;
+  const runs = all.filter((run) => run.evaluation === name);
   return (
     <Frame trail={name === undefined ? [] : [{ name }]}>
+      <CutOff {...watched} />
       <div class="with-rail">
-        <Evaluations runs={data.runs} current={name} />
+        <Evaluations runs={all} current={name} />
         <div>
           {name === undefined || runs.length === 0 ? (
             <NoRuns name={name} />

@@ -8,7 +8,8 @@ import { formatMeasurement, formatValue, toneOf } from "../figures.ts";
 import { Section } from "../ui/frame.tsx";
 import { Mark, type Tone } from "../ui/mark.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Folded, Text, Value } from "../ui/value.tsx";
+import { Text } from "../ui/text.tsx";
+import { Folded, Value } from "../ui/value.tsx";
 
 export function Measurements({ run, trial }: { run: RunView; trial: TrialView }) {
   const all = Object.entries(trial.measurements);

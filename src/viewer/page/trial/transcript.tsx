@@ -4,10 +4,11 @@ import { count } from "../../../values/text.ts";
 import { oneLine } from "../../shared/encoded.ts";
 import { Some } from "../ui/controls.tsx";
 import { Section } from "../ui/frame.tsx";
-import { Folded, Text, Value } from "../ui/value.tsx";
+import { Excerpt, Text } from "../ui/text.tsx";
+import { Folded, Value } from "../ui/value.tsx";
 
 /** A system message or a tool's result that is longer than this is folded away. */
-const LONGEST_OPEN = 200;
+const MAX_OPEN_LENGTH = 200;
 
 /** Arguments and results stay encoded. */
 export function messagesIn(json: Json | undefined): readonly Message[] {
@@ -56,8 +57,8 @@ function Said({ message }: { message: Message }) {
 }
 
 function Brief({ json }: { json: Json }) {
-  if (oneLine(json, LONGEST_OPEN).length < LONGEST_OPEN) return <Value json={json} />;
-  return <Folded summary={oneLine(json, LONGEST_OPEN)}>{() => <Value json={json} />}</Folded>;
+  if (oneLine(json, MAX_OPEN_LENGTH).length < MAX_OPEN_LENGTH) return <Value json={json} />;
+  return <Folded summary={<Excerpt text={oneLine(json, MAX_OPEN_LENGTH)} />}>{() => <Value json={json} />}</Folded>;
 }
 
 export function Call({

@@ -1,35 +1,41 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { hasVerdict, type RunView } from "../../shared/source.ts";
 import { useRuns } from "../data/use-data.ts";
-import { linkWith, type Params } from "../route.ts";
+import { adjust, type Params, stepBackTo } from "../route.ts";
 import { queryIn } from "../run/query.ts";
-import { trialLink } from "../run/trial-table.tsx";
 import { useKeys } from "../ui/controls.tsx";
 import { PartialTag, Status } from "../ui/mark.tsx";
 import { Pending } from "../ui/notice.tsx";
 import { TrialBody } from "./trial-body.tsx";
+import { NO_TRIAL, type OpenTrial, trialParams } from "./trial-params.ts";
+
+interface TrialDialogProps {
+  run: RunView;
+  open: OpenTrial;
+  params: Params;
+  revision: string;
+}
 
 /** A trial over its run, so that the table keeps its place. */
-export function TrialDialog({ run, id, params }: { run: RunView; id: string; params: Params }) {
+export function TrialDialog({ run, open: { id, repeat, at }, params, revision }: TrialDialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
-  const repeat = Number(params.repeat ?? 0);
-  const { data: trial, error, isStale } = useRuns("trial", { run: run.id, id, repeat });
-  const [previous, next] = useNeighbours(run, params);
+  const { data: trial, error, isStale } = useRuns("trial", { run: run.id, id, repeat }, revision);
+  const [previous, next] = useNeighbours(run, params, at);
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
     // Only closing gives the focus back to the table, and Back would merely remove the dialog.
     return () => element?.close();
   }, []);
-  useLayoutEffect(() => dialog.current?.scrollTo({ top: 0 }), [trial]);
+  useLayoutEffect(() => dialog.current?.scrollTo({ top: 0 }), [trial?.id, trial?.repeat]);
   useKeys((key) => {
-    const href = { k: previous, j: next }[key];
-    if (href) location.replace(href);
-    return href !== undefined;
+    const neighbour = { k: previous, j: next }[key];
+    if (neighbour) adjust(neighbour);
+    return neighbour !== undefined;
   });
   const close = (): void => dialog.current?.close();
-  const step = (text: string, key: string, href: string | undefined) => (
-    <button type="button" class="button" aria-disabled={!href} onClick={() => href && location.replace(href)}>
+  const step = (text: string, key: string, neighbour: Params | undefined) => (
+    <button type="button" class="button" aria-disabled={!neighbour} onClick={() => neighbour && adjust(neighbour)}>
       {text} <kbd>{key}</kbd>
     </button>
   );
@@ -39,9 +45,7 @@ export function TrialDialog({ run, id, params }: { run: RunView; id: string; par
       ref={dialog}
       class="drawer"
       aria-label={`Trial ${id}`}
-      onClose={() =>
-        dialog.current && location.assign(linkWith({ trial: undefined, repeat: undefined, at: undefined }))
-      }
+      onClose={() => dialog.current && stepBackTo(NO_TRIAL)}
       onClick={(event) => event.target === dialog.current && close()}
     >
       <div tabIndex={-1} autofocus>
@@ -77,9 +81,8 @@ export function TrialDialog({ run, id, params }: { run: RunView; id: string; par
   );
 }
 
-/** Links to the trials before and after this one in the table. */
-function useNeighbours(run: RunView, params: Params): (string | undefined)[] {
-  const at = /^\d+$/.test(params.at ?? "") ? Number(params.at) : undefined;
+/** The parameters of the trials before and after this one in the table. */
+function useNeighbours(run: RunView, params: Params, at: number | undefined): (Params | undefined)[] {
   const offset = Math.max(0, (at ?? 0) - 1);
   const { data, isStale } = useRuns("trials", {
     run: run.id,
@@ -90,6 +93,6 @@ function useNeighbours(run: RunView, params: Params): (string | undefined)[] {
   if (at === undefined || isStale) return [];
   return [at - 1, at + 1].map((place) => {
     const row = data?.items[place - offset];
-    return row && trialLink(row, place);
+    return row && trialParams(row, place);
   });
 }

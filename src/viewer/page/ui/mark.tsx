@@ -21,6 +21,7 @@ export const TONES = {
   errored: "warning",
   invalid: "warning",
   interrupted: "warning",
+  unknown: "warning",
   running: "busy",
   better: "good",
   worse: "bad",

@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useErrorBoundary } from "preact/hooks";
 import type { Remark } from "../../../runlog/summary.ts";
-import type { Loaded } from "../data/use-data.ts";
+import { NO_SERVER } from "../data/server-backend.ts";
+import type { Loaded, Watched } from "../data/use-data.ts";
 import { Some } from "./controls.tsx";
 import { Frame } from "./frame.tsx";
 import { Mark, type Tone } from "./mark.tsx";
@@ -27,6 +28,10 @@ export function Remarks({ tone, remarks }: { tone: Tone; remarks: readonly Remar
       }
     </Some>
   );
+}
+
+export function CutOff({ isCutOff }: Pick<Watched, "isCutOff">) {
+  return isCutOff ? <Notice tone="bad">{NO_SERVER} This page no longer updates.</Notice> : null;
 }
 
 /** Stands in for data that hasn't come. */

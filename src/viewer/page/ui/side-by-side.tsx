@@ -1,12 +1,16 @@
 import { type ChangeObject, diffLines, diffWordsWithSpace } from "diff";
 import type { ComponentChildren } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
+import { formatCount } from "../../../reporters/format.ts";
 import type { Json } from "../../../values/json.ts";
 import { indented } from "../../shared/encoded.ts";
 import { adjust } from "../route.ts";
-import { Text, Value } from "./value.tsx";
+import { needsFixedWidth, Text } from "./text.tsx";
+import { Value } from "./value.tsx";
 
-const LONGEST_DIFFED = 200_000;
+const MAX_DIFFED_LENGTH = 200_000;
+/** How many unchanged characters stay in sight at each side of a change. */
+const CONTEXT = 300;
 const DIFF_TIMEOUT_MS = 150;
 
 type Titled = { title: ComponentChildren; note?: string | undefined };
@@ -42,12 +46,14 @@ export function SideBySide({ left, right, diff }: { left: Side; right: Side; dif
     () => (diff ? changesBetween(left.json, right.json) : undefined),
     [left.json, right.json, diff],
   );
-  const isJson = typeof left.json !== "string" || typeof right.json !== "string";
+  const isCode = changes && [left.json, right.json].some((json) => typeof json !== "string" || needsFixedWidth(json));
   const draw = ({ title, note, json }: Side, Own: "del" | "ins", other: "added" | "removed") => (
     <Pane title={title} note={note}>
       {changes ? (
-        <div class={isJson ? "text code" : "text"}>
-          {changes.map((it) => !it[other] && (it.added || it.removed ? <Own>{it.value}</Own> : it.value))}
+        <div class={isCode ? "text code" : "text"}>
+          {changes.map(
+            (it) => !it[other] && (it.added || it.removed ? <Own>{it.value}</Own> : <Unchanged text={it.value} />),
+          )}
         </div>
       ) : (
         <Value json={json} />
@@ -66,10 +72,25 @@ export function SideBySide({ left, right, diff }: { left: Side; right: Side; dif
   );
 }
 
+function Unchanged({ text }: { text: string }) {
+  const [isOpen, setOpen] = useState(false);
+  const characters = [...text];
+  if (isOpen || characters.length < 3 * CONTEXT) return text;
+  return (
+    <>
+      {characters.slice(0, CONTEXT).join("")}
+      <button type="button" class="more" onClick={() => setOpen(true)}>
+        Show {formatCount(characters.length - 2 * CONTEXT)} unchanged characters
+      </button>
+      {characters.slice(-CONTEXT).join("")}
+    </>
+  );
+}
+
 function changesBetween(left: Json, right: Json): ChangeObject<string>[] | undefined {
   const isText = typeof left === "string" && typeof right === "string";
   const [a, b] = isText ? [left, right] : [indented(left), indented(right)];
-  if (Math.max(a.length, b.length) > LONGEST_DIFFED) return undefined;
+  if (Math.max(a.length, b.length) > MAX_DIFFED_LENGTH) return undefined;
   const options = { timeout: DIFF_TIMEOUT_MS };
   return diffWordsWithSpace(a, b, options) ?? diffLines(a, b, options);
 }

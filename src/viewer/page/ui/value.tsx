@@ -1,24 +1,24 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { formatBytes, formatCount } from "../../../reporters/format.ts";
+import { formatBytes } from "../../../reporters/format.ts";
 import type { FileIdentity } from "../../../values/file-ref.ts";
 import type { Json } from "../../../values/json.ts";
-import { clip, count } from "../../../values/text.ts";
+import { count } from "../../../values/text.ts";
 import { oneLine, shapeOf } from "../../shared/encoded.ts";
 import { useBackend } from "../data/use-data.ts";
 import { Some } from "./controls.tsx";
+import { Text } from "./text.tsx";
 
-const FIRST_CHARACTERS = 3000;
 /** By depth. Fewer further in, since the levels multiply. */
 const FIRST_ENTRIES = [30, 12];
 /** Anything deeper is drawn only when it is opened. */
 const OPEN_DEPTH = 3;
 
-const MOST_INLINE = 30;
+const MAX_INLINE = 30;
 
 const isBrief = (json: Json): boolean => !(json instanceof Object) && String(json).length <= 40;
 
-/** An encoded value. Text is only ever a text node. */
+/** An encoded value. */
 export function Value({ json, depth = 0 }: { json: Json; depth?: number }) {
   const shape = shapeOf(json);
   const { fileUrl } = useBackend();
@@ -30,7 +30,7 @@ export function Value({ json, depth = 0 }: { json: Json; depth?: number }) {
   }
   const entries = Object.entries<Json>(shape.kind === "list" ? shape.items : shape.fields);
   if (entries.length === 0) return <code class="literal">{shape.name ?? (shape.kind === "list" ? "[]" : "{}")}</code>;
-  if (shape.kind === "list" && entries.length <= MOST_INLINE && shape.items.every(isBrief)) {
+  if (shape.kind === "list" && entries.length <= MAX_INLINE && shape.items.every(isBrief)) {
     return (
       <ul class="inline-list" title={shape.name}>
         {entries.map(([key, item]) => (
@@ -59,21 +59,6 @@ export function Value({ json, depth = 0 }: { json: Json; depth?: number }) {
   );
   if (depth < OPEN_DEPTH) return tree();
   return <Folded summary={oneLine(json, 60) || count(entries.length, "entry", "entries")}>{tree}</Folded>;
-}
-
-export function Text({ text }: { text: string }) {
-  const [limit, setLimit] = useState(FIRST_CHARACTERS);
-  if (text === "") return <span class="quiet">empty text</span>;
-  return (
-    <div class="text" dir="auto">
-      {clip(text, limit)}
-      {text.length > limit && (
-        <button type="button" class="more" onClick={() => setLimit(limit * 10)}>
-          Show more ({formatCount(text.length - limit)} characters left)
-        </button>
-      )}
-    </div>
-  );
 }
 
 /** A disclosure whose content is drawn when it first opens. */
