@@ -43,8 +43,7 @@ export class Baselines {
     const name = this.#given ?? header.baseline;
     const source = this.#sources.get(name) ?? sourceNamed(name, this.#store, [header.evaluation]);
     this.#sources.set(name, source);
-    for (const variant of [header.variant, ...(header.variants?.slice(0, 1) ?? [])]) {
-      const path = baselinePath(header, variant);
+    for (const path of baselinePathsOf(header)) {
       const key = JSON.stringify([name, path]);
       if (!this.#tables.has(key)) this.#tables.set(key, source.read(path, header.evaluation));
       const table = this.#tables.get(key);
@@ -52,6 +51,15 @@ export class Baselines {
     }
     return { missingFrom: source.where(baselinePath(header, header.variant)) };
   }
+}
+
+/** Where a run's baseline may be kept: its own variant's, and then the first variant's. */
+export function baselinePathsOf(header: RunHeader): string[] {
+  return [header.variant, ...(header.variants?.slice(0, 1) ?? [])].map((variant) => baselinePath(header, variant));
+}
+
+export function placesIn(folder: string, path: string): string[] {
+  return folder === "." ? [path] : [join(folder, path), join(folder, basename(path))];
 }
 
 function sourceNamed(name: string | undefined, store: RunStore, evaluations: readonly string[]): Source {
@@ -73,8 +81,7 @@ function inFolder(folder: string): Source {
   return {
     where: (path) => `at ${join(folder, path)}`,
     read(path, evaluation) {
-      const places = folder === "." ? [path] : [join(folder, path), join(folder, basename(path))];
-      const place = places.find((other) => existsSync(other));
+      const place = placesIn(folder, path).find((other) => existsSync(other));
       return place === undefined ? undefined : readBaseline(place, place, evaluation);
     },
   };

@@ -10,7 +10,7 @@ import { EXIT_STATUS } from "./exit-status.ts";
 import { print, printJson } from "./output.ts";
 
 export function define(): Command {
-  return newCommand("list", "list the stored runs, newest first, with their disk use", [
+  return newCommand("list", "list the stored runs, newest first, with their figures and disk use", [
     "plumbline list",
     "plumbline list --name book-tags --limit 5",
   ])
@@ -41,7 +41,7 @@ function noRunsOf(name: string, stored: readonly ListedRun[]): string {
 function asJson(run: ListedRun): object {
   if (!("header" in run)) return { ...run, status: "unreadable" };
   const { id, path, bytes, header, summary, running } = run;
-  const { evaluation, variant, startedAt, info } = header;
+  const { evaluation, variant, startedAt, info, git } = header;
   return {
     id,
     path,
@@ -49,6 +49,7 @@ function asJson(run: ListedRun): object {
     variant,
     status: running ? "running" : "interrupted",
     info,
+    git,
     startedAt,
     ...summary,
     bytes,

@@ -101,7 +101,10 @@ async function runFiles(files: readonly string[], flags: Flags, hooks: Hooks = {
     for (const plan of plans.flatMap(({ runs }) => runs)) if (plan.resumes) tell(resuming(plan));
     const outcome = await runWithProgress(plans, store, flags, onQueue);
     if (flags.showPrompts) (await import("./show-prompts.ts")).showStoredPrompts(outcome.runs, flags);
-    return { exitCode: await showOutcome(outcome, flags), runs: [...outcome.runs] };
+    const exitCode = await showOutcome(outcome, flags);
+    if (outcome.runs.some(({ problems }) => problems.some(({ code }) => code === "interrupted")))
+      tell("To go on from here, run the same command with --resume.");
+    return { exitCode, runs: [...outcome.runs] };
   });
 }
 

@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { statSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { RunStore } from "../runlog/store.ts";
 import type { ViewerOptions } from "../viewer/server.ts";
+import { RUN_NAME } from "./arguments.ts";
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
 import { print, tell } from "./output.ts";
@@ -16,15 +18,18 @@ export function define(): Command {
   const command = newCommand("view", "open the stored runs in a browser", [
     "plumbline view",
     "plumbline view latest",
+    "plumbline view downloaded-logs",
     "plumbline view downloaded/3f9a1c.jsonl --port 4800 --no-open",
-  ]).argument("[run]", "the run to open: an id, the start of one, a log's path, or latest");
+  ]).argument("[run]", `${RUN_NAME}; or a folder of logs`);
   return withServeFlags(command);
 }
 
 export function execute(command: Command): Promise<number> {
   const store = new RunStore();
   const [name] = command.args;
-  return serveUntilInterrupted({ store, log: name === undefined ? undefined : store.open(name) }, command.opts());
+  if (name === undefined) return serveUntilInterrupted({ store }, command.opts());
+  const isFolder = statSync(name, { throwIfNoEntry: false })?.isDirectory();
+  return serveUntilInterrupted(isFolder ? { store, folder: name } : { store, log: store.open(name) }, command.opts());
 }
 
 /** Adds the flags that `serveUntilInterrupted` takes. */

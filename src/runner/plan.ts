@@ -1,10 +1,10 @@
-import { execFile } from "node:child_process";
 import type { Baseline } from "../analysis/gates/regression-gate.ts";
 import type { RunTable } from "../analysis/run-table.ts";
 import { declaredMetrics } from "../evaluation/check-definition.ts";
 import { declarationOf } from "../evaluation/declaration.ts";
 import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { FORMAT_VERSION, type RunHeader } from "../runlog/format.ts";
+import { readGitState } from "../runlog/git-state.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import type { LogWriter } from "../runlog/writer.ts";
 import { fingerprint } from "../values/hash.ts";
@@ -64,10 +64,7 @@ export interface Occasion {
 
 export async function newOccasion(info: Occasion["info"]): Promise<Occasion> {
   const startedAt = new Date().toISOString();
-  const commit = await new Promise<string>((resolve) =>
-    execFile("git", ["rev-parse", "HEAD"], (error, stdout) => resolve(error ? "" : stdout.trim())),
-  );
-  return { startedAt, info, git: commit ? { commit } : undefined };
+  return { startedAt, info, git: await readGitState() };
 }
 
 export function newHeader(

@@ -9,7 +9,7 @@ import type { LabelSource, RunSource } from "./shared/source.ts";
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 /** An SVG that is opened in its own tab is a document, and could otherwise run script here. */
 const FILE_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; media-src 'self'";
-const LARGEST_REQUEST = 1 << 20;
+const MAX_REQUEST_BYTES = 1 << 20;
 
 /** The page, a call for each method of `source`, and the files that the page has been told of. */
 export function routes(mode: "runs" | "label", source: RunSource | LabelSource, files: Map<string, StoredFile>): Hono {
@@ -18,7 +18,7 @@ export function routes(mode: "runs" | "label", source: RunSource | LabelSource, 
   return new Hono()
     .use(ownPageOnly)
     .get("/", (c) => c.html(pieces.join(""), 200, { "Content-Security-Policy": `${policy}; frame-ancestors 'none'` }))
-    .post("/api/:method", bodyLimit({ maxSize: LARGEST_REQUEST }), async (c) => {
+    .post("/api/:method", bodyLimit({ maxSize: MAX_REQUEST_BYTES }), async (c) => {
       const method = methods.get(c.req.param("method"));
       return method ? c.json(await method(await c.req.json())) : c.notFound();
     })

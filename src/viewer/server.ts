@@ -8,6 +8,7 @@ import type { LogReader } from "../runlog/reader.ts";
 import type { RunStore } from "../runlog/store.ts";
 import { labelSource } from "./label-source.ts";
 import { Catalog } from "./logs/catalog.ts";
+import { logsInFolder, withLog } from "./logs/log-paths.ts";
 import type { StoredFile } from "./logs/stored-files.ts";
 import { routes } from "./routes.ts";
 import { storeSource } from "./store-source.ts";
@@ -18,6 +19,8 @@ export interface ViewerOptions {
   readonly port?: number | undefined;
   /** A run to open first. It may lie outside the store. */
   readonly log?: LogReader | undefined;
+  /** A folder of logs to show, in place of the store's. */
+  readonly folder?: string | undefined;
   /** Serves the labelling page, and no run, so that the judge's scores stay out of sight. */
   readonly labelling?: Labelling | undefined;
 }
@@ -33,16 +36,21 @@ export interface Viewer {
  * @example
  * const { url, close } = await startViewer({ store: new RunStore() });
  */
-export async function startViewer({ store, port = 0, log, labelling }: ViewerOptions): Promise<Viewer> {
+export async function startViewer({ store, port = 0, log, folder, labelling }: ViewerOptions): Promise<Viewer> {
   const files = new Map<string, StoredFile>();
   const offer = (file: StoredFile): void => void files.set(file.hash, file);
+  const paths = folder === undefined ? store : await logsInFolder(folder);
   const app = labelling
     ? routes("label", labelSource(labelling, offer), files)
-    : routes("runs", storeSource(new Catalog(store, log ? [log] : []), offer), files);
+    : routes("runs", storeSource(new Catalog(log ? withLog(paths, log) : paths), offer), files);
   const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error: NodeJS.ErrnoException) => {
     const why = error.code === "EADDRINUSE" ? "is in use" : `can't be opened (${error.code})`;
-    throw new RefusalError(`Port ${port} ${why}. Choose another with --port, or leave it out.`, { cause: error });
+    throw new RefusalError(`Port ${port} ${why}. Choose another with --port, or leave it out.`, {
+      code: "port-unavailable",
+      data: { port },
+      cause: error,
+    });
   });
   const start = log ? `#/run/${encodeURIComponent(log.header.id)}` : "";
   return {

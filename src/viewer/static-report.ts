@@ -1,14 +1,19 @@
 import { RunTable } from "../analysis/run-table.ts";
+import { locateBaseline } from "../baselines/locate-baseline.ts";
+import { isThresholdGate } from "../evaluation/gate.ts";
 import type { Report } from "../reporters/report.ts";
+import { listingOf } from "../reporters/run-listing.ts";
 import type { Comparison } from "../runlog/comparison.ts";
 import { LogReader } from "../runlog/reader.ts";
 import type { RunSummary } from "../runlog/summary.ts";
-import { listingOf, pointOf, viewOf } from "./logs/describe-run.ts";
+import { pointOf, viewOf } from "./logs/describe-run.ts";
 import { embedTrials, type Room } from "./logs/embed-trials.ts";
-import { movesOf } from "./logs/moves.ts";
+import { movesOf, pageOfMoves } from "./logs/moves.ts";
 import { ShownTrials } from "./logs/shown-trials.ts";
 import { pageHtml } from "./page-html.ts";
 import type { MoveList, ReportBody, ReportHead } from "./shared/report-data.ts";
+import { baselineIdOf, runOfBaseline } from "./shared/run-ids.ts";
+import type { Outcome } from "./shared/source.ts";
 
 /** What a report holds at most, shared evenly among its runs, so that it can still be mailed and opened. */
 const ROOM: Room = { trials: 10_000, characters: 20_000_000 };
@@ -17,66 +22,105 @@ const MOVES_LISTED = 500;
 /** How many samples that moved are sure of a place, so that a comparison has outputs to show. */
 const MOVES_FEATURED = 100;
 
+/** A run to embed. `id` is what the page calls it. */
+interface Shown {
+  readonly id: string;
+  readonly summary: RunSummary;
+}
+
 /**
- * The pieces of the viewer as one offline HTML file. Its figures are the report's own, and always cover every trial. When the trials
- * don't all fit, errored and failed ones are kept first, and the page says how many were left out. Held-out trials are
- * never included.
+ * The pieces of the viewer as one offline HTML file. Its figures are the report's own, and always cover every trial.
+ * When the trials don't all fit, errored and failed ones are kept first, and the page says how many were left out.
+ * Held-out trials are never included.
  */
-export function renderHtml({ runs, comparisons }: Pick<Report, "runs" | "comparisons">): string[] {
-  const room = { trials: Math.ceil(ROOM.trials / runs.length), characters: ROOM.characters / runs.length };
-  const head: ReportHead = { mode: "report", runs: [], comparisons };
-  const body: ReportBody = { trials: {}, moves: [], files: {} };
-  const embed = (summary: RunSummary, trials: ShownTrials): void => {
-    const { log } = trials.table;
-    const ends = { id: summary.id, header: log.header, summary: log.summary() && summary, running: false };
-    const embedded = embedTrials(trials, featuredRows(trials, body.moves), room, body.files);
-    const counts = { heldOut: trials.heldOut, leftOut: trials.rows.length - embedded.length };
-    body.trials[summary.id] = embedded;
-    head.runs[runs.indexOf(summary)] = {
-      listing: listingOf(ends),
-      view: viewOf(ends, summary),
-      point: pointOf(ends),
-      ...counts,
-    };
+export function renderHtml(report: Pick<Report, "runs" | "comparisons">, { opensOnComparison = false } = {}): string[] {
+  const baselines = report.runs.flatMap((run) => baselineOf(run) ?? []);
+  const shown: Shown[] = [...report.runs.map((summary) => ({ id: summary.id, summary })), ...baselines];
+  const comparisons = [...report.comparisons, ...baselines.map(({ comparison }) => comparison)];
+  const room = { trials: Math.ceil(ROOM.trials / report.runs.length), characters: ROOM.characters / shown.length };
+  const head: ReportHead = { mode: "report", runs: [], comparisons, opensOnComparison };
+  const body: ReportBody = { trials: {}, kinds: {}, moves: [], files: {} };
+
+  // A run is in memory from its first comparison to its last.
+  const open = new Map<string, ShownTrials>();
+  const trialsOf = (id: string): ShownTrials => {
+    const { path } = (shown.find((run) => run.id === id) as Shown).summary;
+    const trials = open.get(id) ?? new ShownTrials(RunTable.read(new LogReader(path)));
+    open.set(id, trials);
+    return trials;
   };
-  // Two runs are in memory at a time: an evaluation's first, and one that is compared with it.
-  for (const first of runs.filter(({ id }) => !comparisons.some(({ after }) => after.id === id))) {
-    const firstTrials = trialsOf(first);
-    for (const comparison of comparisons.filter(({ before }) => before.id === first.id)) {
-      const later = runs.find(({ id }) => id === comparison.after.id) as RunSummary;
-      const laterTrials = trialsOf(later);
-      body.moves.push(...listMoves(firstTrials, laterTrials, comparison));
-      embed(later, laterTrials);
-    }
-    embed(first, firstTrials);
+  const embed = (run: Shown): void => {
+    const trials = trialsOf(run.id);
+    const embedded = embedTrials(trials, wantedRows(run.id, trials, body.moves), room, body.files);
+    body.trials[run.id] = embedded;
+    body.kinds[run.id] = trials.kinds();
+    head.runs[shown.indexOf(run)] = describe(run, trials, embedded.length);
+    open.delete(run.id);
+  };
+  const waiting = new Set(comparisons);
+  const embedFinished = (): void => {
+    const isNeeded = (id: string) => [...waiting].some(({ before, after }) => before.id === id || after.id === id);
+    for (const run of shown) if (!Object.hasOwn(body.trials, run.id) && !isNeeded(run.id)) embed(run);
+  };
+  const place = ({ after }: Comparison): number => shown.findIndex(({ id }) => id === after.id);
+  embedFinished();
+  for (const comparison of comparisons.toSorted((a, b) => place(a) - place(b))) {
+    body.moves.push(...listMoves([trialsOf(comparison.before.id), trialsOf(comparison.after.id)], comparison));
+    waiting.delete(comparison);
+    embedFinished();
   }
   return pageHtml(head, body).pieces;
 }
 
-function trialsOf({ path }: RunSummary): ShownTrials {
-  return new ShownTrials(RunTable.read(new LogReader(path)));
+/** The run's baseline and its comparison with it, if that file is still to be found. */
+function baselineOf({ id, path, baseline }: RunSummary): (Shown & { comparison: Comparison }) | undefined {
+  if (!baseline) return undefined;
+  const found = locateBaseline(new LogReader(path), baseline.before.id);
+  const summary = found === undefined ? undefined : new LogReader(found).summary();
+  const before = { ...baseline.before, id: baselineIdOf(id) };
+  return summary && { id: before.id, summary, comparison: { ...baseline, before } };
 }
 
-function listMoves(before: ShownTrials, after: ShownTrials, comparison: Comparison): MoveList[] {
-  const moves = movesOf([before, after], comparison);
-  return Object.keys(comparison.metrics).flatMap((metric) =>
+function describe({ id, summary }: Shown, trials: ShownTrials, embedded: number): ReportHead["runs"][number] {
+  const { log } = trials.table;
+  const ends = { id, path: log.path, header: log.header, summary: log.summary() && summary, running: false };
+  const counts = { heldOut: trials.heldOut, leftOut: trials.rows.length - embedded };
+  return { listing: listingOf(ends), view: viewOf(ends, summary), point: pointOf(ends), ...counts };
+}
+
+/** Each metric both ways, and the slices that regression gates hold. */
+function listMoves(runs: readonly [ShownTrials, ShownTrials], comparison: Comparison): MoveList[] {
+  const slices = runs[1].table.header.gates.filter((gate) => gate.slice && !isThresholdGate(gate));
+  const targets = [...Object.keys(comparison.metrics).map((metric) => ({ metric, slice: undefined })), ...slices];
+  return targets.flatMap(({ metric, slice }) =>
     (["regressed", "improved"] as const).map((direction) => ({
       before: comparison.before.id,
       after: comparison.after.id,
       metric,
       direction,
-      ...moves(metric, direction, { offset: 0, limit: MOVES_LISTED }),
+      slice,
+      ...pageOfMoves(movesOf(runs, comparison, { metric, direction, slice }), { offset: 0, limit: MOVES_LISTED }),
     })),
   );
 }
 
-/** The run's side of the samples that moved furthest. Both runs of a comparison feature the same ones. */
-function featuredRows(trials: ShownTrials, all: readonly MoveList[]): number[] {
-  return all.flatMap((list) => {
-    const side = (["before", "after"] as const).find((name) => list[name] === trials.table.header.id);
+/** A run's trials, the most needed first. Of a baseline, only the samples that moved are needed. */
+function wantedRows(id: string, trials: ShownTrials, lists: readonly MoveList[]): number[][] {
+  const featured = movedRows(id, trials, lists, MOVES_FEATURED);
+  if (runOfBaseline(id) !== undefined) return [featured, movedRows(id, trials, lists, Number.POSITIVE_INFINITY)];
+  const withOutcome = (...outcomes: Outcome[]) => trials.rows.filter((row) => outcomes.includes(trials.outcome(row)));
+  return [withOutcome("errored"), featured, withOutcome("failed"), withOutcome("passed", "measured")];
+}
+
+/** The run's side of about `amount` samples that moved furthest in each comparison. Both of its runs get the same ones. */
+function movedRows(id: string, trials: ShownTrials, lists: readonly MoveList[], amount: number): number[] {
+  return lists.flatMap((list) => {
+    const side = (["before", "after"] as const).find((name) => list[name] === id);
     if (!side) return [];
-    const lists = all.filter(({ after, total }) => after === list.after && total > 0).length;
-    const featured = list.items.slice(0, Math.ceil(MOVES_FEATURED / lists));
-    return featured.flatMap((move) => trials.find(move.id, move[side].repeat) ?? []);
+    const shares = lists.filter(
+      ({ before, after, total }) => before === list.before && after === list.after && total > 0,
+    );
+    const moves = list.items.slice(0, Math.ceil(amount / shares.length));
+    return moves.flatMap((move) => trials.find(move.id, move[side].repeat) ?? []);
   });
 }

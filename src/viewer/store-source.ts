@@ -1,36 +1,36 @@
 import { compareRuns } from "../analysis/compare/compare-runs.ts";
+import type { MovedSamples } from "../analysis/compare/moved-samples.ts";
 import { whyNotCompare } from "../analysis/compare/why-not-compare.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { Comparison } from "../runlog/comparison.ts";
 import { contentHash } from "../values/hash.ts";
 import type { Catalog } from "./logs/catalog.ts";
-import { type Moves, movesOf } from "./logs/moves.ts";
+import { movesOf, pageOfMoves } from "./logs/moves.ts";
 import { Recent } from "./logs/recent.ts";
 import { filesIn, type StoredFile } from "./logs/stored-files.ts";
+import { newestFirst } from "./shared/run-order.ts";
 import { type Selected, selectTrials } from "./shared/select-trials.ts";
-import type { RunListing, RunPair, RunSource, TrialView } from "./shared/source.ts";
+import type { RunPair, RunSource, TrialView } from "./shared/source.ts";
 import { rowOf } from "./shared/trial-text.ts";
 
 /** Answers the page from the logs. `offer` is told of each file in a trial that was shown. */
 export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void): RunSource {
   const selections = new Recent<Promise<Selected<number>>>(2);
   const comparisons = new Recent<Comparison>(4);
-  const moves = new Recent<Moves>(1);
+  const moves = new Recent<MovedSamples>(2);
   const keyOf = (runs: string[], rest?: unknown) =>
     JSON.stringify([runs, runs.map((id) => catalog.revision(id)), rest]);
   const open = ({ before, after }: RunPair) => [catalog.trials(before), catalog.trials(after)] as const;
   const compare = (pair: RunPair): Comparison =>
     comparisons.get(keyOf([pair.before, pair.after]), () => {
       const reason = whyNotCompare([catalog.log(pair.before), catalog.log(pair.after)]);
-      if (reason) throw new RefusalError(reason);
+      if (reason) throw new RefusalError(reason, { code: "not-comparable" });
       const [before, after] = open(pair);
       return compareRuns(before.table, after.table);
     });
-  const newestFirst = (a: RunListing, b: RunListing) =>
-    Date.parse(b.startedAt) - Date.parse(a.startedAt) || b.variantIndex - a.variantIndex;
 
   return {
-    revision: async ({ run }) => contentHash(keyOf(run === undefined ? catalog.ids() : [run])),
+    revision: async ({ run }) => contentHash(keyOf(run === undefined ? catalog.ids() : [catalog.resolve(run)])),
 
     async runs() {
       const digests = catalog.digests();
@@ -48,7 +48,7 @@ export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void)
         .slice(0, latest)
         .reverse(),
 
-    run: async ({ run }) => catalog.view(run),
+    run: async ({ run }) => catalog.view(catalog.resolve(run)),
 
     async trials({ run, query, offset, limit }) {
       const trials = catalog.trials(run);
@@ -60,17 +60,24 @@ export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void)
     async trial({ run, id, repeat }) {
       const trials = catalog.trials(run);
       const row = trials.find(id, repeat);
-      if (row === undefined) throw new RefusalError(`This run has no trial "${id}" to show.`);
+      if (row === undefined)
+        throw new RefusalError(`This run has no trial "${id}" to show.`, {
+          code: "unknown-trial",
+          data: { run, id, repeat },
+        });
       const [trial] = [...trials.views([row])] as [TrialView];
       for (const file of filesIn(trial, trials.table.log.blobs)) offer(file);
       return trial;
     },
 
+    kinds: async ({ run }) => catalog.trials(run).kinds(),
+
     comparison: async (pair) => compare(pair),
 
-    async moves({ metric, direction, offset, limit, ...pair }) {
-      const list = moves.get(keyOf([pair.before, pair.after]), () => movesOf(open(pair), compare(pair)));
-      return list(metric, direction, { offset, limit });
+    async moves({ before, after, offset, limit, ...query }) {
+      const pair = { before, after };
+      const moved = moves.get(keyOf([before, after], query), () => movesOf(open(pair), compare(pair), query));
+      return pageOfMoves(moved, { offset, limit });
     },
   };
 }

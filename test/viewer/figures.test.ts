@@ -72,8 +72,9 @@ describeInBrowser("figures", () => {
     const id = await space.add(judged("Is it fit?"), { baseline });
     const page = await open(`${await space.serve()}#/run/${id}`);
     await expectText(section(page, "Against the baseline")).toMatch(
-      /stories › a · 6 paired samples.*apt is not compared: its judge changed\..*since the baseline: judge: apt/,
+      /stories › a · 6 paired samples.*apt is not compared: its judge changed\./,
     );
+    await expectText(section(page, "What changed")).toContain("judge: apt");
     expect(await page.locator(".threshold text").allTextContents()).toEqual(["gate (lower bound) ≥ 10%"]);
   });
 

@@ -25,7 +25,7 @@ describeInBrowser("finding the way", () => {
     await expect.poll(() => scrolled(page), { timeout: 5000 }).toBe(left);
   });
 
-  test("keys lead from the search to a trial, and each Back undoes one step", async () => {
+  test("keys lead from the search to a trial, and closing it is one step back", async () => {
     const space = workspace();
     const id = await space.add(shop({ samples: 6 }));
     const page = await open(`${await space.serve()}#/run/${id}?where={"metric":"stars"}`);
@@ -39,12 +39,10 @@ describeInBrowser("finding the way", () => {
     await page.keyboard.press("Escape");
     await page.waitForURL((url) => !url.hash.includes("trial="));
     await page.locator("dialog").waitFor({ state: "detached" });
-    await page.goBack();
+    await page.goForward();
     await expectText(page.getByRole("dialog")).toMatch(/^s3 failed/);
     await page.goBack();
     await expectText(page.locator(".trial-row:focus")).toMatch(/^s3 /);
-    await page.goForward();
-    await expectText(page.getByRole("dialog")).toMatch(/^s3 failed/);
   });
 
   test("labelling keeps the question in sight, starts each output at its top, and goes back to a slip", async () => {

@@ -125,9 +125,9 @@ describeInBrowser("the page", () => {
     const long = shop({ samples: 6, variants: { a: {}, b: {} }, subject: ({ n }) => String(n).repeat(3_000_000) });
     for (const variant of ["a", "b"]) await space.add(long, { variant });
     const page = await open(await space.report());
-    await expectText(page.locator("h2")).toBe("Runs Variants");
+    await expectText(page.locator("h2")).toBe("Variants Runs");
     await page.getByRole("link", { name: "Compare with a" }).click();
-    await expectText(section(page, "Verdict")).toMatch(/^Inconclusive .*Before a .*After b /);
+    await expectText(section(page, "Verdict")).toMatch(/^Unchanged .*Before a .*After b /);
     await section(page, "Verdict").getByRole("link", { name: "After" }).click();
     await expectText(section(page, "Trials")).toContain("This report leaves out 3 of 6 trials");
   });

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { test } from "vitest";
 import { describeWithSharedData } from "../support/shared-data.ts";
 import { gsm8k, hanna, tauBench } from "./evaluations.ts";
 import { describeInBrowser, expectText, open, rowIds, section, workspace } from "./support.ts";
@@ -10,7 +10,7 @@ describeWithSharedData("the viewer on public data", () => {
       for (const variant of ["175b_finetuning", "6b_verification"]) await space.add(gsm8k(), { variant });
       const page = await open(await space[show]());
       await expectText(section(page, "Runs")).toMatch(/(?=.*175b_finetuning.*34\.7%)(?=.*6b_verification.*39\.0%)/);
-      await expect.poll(() => page.getByLabel("34.7% (32.2% to 37.3%)").count()).toBe(1);
+      await expectText(section(page, "Variants")).toContain("175b_finetuning 34.7% 32.2% to 37.3%");
 
       for (const box of await page.getByRole("checkbox").all()) await box.check();
       await page.getByRole("link", { name: "Compare", exact: true }).click();

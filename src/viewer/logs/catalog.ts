@@ -1,12 +1,16 @@
 import { statSync } from "node:fs";
 import { RunTable } from "../../analysis/run-table.ts";
 import { summarize, summaryOf } from "../../analysis/summarize.ts";
+import { locateBaseline } from "../../baselines/locate-baseline.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
+import { type LogEnds, listingOf } from "../../reporters/run-listing.ts";
+import { explanationPath } from "../../runlog/explanation-file.ts";
 import { writerOf } from "../../runlog/lock.ts";
 import { LogReader } from "../../runlog/reader.ts";
-import type { RunStore } from "../../runlog/store.ts";
+import { idsMatching, runOfBaseline } from "../shared/run-ids.ts";
 import type { HistoryPoint, RunListing, RunView } from "../shared/source.ts";
-import { type LogEnds, listingOf, pointOf, viewOf } from "./describe-run.ts";
+import { pointOf, viewOf } from "./describe-run.ts";
+import type { LogPaths } from "./log-paths.ts";
 import { Recent } from "./recent.ts";
 import { ShownTrials } from "./shown-trials.ts";
 
@@ -17,29 +21,38 @@ const OPEN_RUNS = 3;
 
 /** The logs that the viewer may show, by id. A log is read again only when it has changed. */
 export class Catalog {
-  readonly #store: RunStore;
-  readonly #named: Map<string, string>;
+  readonly #paths: LogPaths;
   readonly #digests = new Map<string, { revision: string; digest: Digest }>();
   /** By the state of a file, what was found wrong between the two ends that a summary is read from. */
   readonly #damage = new Map<string, RefusalError>();
+  readonly #baselinePaths = new Recent<string>(OPEN_RUNS);
   readonly #views = new Recent<RunView>(OPEN_RUNS);
   readonly #tables = new Recent<RunTable>(OPEN_RUNS);
   readonly #trials = new Recent<ShownTrials>(OPEN_RUNS);
 
-  /** `named` are logs that the user gave by path. */
-  constructor(store: RunStore, named: readonly LogReader[]) {
-    this.#store = store;
-    this.#named = new Map(named.map((log) => [log.header.id, log.path]));
+  constructor(paths: LogPaths) {
+    this.#paths = paths;
   }
 
   ids(): string[] {
-    return [...new Set([...this.#store.ids(), ...this.#named.keys()])];
+    return this.#paths.ids();
   }
 
-  /** Changes when the log does, when its writer dies, and when it is found to be damaged. */
+  /** The id that `name` is the start of. */
+  resolve(name: string): string {
+    const matches = idsMatching(name, this.ids());
+    if (matches.length <= 1) return matches[0] ?? name;
+    throw new RefusalError(`"${name}" starts ${matches.length} run ids. Give more of it.`, {
+      code: "ambiguous-run",
+      data: { name, ids: matches },
+    });
+  }
+
+  /** Changes when the log does, when its writer dies, when it is found to be damaged, and when a model explains it. */
   revision(id: string): string {
     const state = this.#stateOf(id);
-    return `${state} ${this.#damage.has(state)}`;
+    const explanation = statSync(explanationPath(this.#pathOf(id)), { throwIfNoEntry: false });
+    return `${state} ${this.#damage.has(state)} ${explanation?.mtimeMs}`;
   }
 
   log(id: string): LogReader {
@@ -105,17 +118,36 @@ export class Catalog {
     return `${id} ${file?.size} ${file?.mtimeMs} ${isLocked && writerOf(path)}`;
   }
 
+  #pathOfBaseline(run: string): string {
+    const log = this.log(run);
+    const id = log.summary()?.baseline?.before.id;
+    const path = id && (this.ids().includes(id) ? this.#pathOf(id) : locateBaseline(log, id));
+    if (path) return path;
+    const why = id
+      ? `was kept from run ${id}, and has since been replaced or can't be found from this folder`
+      : "is not known";
+    throw new RefusalError(`The baseline of run ${run} ${why}.`, { code: "no-baseline", data: { run } });
+  }
+
   #pathOf(id: string): string {
-    if (/[/\\\0]/.test(id) && !this.#named.has(id)) throw noSuchRun(id);
-    return this.#named.get(id) ?? this.#store.pathOf(id);
+    const run = runOfBaseline(id);
+    if (run !== undefined && !this.ids().includes(id))
+      return this.#baselinePaths.get(this.#stateOf(run), () => this.#pathOfBaseline(run));
+    // A separator could lead out of the folder.
+    const path = /[/\\\0]/.test(id) && !this.ids().includes(id) ? undefined : this.#paths.pathOf(id);
+    if (path === undefined) throw noSuchRun(id);
+    return path;
   }
 }
 
 function noSuchRun(id: string): RefusalError {
-  return new RefusalError(`There is no run "${id}". It may have been pruned.`);
+  return new RefusalError(`There is no run "${id}". It may have been pruned.`, {
+    code: "unknown-run",
+    data: { name: id },
+  });
 }
 
 function endsOf(id: string, log: LogReader): LogEnds {
   const summary = log.summary();
-  return { id, header: log.header, summary, running: !summary && writerOf(log.path) !== undefined };
+  return { id, path: log.path, header: log.header, summary, running: !summary && writerOf(log.path) !== undefined };
 }

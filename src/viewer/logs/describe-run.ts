@@ -1,48 +1,39 @@
-import type { RunHeader } from "../../runlog/format.ts";
+import { evaluatorOf } from "../../evaluation/declaration.ts";
+import { gatedFirst } from "../../evaluation/gate-order.ts";
+import { type LogEnds, stateOf } from "../../reporters/run-listing.ts";
 import type { MetricSummary, RunSummary, SliceSummary } from "../../runlog/summary.ts";
 import { canonicalText, contentHash } from "../../values/hash.ts";
 import { mapEntries } from "../../values/json.ts";
-import type { HistoryPoint, RunListing, RunState, RunView } from "../shared/source.ts";
+import type { HistoryPoint, PointMetric, RunView } from "../shared/source.ts";
 
 const SLICES_PER_KEY = 200;
 
-/** What the two ends of a log say. `summary` is the closing one. */
-export interface LogEnds {
-  id: string;
-  header: RunHeader;
-  summary: RunSummary | undefined;
-  running: boolean;
-}
-
-export function listingOf(ends: LogEnds): RunListing {
-  const { id, header, summary } = ends;
-  return {
-    id,
-    evaluation: header.evaluation,
-    variant: header.variant,
-    variantIndex: header.variants?.indexOf(header.variant) ?? 0,
-    startedAt: header.startedAt,
-    state: stateOf(ends),
-    samples: summary?.samples ?? header.selection.samples,
-    partial: summary?.partial,
-    gates: summary?.gates.length ?? 0,
-    failedGates: summary?.gates.filter((gate) => !gate.passed).length ?? 0,
-    durationMs: summary?.durationMs ?? null,
-  };
-}
-
 export function pointOf(ends: LogEnds): HistoryPoint | undefined {
-  const { header, summary } = ends;
+  const { id, header, summary } = ends;
   if (!summary) return undefined;
-  const means = Object.entries(summary.metrics).flatMap(([name, { kind, mean, interval, judge }]) =>
-    mean === null ? [] : [[name, { kind, mean, interval, judge: judge?.fingerprint }] as const],
+  const { evaluation, variant, startedAt } = header;
+  const means = Object.entries(gatedFirst(summary.metrics, summary.gates)).flatMap(
+    ([name, { kind, better, mean, interval, errored, judge }]): [string, PointMetric][] => {
+      const marks = { judge: judge?.fingerprint, evaluator: header.evaluatorCode?.[evaluatorOf(name)] };
+      return mean === null ? [] : [[name, { kind, better, mean, interval, errored, marks }]];
+    },
   );
-  const marks = {
-    dataset: header.dataset.fingerprint,
-    settings: contentHash(canonicalText(header.settings ?? null)).slice(0, 12),
-    model: summary.usage.subject.models?.join(", ") ?? "",
+  const { cost, durationMs } = summary.usageMetrics;
+  const variantIndex = header.variants?.indexOf(variant) ?? 0;
+  return {
+    run: { id, evaluation, variant, variantIndex, startedAt, state: stateOf(ends), partial: summary.partial },
+    marks: {
+      dataset: header.dataset.fingerprint,
+      settings: contentHash(canonicalText(header.settings ?? null)).slice(0, 12),
+      model: summary.usage.subject.models?.join(", "),
+    },
+    metrics: Object.fromEntries(means),
+    usage: {
+      cost: summary.usage.subject.calls > 0 && summary.usage.subject.cost !== null ? (cost?.mean ?? null) : null,
+      medianMs: durationMs?.median ?? null,
+      p95Ms: durationMs?.percentiles[95] ?? null,
+    },
   };
-  return { run: listingOf(ends), marks, metrics: Object.fromEntries(means) };
 }
 
 /** `figures` is the closing summary, or the figures so far. */
@@ -58,13 +49,9 @@ export function viewOf(ends: LogEnds, { path: _path, worst: _worst, ...figures }
     git,
     gates,
     plannedTrials: selection.samples * repeats,
-    summary: { ...figures, slices, metrics: mapEntries(figures.metrics, withoutSamples) },
+    summary: { ...figures, slices, metrics: mapEntries(gatedFirst(figures.metrics, figures.gates), withoutSamples) },
     slicesLeftOut: figures.slices.length - slices.length,
   };
-}
-
-function stateOf({ summary, running }: LogEnds): RunState {
-  return summary?.status ?? (running ? "running" : "interrupted");
 }
 
 function largestAndWorse(slices: readonly SliceSummary[]): SliceSummary[] {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { mapEntries } from "../../values/json.ts";
 import type { EmbeddedTrial } from "../shared/report-data.ts";
-import type { Outcome, TrialView } from "../shared/source.ts";
+import type { TrialView } from "../shared/source.ts";
 import type { ShownTrials } from "./shown-trials.ts";
 import { filesIn } from "./stored-files.ts";
 
@@ -11,21 +11,18 @@ export interface Room {
 }
 
 /** One huge trial mustn't keep out the small ones after it, but a run of them means that the report is full. */
-const MISFITS_ALLOWED = 20;
+const MAX_TOO_LARGE = 20;
 
-/** As many trials as fit, in dataset order. Their files are added to `files`, as data URLs. */
+/** As many of the rows in `byNeed` as fit, in dataset order. Their files are added to `files`, as data URLs. */
 export function embedTrials(
   trials: ShownTrials,
-  featured: readonly number[],
+  byNeed: readonly (readonly number[])[],
   room: Room,
   files: Record<string, string>,
 ): EmbeddedTrial[] {
-  const withOutcome = (...outcomes: Outcome[]) =>
-    trials.rows.filter((row) => outcomes.includes(trials.outcome(row))).slice(0, room.trials);
-  const byNeed = [withOutcome("errored"), featured, withOutcome("failed"), withOutcome("passed", "measured")];
-  const wanted = [...new Set(byNeed.flat())].slice(0, room.trials);
+  const wanted = [...new Set(byNeed.flatMap((rows) => rows.slice(0, room.trials)))].slice(0, room.trials);
   const kept = new Map<number, EmbeddedTrial>();
-  let [left, misfits, at] = [room.characters, 0, 0];
+  let [left, tooLarge, at] = [room.characters, 0, 0];
   for (const view of trials.views(wanted)) {
     const row = wanted[at++] as number;
     const trial = withColumns(trials, row, view);
@@ -36,7 +33,7 @@ export function embedTrials(
       kept.set(row, trial);
       for (const { hash, path, mediaType } of added)
         files[hash] = `data:${mediaType};base64,${readFileSync(path, "base64")}`;
-    } else if (++misfits > MISFITS_ALLOWED) break;
+    } else if (++tooLarge > MAX_TOO_LARGE) break;
   }
   return trials.rows.filter((row) => kept.has(row)).map((row) => kept.get(row) as EmbeddedTrial);
 }
@@ -45,6 +42,7 @@ function withColumns(trials: ShownTrials, row: number, view: TrialView): Embedde
   const keys = [...trials.table.header.sliceBy, "holdout"];
   return {
     ...view,
+    kind: trials.kind(row),
     slices: Object.fromEntries(keys.map((key) => [key, trials.sliceValues(key, row)])),
     pairs: view.labels ? mapEntries(trials.metrics, ({ name }) => trials.pair(name, row)) : {},
   };

@@ -1,17 +1,20 @@
 import { closeSync, openSync } from "node:fs";
 import { setImmediate as giveWay } from "node:timers/promises";
+import { Failures } from "../../analysis/failures/failures.ts";
+import { explainByReason, rowsOfKind } from "../../analysis/failures/kinds.ts";
+import { erroredRows, type MeasuredRun, measureRun } from "../../analysis/measured-run.ts";
 import { measurementOf } from "../../analysis/measurement-result.ts";
 import type { Metric } from "../../analysis/metric.ts";
-import { metricsOf } from "../../analysis/metrics.ts";
 import type { RunTable } from "../../analysis/run-table.ts";
 import { errorsIn } from "../../analysis/trials.ts";
 import { labelledPair } from "../../calibration/agreement/pairs.ts";
+import { storedExplanation } from "../../runlog/explanation-file.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
 import { readAt } from "../../runlog/lines.ts";
 import { mapEntries } from "../../values/json.ts";
-import { fallsShort } from "../shared/falls-short.ts";
+import { canPass } from "../shared/outcome.ts";
 import type { TrialColumns } from "../shared/select-trials.ts";
-import { OUTCOMES, type Outcome, type TrialView } from "../shared/source.ts";
+import { OUTCOMES, type Outcome, type ShownKinds, type TrialView } from "../shared/source.ts";
 import { mentions, patternFor } from "../shared/trial-text.ts";
 
 /** A search lets other requests in this often. */
@@ -20,27 +23,44 @@ const BYTES_PER_TURN = 1 << 20;
 /** The trials of a table that may be shown, as it stands now. Held-out ones are only counted. */
 export class ShownTrials implements TrialColumns<number> {
   readonly table: RunTable;
+  readonly run: MeasuredRun;
   readonly rows: readonly number[];
   readonly heldOut: number;
   readonly metrics: Record<string, Metric>;
   readonly #usage: Record<string, Metric>;
   readonly #byName: Map<string, Metric>;
+  readonly #failures: Failures;
   readonly #outcomes: Uint8Array;
+  #kinds: { shown: ShownKinds; byRow: Map<number, string> } | undefined;
   #lastSearch: { text: string; found: Promise<number[]> } | undefined;
 
   constructor(table: RunTable) {
-    const { metrics, usage } = metricsOf(table);
+    this.run = measureRun(table);
+    const { metrics, usage } = this.run;
     this.table = table;
     this.rows = Array.from(table.rows().filter((row) => !table.heldOut(row)));
     this.heldOut = table.size - this.rows.length;
     this.metrics = Object.fromEntries(metrics);
     this.#usage = Object.fromEntries(usage);
     this.#byName = new Map([...metrics, ...usage]);
+    this.#failures = new Failures(this.run);
     this.#outcomes = this.#findOutcomes();
   }
 
   outcome(row: number): Outcome {
     return OUTCOMES[this.#outcomes[row] as number] as Outcome;
+  }
+
+  failedMetrics(row: number): string[] {
+    return this.#failures.metricsOf(row).map(({ name }) => name);
+  }
+
+  kinds(): ShownKinds {
+    return this.#explain().shown;
+  }
+
+  kind(row: number): string | undefined {
+    return this.#explain().byRow.get(row);
   }
 
   metric(name: string): Metric | undefined {
@@ -127,6 +147,7 @@ export class ShownTrials implements TrialColumns<number> {
       id,
       repeat,
       outcome: this.outcome(row),
+      failedMetrics: this.failedMetrics(row),
       ...this.#fetched(record),
       metadata,
       labels,
@@ -138,21 +159,32 @@ export class ShownTrials implements TrialColumns<number> {
     };
   }
 
+  /** The kinds that a model named, if one did. */
+  #explain() {
+    if (this.#kinds) return this.#kinds;
+    const { failures, read, model, kinds } =
+      storedExplanation(this.table.log) ?? explainByReason(this.run, this.#failures);
+    const byRow = new Map<number, string>();
+    for (const kind of kinds) for (const row of rowsOfKind(this.table, kind)) byRow.set(row, kind.key);
+    const withoutTrials = kinds.map(({ ids: _ids, repeats: _repeats, example: _example, ...kind }) => kind);
+    this.#kinds = { shown: { failures, read, model, kinds: withoutTrials }, byRow };
+    return this.#kinds;
+  }
+
   #findOutcomes(): Uint8Array {
-    const { table, rows } = this;
+    const { table } = this;
     const outcomes = new Uint8Array(table.samples * table.header.repeats);
-    const raise = (row: number, outcome: Outcome): void => {
-      outcomes[row] = Math.max(outcomes[row] as number, OUTCOMES.indexOf(outcome));
+    const mark = (rows: Iterable<number>, outcome: Outcome): void => {
+      for (const row of rows) outcomes[row] = OUTCOMES.indexOf(outcome);
     };
-    const specs = mapEntries(this.metrics, ({ spec }) => spec);
-    for (const metric of this.#byName.values()) {
-      const isShort = fallsShort(metric.name, specs, table.header.gates);
-      for (const row of rows) {
-        const value = metric.value(row);
-        if (Number.isNaN(value)) raise(row, metric.status(row) === "errored" ? "errored" : "measured");
-        else if (isShort) raise(row, isShort(value) ? "failed" : "passed");
-      }
-    }
+    const specs = Object.fromEntries([...this.#byName].map(([name, { spec }]) => [name, spec]));
+    const checks = [...this.#byName.values()].filter(({ name }) => canPass(name, specs, table.header.gates));
+    mark(
+      table.rows().filter((row) => checks.some((metric) => metric.status(row) === "scored")),
+      "passed",
+    );
+    mark(this.#failures.rows(), "failed");
+    mark(erroredRows(this.run, this.#failures.rows()), "errored");
     return outcomes;
   }
 }

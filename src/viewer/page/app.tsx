@@ -1,5 +1,6 @@
-import type { PageHead } from "../shared/report-data.ts";
+import type { PageHead, ReportHead } from "../shared/report-data.ts";
 import { ComparePage } from "./compare/compare-page.tsx";
+import { listedRuns } from "./data/report-backend.ts";
 import { LabelPage } from "./label/label-page.tsx";
 import { type Route, useRoute } from "./route.ts";
 import { RunPage } from "./run/run-page.tsx";
@@ -14,10 +15,8 @@ export function App({ head }: { head: PageHead }) {
 
 function pageAt({ path, params }: Route, head: PageHead) {
   if (head.mode === "label") return <LabelPage params={params} />;
-  const [view, first, second] = path;
-  const onlyRun = head.mode === "report" && head.runs.length === 1 ? head.runs[0]?.listing.id : undefined;
-  if (view === undefined && onlyRun) return <RunPage id={onlyRun} params={params} />;
-  if (view === undefined || view === "runs") return <RunsPage evaluation={first} />;
+  const [view, first, second] = path.length === 0 && head.mode === "report" ? startOf(head) : path;
+  if (view === undefined || view === "runs") return <RunsPage evaluation={first} params={params} />;
   if (view === "run" && first) return <RunPage id={first} params={params} />;
   if (view === "compare" && first && second) return <ComparePage before={first} after={second} params={params} />;
   return (
@@ -25,4 +24,12 @@ function pageAt({ path, params }: Route, head: PageHead) {
       <Notice tone="warning">There is nothing at this address.</Notice>
     </Frame>
   );
+}
+
+/** A report opens on what it was written to show, or on what most needs reading. */
+function startOf(head: ReportHead): string[] {
+  const runs = listedRuns(head).map(({ listing }) => listing);
+  const [comparison] = head.comparisons;
+  if (head.opensOnComparison && comparison) return ["compare", comparison.before.id, comparison.after.id];
+  return runs.length === 1 && runs[0] ? ["run", runs[0].id] : [];
 }

@@ -2,8 +2,9 @@ import { DEFAULT_VARIANT } from "../../evaluation/definition.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import { booleanNames } from "../../evaluation/metric.ts";
 import { formatCost, formatDuration, formatNumber } from "../../reporters/format.ts";
-import { fallsShort } from "../shared/falls-short.ts";
-import type { Measured, RunView } from "../shared/source.ts";
+import { canPass } from "../shared/outcome.ts";
+import { runOfBaseline } from "../shared/run-ids.ts";
+import type { Measured, RunView, TrialRow } from "../shared/source.ts";
 import type { Tone } from "./ui/mark.tsx";
 
 export const USAGE_FIGURES: Readonly<Record<string, { title: string; format: (value: number | null) => string }>> = {
@@ -27,6 +28,7 @@ export function formatMeasurement(spec: MetricSpec | undefined, it: Measured): s
 
 /** What tells a run from its evaluation's others. */
 export function variantOrId({ id, variant }: { id: string; variant: string }): string {
+  if (runOfBaseline(id) !== undefined) return "baseline";
   return variant === DEFAULT_VARIANT ? id : variant;
 }
 
@@ -50,9 +52,14 @@ export function formatTick(value: number, isShare = false): string {
 }
 
 /** How a measurement bears on its trial. */
-export function toneOf({ gates, summary }: RunView, name: string, { status, value }: Measured): Tone {
-  if (value === null) return status === "errored" ? "warning" : "neutral";
-  const isShort = fallsShort(name, summary.metrics, gates);
-  if (!isShort) return "neutral";
-  return isShort(Number(value)) ? "bad" : "good";
+export function toneOf(
+  { gates, summary }: RunView,
+  trial: Pick<TrialRow, "measurements" | "failedMetrics">,
+  name: string,
+): Tone {
+  const status = trial.measurements[name]?.status;
+  if (status !== "scored") return status === "errored" ? "warning" : "neutral";
+  if (trial.failedMetrics.includes(name)) return "bad";
+  // With labels, a score is only right or wrong about them.
+  return !summary.metrics[name]?.agreement && canPass(name, summary.metrics, gates) ? "good" : "neutral";
 }

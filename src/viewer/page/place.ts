@@ -3,6 +3,7 @@
 /** Safari refuses more than 100 changes to the history in 10 seconds. */
 const SAVE_PAUSE_MS = 120;
 const MAX_LOAD_MS = 3000;
+const SECTION_MARGIN = 16;
 
 export interface TablePlace {
   /** The filters and order that `top` and `row` hold for. */
@@ -19,6 +20,7 @@ interface Place {
 }
 
 let place: Place = history.state ?? {};
+let scrolling = new AbortController();
 let saving: ReturnType<typeof setTimeout> | undefined;
 
 export const currentPlace = (): Readonly<Place> => place;
@@ -42,15 +44,39 @@ export function enterPlace(isSameView: boolean): void {
   savePlace();
 }
 
-/** The browser tries too early, while the view is still loading and short. Gives the function that stops trying. */
-export function restoreScroll(): () => void {
+/** The browser tries too early, while the view is still loading and short. */
+export function restoreScroll(): void {
   const { top = 0 } = place;
-  const growth = new ResizeObserver(() => {
-    scrollTo(0, top);
-    if (scrollY + 1 >= top) stop();
-  });
-  const stop = (): void => growth.disconnect();
+  scrollWhileLoading(() => top);
+  // Nothing that loads later can move the top of the page.
+  if (top === 0) scrolling.abort();
+}
+
+/** For a link's click: once it has been followed, brings a section to the top of the window, even one that is still loading. */
+export function revealAfterLink(id: string, then?: () => void): void {
+  const top = (): number => {
+    const section = document.getElementById(id);
+    return section ? scrollY + section.getBoundingClientRect().top - SECTION_MARGIN : 0;
+  };
+  // The new view is drawn by the next frame, and has asked for its own scrolling.
+  setTimeout(() =>
+    requestAnimationFrame(() => {
+      scrollWhileLoading(top);
+      then?.();
+    }),
+  );
+}
+
+/** Scrolls to `target` now and whenever the page grows, until the reader does something. */
+function scrollWhileLoading(target: () => number): void {
+  scrolling.abort();
+  scrolling = new AbortController();
+  const { signal } = scrolling;
+  const stop = scrolling.abort.bind(scrolling);
+  const growth = new ResizeObserver(() => scrollTo(0, target()));
   growth.observe(document.body);
+  signal.addEventListener("abort", () => growth.disconnect());
+  for (const input of ["wheel", "pointerdown", "keydown"]) addEventListener(input, stop, { signal });
   setTimeout(stop, MAX_LOAD_MS);
-  return stop;
+  scrollTo(0, target());
 }

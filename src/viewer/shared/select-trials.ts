@@ -8,6 +8,9 @@ export interface TrialColumns<Row> {
   /** In dataset order, with no held-out trial. */
   readonly rows: readonly Row[];
   outcome(row: Row): Outcome;
+  failedMetrics(row: Row): readonly string[];
+  /** The key of its kind of failure. */
+  kind(row: Row): string | undefined;
   value(metric: string, row: Row): Value;
   status(metric: string, row: Row): Status | undefined;
   pair(metric: string, row: Row): LabelledPair | undefined;
@@ -23,10 +26,11 @@ export interface Selected<Row> {
 
 /** The rows that meet a query, in its order. */
 export async function selectTrials<Row>(columns: TrialColumns<Row>, query: TrialQuery): Promise<Selected<Row>> {
-  const { search, where, slice = {}, outcome, sort, descending } = query;
+  const { search, where, slice = {}, kind, outcome, sort, descending } = query;
   const wanted = Object.entries(slice);
   const outcomes = { measured: 0, passed: 0, failed: 0, errored: 0 };
   const rows = (search ? await columns.search(search) : columns.rows).filter((row) => {
+    if (kind !== undefined && columns.kind(row) !== kind) return false;
     if (where && !meets(columns, where, row)) return false;
     if (!wanted.every(([key, value]) => columns.sliceValues(key, row).includes(value))) return false;
     outcomes[columns.outcome(row)]++;
@@ -40,6 +44,8 @@ export async function selectTrials<Row>(columns: TrialColumns<Row>, query: Trial
 
 function meets<Row>(columns: TrialColumns<Row>, where: Condition, row: Row): boolean {
   if ("status" in where) return columns.status(where.metric, row) === where.status;
+  if ("fails" in where)
+    return columns.status(where.metric, row) === "errored" || columns.failedMetrics(row).includes(where.metric);
   if ("label" in where) {
     const pair = columns.pair(where.metric, row);
     return pair?.label === where.label && pair.score === where.score;

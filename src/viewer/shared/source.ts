@@ -1,16 +1,18 @@
 // What the page may ask for. The server answers from the logs, and a static report from what it embeds.
 
+import type { MoveSide } from "../../analysis/compare/moved-samples.ts";
 import type { MeasurementResult } from "../../analysis/measurement-result.ts";
 import type { LabelItem } from "../../calibration/labels/labelling.ts";
-import type { Interval } from "../../evaluation/aggregate.ts";
 import type { ErrorRecord } from "../../evaluation/errors.ts";
 import type { SliceFilter } from "../../evaluation/gate.ts";
-import type { MetricKind, MetricSpec } from "../../evaluation/metric.ts";
+import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { Labels, Rating } from "../../evaluation/sample.ts";
 import type { Usage } from "../../evaluation/usage.ts";
+import type { RunListing as Listing } from "../../reporters/run-listing.ts";
 import type { Comparison } from "../../runlog/comparison.ts";
+import type { Explanation, FailureKind } from "../../runlog/explanation.ts";
 import type { RunHeader } from "../../runlog/format.ts";
-import type { RunStatus, RunSummary } from "../../runlog/summary.ts";
+import type { MetricSummary, RunSummary } from "../../runlog/summary.ts";
 import type { Json, JsonObject } from "../../values/json.ts";
 
 export interface RunSource {
@@ -22,8 +24,9 @@ export interface RunSource {
   run(request: { run: string }): Promise<RunView>;
   trials(request: { run: string; query: TrialQuery } & Window): Promise<TrialPage>;
   trial(request: { run: string; id: string; repeat: number }): Promise<TrialView>;
+  kinds(request: { run: string }): Promise<ShownKinds>;
   comparison(request: RunPair): Promise<Comparison>;
-  moves(request: RunPair & { metric: string; direction: Direction } & Window): Promise<MovePage>;
+  moves(request: RunPair & MoveQuery & Window): Promise<MovePage>;
 }
 
 export interface LabelSource {
@@ -44,35 +47,35 @@ type Page<T> = { total: number; items: T[] };
 export type RunPair = { before: string; after: string };
 
 /** Only a page that has lost its server says "unknown". */
-export type RunState = RunStatus | "running" | "interrupted" | "unknown";
+export type RunState = Listing["state"] | "unknown";
 
 /** The run is whole and valid, so its gates were judged. */
 export function hasVerdict({ state }: { state: RunState }): boolean {
   return state === "passed" || state === "failed";
 }
 
-export interface RunListing extends Pick<RunSummary, "id" | "evaluation" | "variant" | "startedAt"> {
-  /** Its variant's place among the evaluation's, as written. */
-  variantIndex: number;
-  state: RunState;
-  samples: number;
-  partial?: RunSummary["partial"];
-  failedGates: number;
-  gates: number;
-  durationMs: number | null;
-}
+export type RunListing = Omit<Listing, "state"> & { state: RunState };
 
 export interface RunList {
-  /** Newest first. Of variants that started at once, the one written first counts as the oldest. */
+  /** Newest first. */
   runs: RunListing[];
   unreadable: { id: string; problem: string }[];
 }
 
-/** A finished run's means, with marks that differ between two runs when the thing that they stand for does. */
+/** A finished run's figures, with marks that differ between two runs when the thing that they stand for does. */
 export interface HistoryPoint {
-  run: RunListing;
-  marks: { dataset: string; settings: string; model: string };
-  metrics: Record<string, { kind: MetricKind; mean: number; interval: Interval | null; judge?: string | undefined }>;
+  run: Pick<RunListing, "id" | "evaluation" | "variant" | "variantIndex" | "startedAt" | "state" | "partial">;
+  /** The model is unknown in a run that called none, such as a rescored one. */
+  marks: { dataset: string; settings: string; model: string | undefined };
+  /** Gated ones first. */
+  metrics: Record<string, PointMetric>;
+  /** The subject's mean cost for a trial, and its latency. Null when unknown. */
+  usage: { cost: number | null; medianMs: number | null; p95Ms: number | null };
+}
+
+export interface PointMetric extends Pick<MetricSummary, "kind" | "better" | "interval" | "errored"> {
+  mean: number;
+  marks: { judge: string | undefined; evaluator: string | undefined };
 }
 
 export interface RunView extends Pick<RunHeader, "settings" | "gates" | "repeats" | "file" | "git"> {
@@ -83,9 +86,15 @@ export interface RunView extends Pick<RunHeader, "settings" | "gates" | "repeats
   slicesLeftOut: number;
 }
 
+/** Its gated metrics come first. */
 export type ShownSummary = Omit<RunSummary, "path" | "worst">;
 
-/** A trial takes the last that any measurement earns. One that only "measured" has none that `fallsShort` applies to. */
+/** A kind's trials are asked for by its key. */
+export interface ShownKinds extends Pick<Explanation, "failures" | "read" | "model"> {
+  kinds: Omit<FailureKind, "ids" | "repeats" | "example">[];
+}
+
+/** A trial takes the last that any measurement earns. It is only "measured" if none of its metrics `canPass`. */
 export const OUTCOMES = ["measured", "passed", "failed", "errored"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 export type Value = number | string | null;
@@ -95,6 +104,7 @@ export type Condition = { metric: string } & (
   | { is: number | string }
   | { from: number; below?: number }
   | { status: "ignored" | "errored" }
+  | { fails: true }
   | { label: number | string; score: number | string }
 );
 
@@ -103,6 +113,8 @@ export interface TrialQuery {
   search?: string | undefined;
   where?: Condition | undefined;
   slice?: SliceFilter | undefined;
+  /** The key of a kind of failure. */
+  kind?: string | undefined;
   /** A metric. Without one, the order is the dataset's. */
   sort?: string | undefined;
   descending?: boolean | undefined;
@@ -116,7 +128,7 @@ export interface TrialPage extends Page<TrialRow> {
   leftOut: number;
 }
 
-export interface TrialRow extends Pick<TrialView, "id" | "repeat" | "outcome" | "usageValues"> {
+export interface TrialRow extends Pick<TrialView, "id" | "repeat" | "outcome" | "failedMetrics" | "usageValues"> {
   input: string;
   output: string;
   /** The subject's error, if it gave one in place of an output. */
@@ -131,6 +143,8 @@ export interface TrialView {
   id: string;
   repeat: number;
   outcome: Outcome;
+  /** The metrics that errored or fell short. */
+  failedMetrics: string[];
   input: Json;
   output?: Json | undefined;
   expected?: Json | undefined;
@@ -148,11 +162,17 @@ export interface TrialView {
 /** For a metric with no better direction, a fall or a change of category counts as "regressed". */
 export type Direction = "regressed" | "improved";
 
+export interface MoveQuery {
+  metric: string;
+  direction: Direction;
+  slice?: SliceFilter | undefined;
+}
+
 /** A sample that moved, with the repeat on each side that shows it best. */
 export interface Move {
   id: string;
-  before: { value: number | string; repeat: number };
-  after: { value: number | string; repeat: number };
+  before: Omit<MoveSide, "row">;
+  after: Omit<MoveSide, "row">;
   /** When two judges are compared. */
   label?: number | string | undefined;
 }

@@ -6,11 +6,13 @@ import type { TrialRow, TrialView } from "./source.ts";
 const VALUE_FIELDS = ["input", "output", "expected", "metadata", "messages"] as const;
 
 /** A trial's line in the table. */
-export function rowOf({ id, repeat, outcome, input, output, error, usageValues, measurements }: TrialView): TrialRow {
+export function rowOf(trial: TrialView): TrialRow {
+  const { id, repeat, outcome, failedMetrics, input, output, error, usageValues, measurements } = trial;
   return {
     id,
     repeat,
     outcome,
+    failedMetrics,
     input: oneLine(input),
     output: oneLine(output),
     error: error && oneLine(error.message),

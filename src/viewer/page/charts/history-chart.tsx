@@ -1,6 +1,6 @@
 import type { Interval } from "../../../evaluation/aggregate.ts";
-import { formatInterval, formatMean, formatPartial } from "../../../reporters/format.ts";
-import type { HistoryPoint } from "../../shared/source.ts";
+import { formatCount, formatInterval, formatMean, formatPartial } from "../../../reporters/format.ts";
+import type { HistoryPoint, PointMetric } from "../../shared/source.ts";
 import { formatMoment, formatTick } from "../figures.ts";
 import { linkTo } from "../route.ts";
 import { roundsOf } from "../runs/rounds.ts";
@@ -26,13 +26,18 @@ export function SeriesShape({ series, isHollow = false }: { series: number; isHo
   return <path class={`shape series-${series % 6} ${isHollow ? "hollow" : ""}`} d={SHAPES[series % SHAPES.length]} />;
 }
 
+/** Goes round the mark of a mean that leaves out errored trials. */
+export function ErrorRing() {
+  return <circle class="error-ring" r={7.5} />;
+}
+
 interface HistoryChartProps {
   name: string;
   points: readonly HistoryPoint[];
   variants: readonly string[];
 }
 
-type Dot = HistoryPoint["metrics"][string] & { point: HistoryPoint; round: number; place: number; series: number };
+type Dot = PointMetric & { point: HistoryPoint; round: number; place: number; series: number };
 
 /** One metric's mean, run by run. Invalid and partial runs stay off the line, as hollow marks. */
 export function HistoryChart({ name, points, variants }: HistoryChartProps) {
@@ -50,22 +55,13 @@ export function HistoryChart({ name, points, variants }: HistoryChartProps) {
     0.08,
   );
   const y = (value: number): number => TOP + (HEIGHT * (100 - scaleOver(span)(value))) / 100;
-  const isShare = dots.at(-1)?.kind === "passFail";
-  const ticks = ticksIn(span).filter((tick) => !isShare || (tick >= 0 && tick <= 1));
   return (
     <svg
       class={`chart history ${points.length > 40 ? "dense" : ""}`}
       height={TOP + HEIGHT + 20}
       aria-label={`${name} over time`}
     >
-      {ticks.map((tick) => (
-        <g key={tick}>
-          <line class="grid" x1={0} x2="100%" y1={y(tick)} y2={y(tick)} />
-          <text x={-8} y={y(tick) + 4} text-anchor="end">
-            {formatTick(tick, isShare)}
-          </text>
-        </g>
-      ))}
+      <Grid span={span} y={y} isShare={dots.at(-1)?.kind === "passFail"} />
       <Changes dots={dots} step={step} />
       {variants.map((variant, series) => (
         <Band key={variant} dots={dots.filter((dot) => dot.series === series && isSound(dot.point))} y={y} />
@@ -79,6 +75,19 @@ export function HistoryChart({ name, points, variants }: HistoryChartProps) {
       </text>
     </svg>
   );
+}
+
+/** Level lines at round values, labelled to the left of the chart. */
+export function Grid({ span, y, isShare }: { span: Interval; y: Scale; isShare: boolean }) {
+  const ticks = ticksIn(span).filter((tick) => !isShare || (tick >= 0 && tick <= 1));
+  return ticks.map((tick) => (
+    <g key={tick}>
+      <line class="grid" x1={0} x2="100%" y1={y(tick)} y2={y(tick)} />
+      <text x={-8} y={y(tick) + 4} text-anchor="end">
+        {formatTick(tick, isShare)}
+      </text>
+    </g>
+  ));
 }
 
 function Band({ dots, y }: { dots: readonly Dot[]; y: Scale }) {
@@ -103,6 +112,7 @@ function RunDot({ dot, y }: { dot: Dot; y: Scale }) {
   const [low, high]: Interval = dot.interval ?? [dot.mean, dot.mean];
   const description = [
     `${format(dot.mean)} (${formatInterval(dot.interval, format)})`,
+    ...(dot.errored > 0 ? [`${formatCount(dot.errored)} errored`] : []),
     run.variant,
     formatMoment(run.startedAt),
     run.state,
@@ -115,18 +125,21 @@ function RunDot({ dot, y }: { dot: Dot; y: Scale }) {
       <svg x={percent(dot.place)} y={y(dot.mean)} aria-hidden="true">
         <line y1={y(low) - y(dot.mean)} y2={y(high) - y(dot.mean)} />
         <SeriesShape series={dot.series} isHollow={!isSound(dot.point)} />
+        {dot.errored > 0 && <ErrorRing />}
       </svg>
     </a>
   );
 }
 
-/** A line before each round in which a variant's model, settings, judge or dataset differs from its run before. */
+/** A line before each round in which one of a variant's marks differs from what it was last known to be. */
 function Changes({ dots, step }: { dots: readonly Dot[]; step: number }) {
-  const marksOf = ({ point, judge }: Dot): Record<string, string | undefined> => ({ ...point.marks, judge });
+  const marksOf = ({ point, marks }: Dot): Record<string, string | undefined> => ({ ...point.marks, ...marks });
   const changedIn = (dot: Dot): string[] => {
-    const earlier = dots.findLast(({ series, round }) => series === dot.series && round < dot.round) ?? dot;
-    const [was, is] = [marksOf(earlier), marksOf(dot)];
-    return Object.keys(is).filter((key) => was[key] !== is[key]);
+    const earlier = dots.filter(({ series, round }) => series === dot.series && round < dot.round).map(marksOf);
+    return Object.entries(marksOf(dot)).flatMap(([key, mark]) => {
+      const known = earlier.findLast((marks) => marks[key] !== undefined)?.[key];
+      return mark !== undefined && known !== undefined && mark !== known ? key : [];
+    });
   };
   const changes = [...new Set(dots.map(({ round }) => round))].flatMap((round) => {
     const what = new Set(dots.filter((dot) => dot.round === round).flatMap(changedIn));

@@ -1,29 +1,39 @@
 import { pairCounts } from "../../../reporters/format-change.ts";
-import type { Comparison, Verdict } from "../../../runlog/comparison.ts";
+import type { Comparison } from "../../../runlog/comparison.ts";
 import { count } from "../../../values/text.ts";
 import type { RunPair, RunView } from "../../shared/source.ts";
 import { useBackend, useRuns } from "../data/use-data.ts";
-import { formatMoment, USAGE_FIGURES, variantOrId } from "../figures.ts";
+import { formatMoment, variantOrId } from "../figures.ts";
 import { linkTo, type Params } from "../route.ts";
-import { Facts, Frame, Section } from "../ui/frame.tsx";
-import { PartialTag, Ruling, Status, TONES } from "../ui/mark.tsx";
+import { Frame, Section } from "../ui/frame.tsx";
+import { Errored, PartialTag, Ruling, Status, TONES } from "../ui/mark.tsx";
 import { Pending } from "../ui/notice.tsx";
-import { Differences, worstFirst } from "./differences.tsx";
+import { Differences, inGateOrder, verdictWord, worstFirst } from "./differences.tsx";
 import { Moves } from "./moves.tsx";
+import { WhatChanged } from "./what-changed.tsx";
 
-export function ComparePage({ before, after, params }: RunPair & { params: Params }) {
-  const runs = [useRuns("run", { run: before }).data, useRuns("run", { run: after }).data];
-  const { data: comparison, error } = useRuns("comparison", { before, after });
-  const evaluation = runs[1]?.summary.evaluation;
-  const trail = [
-    ...(evaluation ? [{ name: evaluation, href: linkTo(["runs", evaluation]) }] : []),
-    { name: "Compare" },
-  ];
+export function ComparePage({ params, ...names }: RunPair & { params: Params }) {
+  const loaded = [useRuns("run", { run: names.before }), useRuns("run", { run: names.after })];
+  const [before, after] = loaded.map(({ data }) => data);
+  if (before && after) return <Compared runs={[before, after]} params={params} />;
+  return (
+    <Frame trail={[{ name: "Compare" }]}>
+      <Pending error={loaded.find(({ error }) => error)?.error} />
+    </Frame>
+  );
+}
+
+function Compared({ runs, params }: { runs: [RunView, RunView]; params: Params }) {
+  const [{ id: before }, { id: after, summary }] = runs;
+  const { data, error } = useRuns("comparison", { before, after });
+  const comparison = data && inGateOrder(data, summary.gates);
+  const { evaluation } = summary;
+  const trail = [{ name: evaluation, href: linkTo(["runs", evaluation]) }, { name: "Compare" }];
   return (
     <Frame trail={trail}>
       <header class="verdict">
         <div>
-          <h1>{evaluation ?? "Compare"}</h1>
+          <h1>{evaluation}</h1>
           <p class="lede">{comparison && pairCounts(comparison).join(" · ")}</p>
         </div>
         {useBackend().canCompare(after, before) && (
@@ -34,7 +44,9 @@ export function ComparePage({ before, after, params }: RunPair & { params: Param
         <section class="sheet decision" aria-label="Verdict">
           {comparison && <Overall comparison={comparison} />}
           <div class="sides">
-            {runs.map((run, at) => run && <Side key={at} title={at === 0 ? "Before" : "After"} run={run} />)}
+            {runs.map((run, at) => (
+              <Side key={at} title={at === 0 ? "Before" : "After"} run={run} />
+            ))}
           </div>
         </section>
       </header>
@@ -53,14 +65,19 @@ export function ComparePage({ before, after, params }: RunPair & { params: Param
   );
 }
 
-/** Leads with the worst verdict among the metrics. */
 function Overall({ comparison }: { comparison: Comparison }) {
-  const verdicts = worstFirst(comparison).map(([, { verdict }]) => verdict);
-  const [worst = "inconclusive"] = verdicts;
-  const tally = (verdict: Verdict) => `${count(verdicts.filter((it) => it === verdict).length, "metric")} ${verdict}`;
-  const word = worst === "worse" && verdicts.includes("better") ? "mixed" : worst;
-  const grounds = [...new Set(verdicts)].map(tally).join(", ") || "Nothing was compared";
-  return <Ruling tone={TONES[worst]} word={word} grounds={`${grounds}.`} />;
+  const { verdict = "inconclusive", chosenSamples, metrics } = comparison;
+  if (chosenSamples)
+    return <Ruling tone="neutral" word="no verdict" grounds="These samples were chosen, so they are only counted." />;
+  const words = worstFirst(comparison).map(([, metric]) => verdictWord(metric));
+  const tally = (word: string) => `${count(words.filter((it) => it === word).length, "metric")} ${word}`;
+  const grounds = [...new Set(words)].map(tally).join(", ") || "Nothing was compared";
+  const newErrors = Math.max(0, ...Object.values(metrics).map((metric) => metric.newErrors ?? 0));
+  return (
+    <Ruling tone={TONES[verdict]} word={verdict} grounds={`${grounds}.`}>
+      {newErrors > 0 && <span class="tag warning">{count(newErrors, "new error")}</span>}
+    </Ruling>
+  );
 }
 
 function Side({ title, run: { id, state, summary } }: { title: string; run: RunView }) {
@@ -69,26 +86,9 @@ function Side({ title, run: { id, state, summary } }: { title: string; run: RunV
       <span class="quiet small">{title}</span>
       <strong>{variantOrId({ id, variant: summary.variant })}</strong>
       <span class="actions">
-        <Status of={state} /> <span class="quiet">{formatMoment(summary.startedAt)}</span>{" "}
-        <PartialTag partial={summary.partial} />
+        <Status of={state} /> <Errored count={summary.errored} />{" "}
+        <span class="quiet">{formatMoment(summary.startedAt)}</span> <PartialTag partial={summary.partial} />
       </span>
     </a>
-  );
-}
-
-function WhatChanged({ comparison: { changed, usage } }: { comparison: Comparison }) {
-  const lines = (texts: readonly string[]) => texts.length > 0 && texts.map((text) => <div key={text}>{text}</div>);
-  const used = Object.entries(USAGE_FIGURES).map(([name, { title, format }]) => {
-    const shift = usage[name];
-    return [title, shift && `${format(shift.before)} → ${format(shift.after)} a trial`];
-  });
-  const facts = {
-    "Set-up": lines(changed.map(({ description }) => description)) || "Nothing that a run records differs.",
-    ...Object.fromEntries(used),
-  };
-  return (
-    <Section title="What changed">
-      <Facts facts={facts} />
-    </Section>
   );
 }

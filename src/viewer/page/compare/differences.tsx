@@ -1,6 +1,8 @@
+import { gatedFirst } from "../../../evaluation/gate-order.ts";
 import { formatCount, formatNumber } from "../../../reporters/format.ts";
 import { changeRow, formatAmount, isShare, sideRows } from "../../../reporters/format-change.ts";
 import type { Comparison, MetricComparison, Shift, Verdict } from "../../../runlog/comparison.ts";
+import type { GateResult } from "../../../runlog/summary.ts";
 import { count } from "../../../values/text.ts";
 import { basisOf } from "../../shared/basis.ts";
 import { scaleOver } from "../charts/scale.ts";
@@ -15,6 +17,13 @@ export function worstFirst({ metrics }: Comparison): [string, MetricComparison][
     ([, a], [, b]) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict),
   );
 }
+
+/** Among metrics with one verdict, gated ones then come first. */
+export function inGateOrder(comparison: Comparison, gates: readonly GateResult[]): Comparison {
+  return { ...comparison, metrics: gatedFirst(comparison.metrics, gates) };
+}
+
+export const verdictWord = ({ unchanged, verdict }: MetricComparison) => (unchanged ? "unchanged" : verdict);
 
 const shiftOf = (metric: MetricComparison): Shift => (basisOf(metric) === "label" && metric.kappa) || metric;
 const reachOf = ({ difference, interval }: Shift): number =>
@@ -77,8 +86,12 @@ function Difference({ name, metric, reach }: { name: string; metric: MetricCompa
   const { adjustedPValue, detectable, samplesNeeded } = metric;
   const asides = [
     `${formatCount(metric.paired)} paired`,
-    detectable !== undefined && `can detect ${formatAmount(metric, detectable)}`,
-    samplesNeeded !== undefined && `about ${count(Number(samplesNeeded.toPrecision(2)), "sample")} would settle it`,
+    metric.unchanged && "no sample moved",
+    metric.evaluatorEdited && "its evaluator was edited",
+    metric.evaluatorInconsistent && "its evaluator scored one output two ways",
+    !metric.unchanged && detectable !== undefined && `can detect ${formatAmount(metric, detectable)}`,
+    samplesNeeded !== undefined &&
+      `if it is real, about ${count(Number(samplesNeeded.toPrecision(2)), "sample")} would show it`,
     ...sideRows(metric).map(({ label, cells }) => `${label} ${cells[2]} (${cells[3]})`),
     metric.better === "lower" && "lower is better",
   ];
@@ -91,6 +104,7 @@ function Difference({ name, metric, reach }: { name: string; metric: MetricCompa
       </div>
       <div class="levels">
         {before} → {after}
+        {metric.newErrors && <div class="warning small">{count(metric.newErrors, "new error")}</div>}
       </div>
       <div class="levels">
         <strong>{change}</strong>
@@ -106,8 +120,10 @@ function Difference({ name, metric, reach }: { name: string; metric: MetricCompa
         />
       </div>
       <div>
-        <Status of={metric.verdict} />
-        {adjustedPValue !== null && <div class="quiet small">p = {formatNumber(adjustedPValue, 2)}</div>}
+        <Status of={verdictWord(metric)} />
+        {adjustedPValue !== null && !metric.unchanged && (
+          <div class="quiet small">p = {formatNumber(adjustedPValue, 2)}</div>
+        )}
       </div>
     </article>
   );

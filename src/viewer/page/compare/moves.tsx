@@ -1,4 +1,4 @@
-import { formatCount, formatPercent } from "../../../reporters/format.ts";
+import { formatCount, formatPercent, formatSlice } from "../../../reporters/format.ts";
 import type { Comparison, MetricComparison } from "../../../runlog/comparison.ts";
 import type { Json } from "../../../values/json.ts";
 import { basisOf } from "../../shared/basis.ts";
@@ -7,8 +7,9 @@ import type { Direction, Move, RunPair, TrialView } from "../../shared/source.ts
 import { useRuns } from "../data/use-data.ts";
 import { formatValue } from "../figures.ts";
 import { adjust, linkTo, linkWith, type Params } from "../route.ts";
+import { queryIn } from "../run/query.ts";
 import { trialParams } from "../trial/trial-params.ts";
-import { Choice, Tabs } from "../ui/controls.tsx";
+import { Chip, Choice, Tabs } from "../ui/controls.tsx";
 import { Section } from "../ui/frame.tsx";
 import { Pending } from "../ui/notice.tsx";
 import { DiffSwitch, SideBySide } from "../ui/side-by-side.tsx";
@@ -32,7 +33,8 @@ export function Moves({ pair, comparison, params }: { pair: RunPair; comparison:
   if (!chosen) return null;
   const [metric, figures] = chosen;
   // A category's counts are of the one share that was tested, not of every change.
-  const isCounted = basisOf(figures) !== "category";
+  const { slice } = queryIn(params);
+  const isCounted = basisOf(figures) !== "category" && !slice;
   const likely = isCounted && figures.regressed === 0 ? "improved" : "regressed";
   const direction = params.moved === "improved" || params.moved === "regressed" ? params.moved : likely;
   const tabs = Object.entries(namesOf(figures)).map(([moved, name]) => ({
@@ -41,7 +43,7 @@ export function Moves({ pair, comparison, params }: { pair: RunPair; comparison:
     href: linkWith({ moved, from: undefined }),
     isCurrent: moved === direction,
   }));
-  const choose = (name: string): void => adjust({ metric: name, moved: undefined, from: undefined });
+  const choose = (name: string): void => adjust({ metric: name, moved: undefined, slice: undefined, from: undefined });
   return (
     <Section title="Samples that moved" id="moves">
       <div class="toolbar">
@@ -49,6 +51,7 @@ export function Moves({ pair, comparison, params }: { pair: RunPair; comparison:
           <Choice label="Metric" value={metric} options={metrics.map(([name]) => [name, name])} onChange={choose} />
         )}
         <Tabs label="Direction" tabs={tabs} />
+        {slice && <Chip text={formatSlice(slice)} param="slice" />}
         <DiffSwitch isOn={params.diff !== undefined} />
       </div>
       <MoveList
@@ -73,7 +76,14 @@ interface MoveProps {
 function MoveList({ direction, ...props }: MoveProps & { direction: Direction }) {
   const { pair, metric, params } = props;
   const offset = Math.max(0, Math.floor(Number(params.from)) || 0);
-  const { data, error } = useRuns("moves", { ...pair, metric, direction, offset, limit: PAGE_SIZE });
+  const { data, error } = useRuns("moves", {
+    ...pair,
+    metric,
+    direction,
+    slice: queryIn(params).slice,
+    offset,
+    limit: PAGE_SIZE,
+  });
   if (!data) return <Pending error={error} />;
   const end = offset + data.items.length;
   const turn = (text: string, from: number) => (
@@ -109,9 +119,11 @@ function MovedSample({ move, pair, metric, figures, params }: MoveProps & { move
   const isShare = figures.kind === "passFail" && ![move.before.value, move.after.value].every(Number.isInteger);
   const format = (value: number | string): string =>
     isShare ? formatPercent(value as number) : formatValue(figures, value);
-  const side = (name: "before" | "after", { output = null, repeat, measurements }: TrialView) => ({
-    json: output,
-    note: measurements[metric]?.rationale,
+  const describe = ({ errored, value }: Move["before"]): string => (errored ? "errored" : format(value));
+  const side = (name: "before" | "after", { output = null, error, repeat, measurements }: TrialView) => ({
+    json: error ? `${error.name}: ${error.message}` : output,
+    isError: error !== undefined,
+    note: error ? undefined : (measurements[metric]?.error?.message ?? measurements[metric]?.rationale),
     title: (
       <a href={linkTo(["run", pair[name]], trialParams({ id: move.id, repeat }))}>
         {name === "before" ? "Before" : "After"}
@@ -124,7 +136,7 @@ function MovedSample({ move, pair, metric, figures, params }: MoveProps & { move
       <header>
         <code>{move.id}</code>
         <strong>
-          {format(move.before.value)} → {format(move.after.value)}
+          {describe(move.before)} → {describe(move.after)}
           {move.label !== undefined && <span class="quiet">, labelled {format(move.label)}</span>}
         </strong>
       </header>

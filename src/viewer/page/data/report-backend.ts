@@ -1,4 +1,6 @@
 import type { EmbeddedTrial, ReportBody, ReportHead } from "../../shared/report-data.ts";
+import { idsMatching, runOfBaseline } from "../../shared/run-ids.ts";
+import { newestFirst } from "../../shared/run-order.ts";
 import { selectTrials, type TrialColumns } from "../../shared/select-trials.ts";
 import type { RunPair, RunSource } from "../../shared/source.ts";
 import { mentions, patternFor, rowOf } from "../../shared/trial-text.ts";
@@ -13,21 +15,27 @@ export function reportBackend(head: ReportHead): Backend {
     files = data.files;
     return data;
   });
-  const runOf = (id: string) =>
-    found(
-      head.runs.find(({ listing }) => listing.id === id),
-      `the run "${id}"`,
+  const listed = listedRuns(head);
+  const runOf = (name: string) => {
+    const [id = name, another] = idsMatching(
+      name,
+      listed.map(({ listing }) => listing.id),
     );
+    return found(
+      head.runs.find(({ listing }) => listing.id === id && !another),
+      `the run "${name}"`,
+    );
+  };
   const comparisonOf = (pair: RunPair) =>
     head.comparisons.find(({ before, after }) => before.id === pair.before && after.id === pair.after);
 
   const runs: RunSource = {
     revision: async () => "",
-    runs: async () => ({ runs: head.runs.map(({ listing }) => listing), unreadable: [] }),
+    runs: async () => ({ runs: listed.map(({ listing }) => listing), unreadable: [] }),
     history: async ({ evaluation }) =>
-      head.runs
+      listed
         .flatMap(({ point }) => (point?.run.evaluation === evaluation ? point : []))
-        .sort((a, b) => Date.parse(a.run.startedAt) - Date.parse(b.run.startedAt)),
+        .sort((a, b) => newestFirst(b.run, a.run)),
     run: async ({ run }) => runOf(run).view,
 
     async trials({ run, query, offset, limit }) {
@@ -42,12 +50,19 @@ export function reportBackend(head: ReportHead): Backend {
         "this trial",
       ),
 
+    kinds: async ({ run }) => found((await body).kinds[run], "this run's kinds of failure"),
+
     comparison: async (pair) => found(comparisonOf(pair), "this comparison"),
 
-    async moves({ before, after, metric, direction, offset, limit }) {
+    async moves({ before, after, metric, direction, slice, offset, limit }) {
       const { total, heldOut, items } = found(
         (await body).moves.find(
-          (it) => it.before === before && it.after === after && it.metric === metric && it.direction === direction,
+          (it) =>
+            it.before === before &&
+            it.after === after &&
+            it.metric === metric &&
+            it.direction === direction &&
+            JSON.stringify(it.slice) === JSON.stringify(slice),
         ),
         "these samples",
       );
@@ -62,6 +77,11 @@ export function reportBackend(head: ReportHead): Backend {
   };
 }
 
+/** The report's own runs, without their baselines. */
+export function listedRuns({ runs }: ReportHead): ReportHead["runs"] {
+  return runs.filter(({ listing }) => runOfBaseline(listing.id) === undefined);
+}
+
 function found<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new Error(`The report leaves out ${what}. "plumbline view" shows all that is stored.`);
   return value;
@@ -71,6 +91,8 @@ function columnsOf(rows: readonly EmbeddedTrial[]): TrialColumns<EmbeddedTrial> 
   return {
     rows,
     outcome: (trial) => trial.outcome,
+    failedMetrics: (trial) => trial.failedMetrics,
+    kind: (trial) => trial.kind,
     value(metric, { measurements, usageValues }) {
       const value = measurements[metric]?.value ?? usageValues[metric] ?? null;
       return typeof value === "boolean" ? Number(value) : value;

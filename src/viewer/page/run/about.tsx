@@ -1,4 +1,5 @@
 import { formatDuration, usageParts } from "../../../reporters/format.ts";
+import { formatGit } from "../../../reporters/format-listing.ts";
 import type { Json } from "../../../values/json.ts";
 import { oneLine } from "../../shared/encoded.ts";
 import type { RunView } from "../../shared/source.ts";
@@ -13,7 +14,7 @@ export function About({ run }: { run: RunView }) {
   const facts = {
     Run: <code>{run.id}</code>,
     File: run.file,
-    Commit: run.git && <code>{run.git.commit.slice(0, 12)}</code>,
+    Commit: run.git && formatGit(run.git),
     Latency:
       latency?.scored &&
       `median ${formatDuration(latency.median)} · p95 ${formatDuration(latency.percentiles[95] ?? null)}`,

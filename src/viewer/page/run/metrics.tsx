@@ -1,13 +1,15 @@
+import { thresholdsOn } from "../../../analysis/failures/falls-short.ts";
+import { gatedFirst } from "../../../evaluation/gate-order.ts";
 import { formatCount, formatInterval, formatMean, formatNumber, formatPercent } from "../../../reporters/format.ts";
 import type { JudgeStanding } from "../../../runlog/agreement.ts";
 import type { MetricSummary } from "../../../runlog/summary.ts";
 import { count } from "../../../values/text.ts";
-import { thresholdsOn } from "../../shared/falls-short.ts";
 import type { RunView, ShownSummary } from "../../shared/source.ts";
 import { Histogram, PassBar } from "../charts/distribution.tsx";
 import { formatTick, USAGE_FIGURES } from "../figures.ts";
 import { Some } from "../ui/controls.tsx";
 import { Section } from "../ui/frame.tsx";
+import { Errored } from "../ui/mark.tsx";
 import { kappaOf } from "./calibration.tsx";
 import { filterLink } from "./query.ts";
 
@@ -16,7 +18,7 @@ function metricsOf({ metrics, usageMetrics, gates }: ShownSummary): [string, Met
   const gatedUsage = Object.entries(usageMetrics)
     .map(([name, metric]): [string, MetricSummary] => [`usage.${name}`, metric])
     .filter(([name]) => gates.some(({ gate }) => gate.metric === name));
-  return [...Object.entries(metrics), ...gatedUsage];
+  return Object.entries(gatedFirst({ ...metrics, ...Object.fromEntries(gatedUsage) }, gates));
 }
 
 export function Metrics({ run: { summary, gates } }: { run: RunView }) {
@@ -33,9 +35,9 @@ export function Metrics({ run: { summary, gates } }: { run: RunView }) {
   );
   return (
     <Section title="Metrics" aside={legend}>
-      {[...new Set([undefined, ...metrics.map(([, metric]) => metric.group)])].map((group) => (
+      {[...new Set(metrics.map(([, metric]) => metric.group))].map((group, at) => (
         <>
-          {group !== undefined && <h3 class="group">{group}</h3>}
+          {(group !== undefined || at > 0) && <h3 class="group">{group ?? "Other"}</h3>}
           <div class="cards">
             {metrics.map(
               ([name, it]) => it.group === group && <MetricCard key={name} name={name} metric={it} gates={gates} />,
@@ -65,6 +67,7 @@ function MetricCard({ name, metric, gates }: { name: string; metric: MetricSumma
         <p class="headline">
           <strong>{format(metric.mean)}</strong>
           {isScored ? metric.interval && formatInterval(metric.interval, format) : "nothing was scored"}
+          <Errored count={metric.errored} />
         </p>
       )}
       {isScored && metric.kind === "category" && <Categories name={name} metric={metric} />}

@@ -2,7 +2,8 @@ import type { MetricSpec } from "../../../evaluation/metric.ts";
 import { formatNumber } from "../../../reporters/format.ts";
 import { type Condition, OUTCOMES, type TrialQuery } from "../../shared/source.ts";
 import { formatValue } from "../figures.ts";
-import { linkWith, type Params } from "../route.ts";
+import { revealAfterLink } from "../place.ts";
+import { linkTo, linkWith, type Params } from "../route.ts";
 import { NO_TRIAL } from "../trial/trial-params.ts";
 
 export function queryIn(params: Params): TrialQuery {
@@ -11,6 +12,7 @@ export function queryIn(params: Params): TrialQuery {
     search: params.search,
     where: conditionIn(params.where),
     slice: objectIn(params.slice),
+    kind: params.kind,
     sort: params.sort,
     descending: params.order === "descending",
   };
@@ -18,7 +20,7 @@ export function queryIn(params: Params): TrialQuery {
 
 function conditionIn(json: string | undefined): Condition | undefined {
   const where = objectIn<Condition>(json);
-  return where && ["is", "from", "status", "label"].some((key) => key in where) ? where : undefined;
+  return where && ["is", "from", "status", "label", "fails"].some((key) => key in where) ? where : undefined;
 }
 
 function objectIn<T>(json: string | undefined): T | undefined {
@@ -31,26 +33,31 @@ function objectIn<T>(json: string | undefined): T | undefined {
   }
 }
 
-/** The attributes of a link that narrows the table to exactly these trials, and brings it into view. */
-export function filterLink({ where, slice }: Pick<TrialQuery, "where" | "slice">) {
-  const [whereJson, sliceJson] = [where, slice].map((it) => it && JSON.stringify(it));
-  return {
-    href: linkWith({ where: whereJson, slice: sliceJson, outcome: undefined, search: undefined, ...NO_TRIAL }),
-    onClick: showTrials,
-  };
+/**
+ * The attributes of a link that narrows the table to exactly these trials, and brings it into view.
+ * With `run`, the link works from any view.
+ */
+export function filterLink(
+  { where, slice, kind, sort, descending }: Omit<TrialQuery, "outcome" | "search">,
+  run?: string,
+) {
+  const filters = { where: JSON.stringify(where), slice: JSON.stringify(slice), kind };
+  const params = { ...filters, ...(sort !== undefined && { sort, order: descending ? "descending" : undefined }) };
+  const href =
+    run === undefined
+      ? linkWith({ ...params, outcome: undefined, search: undefined, ...NO_TRIAL })
+      : linkTo(["run", run], params);
+  return { href, onClick: showTrials };
 }
 
 export function showTrials(): void {
-  // After the link has been followed, which would otherwise take the focus back.
-  setTimeout(() => {
-    document.getElementById("trials")?.scrollIntoView();
-    document.querySelector<HTMLElement>(".trial-table")?.focus({ preventScroll: true });
-  });
+  revealAfterLink("trials", () => document.querySelector<HTMLElement>(".trial-table")?.focus({ preventScroll: true }));
 }
 
 export function describeCondition(where: Condition, spec: MetricSpec | undefined): string {
   const { metric } = where;
   if ("status" in where) return `${metric} ${where.status}`;
+  if ("fails" in where) return `${metric} failed or errored`;
   if ("is" in where) return `${metric} is ${formatValue(spec, where.is)}`;
   if ("label" in where)
     return `${metric} labelled ${formatValue(spec, where.label)}, scored ${formatValue(spec, where.score)}`;

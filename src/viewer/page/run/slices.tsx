@@ -9,18 +9,15 @@ import { adjust } from "../route.ts";
 import { Choice } from "../ui/controls.tsx";
 import { Section } from "../ui/frame.tsx";
 import { LongTable } from "../ui/long-table.tsx";
+import { Errored } from "../ui/mark.tsx";
 import { filterLink } from "./query.ts";
 
 /** One metric, slice by slice. Slices that are significantly worse than the rest come first. */
 export function Slices({ run, chosen }: { run: RunView; chosen: string | undefined }) {
   const { slices, metrics, gates } = run.summary;
   const names = Object.keys(metrics).filter((name) => metrics[name]?.mean !== null);
-  const likely = [
-    chosen,
-    ...slices.flatMap(({ worse = [] }) => worse),
-    ...gates.map(({ gate }) => gate.metric),
-    names[0],
-  ];
+  const gated = names.filter((it) => gates.some(({ gate }) => gate.metric === it));
+  const likely = [chosen, ...gated, ...slices.flatMap(({ worse = [] }) => worse), names[0]];
   const name = likely.find((it) => it !== undefined && names.includes(it));
   if (slices.length === 0 || name === undefined) return null;
   const metric = metrics[name] as MetricSummary;
@@ -30,7 +27,7 @@ export function Slices({ run, chosen }: { run: RunView; chosen: string | undefin
   const span = spanOf([...ends, ...(metric.range ?? [])], 0.03);
   const x = scaleOver(span);
   const row = (slice: SliceSummary) => {
-    const { mean = null, interval = null, scored = 0 } = slice.metrics[name] ?? {};
+    const { mean = null, interval = null, scored = 0, errored } = slice.metrics[name] ?? {};
     const title = formatSlice(slice.slice);
     return (
       <tr key={JSON.stringify(slice.slice)}>
@@ -40,7 +37,8 @@ export function Slices({ run, chosen }: { run: RunView; chosen: string | undefin
             <span class="tag bad">
               worse<span class="roomy"> than the rest</span>
             </span>
-          )}
+          )}{" "}
+          <Errored count={errored} />
         </th>
         <td class="number quiet">{formatCount(scored)}</td>
         <td class="number">{format(mean)}</td>

@@ -1,6 +1,6 @@
 import { useMemo, useRef } from "preact/hooks";
-import { formatDuration } from "../../../reporters/format.ts";
-import type { Measured, RunView, TrialQuery, TrialRow } from "../../shared/source.ts";
+import { formatDuration, formatRepeat } from "../../../reporters/format.ts";
+import type { RunView, TrialQuery, TrialRow } from "../../shared/source.ts";
 import { formatMeasurement, toneOf } from "../figures.ts";
 import { linkWith } from "../route.ts";
 import { trialParams } from "../trial/trial-params.ts";
@@ -37,7 +37,11 @@ export function TrialTable({ openRow, ...selection }: TrialSelection & { openRow
       <span class="sample">
         <Mark tone={TONES[row.outcome]} label={row.outcome} />
         <code title={row.id}>{shorten(row.id)}</code>
-        {run.repeats > 1 && <span class="quiet small">#{row.repeat + 1}</span>}
+        {run.repeats > 1 && (
+          <span class="quiet small" title={formatRepeat(row.repeat, run.repeats)}>
+            #{row.repeat + 1}
+          </span>
+        )}
       </span>
       <span class="excerpt input">
         <Excerpt text={row.input} />
@@ -46,7 +50,7 @@ export function TrialTable({ openRow, ...selection }: TrialSelection & { openRow
         <Excerpt text={row.error ?? row.output} />
       </span>
       {columns.map((name) => (
-        <Figure key={name} run={run} name={name} measured={row.measurements[name]} />
+        <Figure key={name} run={run} name={name} row={row} />
       ))}
       {hasLatency && <span class="figure quiet">{formatDuration(row.usageValues[LATENCY] as number | null)}</span>}
     </>
@@ -96,9 +100,10 @@ export function TrialTable({ openRow, ...selection }: TrialSelection & { openRow
 }
 
 /** A running log may have a metric that an older page of rows lacks. */
-function Figure({ run, name, measured }: { run: RunView; name: string; measured: Measured | undefined }) {
+function Figure({ run, name, row }: { run: RunView; name: string; row: TrialRow }) {
+  const measured = row.measurements[name];
   if (!measured) return <span />;
-  const tone = toneOf(run, name, measured);
+  const tone = toneOf(run, row, name);
   const isFlagged = tone === "bad" || tone === "warning";
   return (
     <span class={`figure clipped ${isFlagged || measured.value === null ? tone : ""}`}>

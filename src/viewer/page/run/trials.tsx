@@ -1,11 +1,11 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatCount, formatSlice } from "../../../reporters/format.ts";
 import { count } from "../../../values/text.ts";
-import type { RunView, TrialPage, TrialQuery } from "../../shared/source.ts";
+import type { RunView, ShownKinds, TrialPage, TrialQuery } from "../../shared/source.ts";
 import { useRuns } from "../data/use-data.ts";
 import { adjust, linkWith, type Params } from "../route.ts";
 import { trialIn } from "../trial/trial-params.ts";
-import { Tabs, useKeys } from "../ui/controls.tsx";
+import { Chip, Tabs, useKeys } from "../ui/controls.tsx";
 import { Section } from "../ui/frame.tsx";
 import { Notice, Pending } from "../ui/notice.tsx";
 import { describeCondition, queryIn, showTrials } from "./query.ts";
@@ -14,7 +14,14 @@ import { PAGE_SIZE } from "./use-pages.ts";
 
 const TYPING_PAUSE_MS = 150;
 
-export function Trials({ run, params, revision }: { run: RunView; params: Params; revision: string }) {
+interface TrialsProps {
+  run: RunView;
+  kinds: ShownKinds | undefined;
+  params: Params;
+  revision: string;
+}
+
+export function Trials({ run, kinds, params, revision }: TrialsProps) {
   const query = queryIn(params);
   const { data, error, isStale } = useRuns("trials", { run: run.id, query, offset: 0, limit: PAGE_SIZE }, revision);
   const { measured = 0, passed = 0, failed = 0, errored = 0 } = data?.outcomes ?? {};
@@ -44,6 +51,9 @@ export function Trials({ run, params, revision }: { run: RunView; params: Params
           <Chip text={describeCondition(query.where, run.summary.metrics[query.where.metric])} param="where" />
         )}
         {query.slice && <Chip text={formatSlice(query.slice)} param="slice" />}
+        {query.kind && (
+          <Chip text={kinds?.kinds.find(({ key }) => key === query.kind)?.name ?? "A kind of failure"} param="kind" />
+        )}
         <Search text={query.search ?? ""} />
       </div>
       {data ? (
@@ -53,31 +63,27 @@ export function Trials({ run, params, revision }: { run: RunView; params: Params
       )}
       {data && (
         <p class="caption" role="status">
-          {tally(data)}
+          {tally(data, run)}
         </p>
       )}
     </Section>
   );
 }
 
-function tally({ total, heldOut, outcomes }: TrialPage): string {
+function tally({ total, heldOut, outcomes }: TrialPage, { summary }: RunView): string {
+  const hasLabels = Object.values(summary.metrics).some(({ agreement }) => agreement);
   return [
     `${count(total, "trial")}.`,
-    outcomes.failed > 0 && "A trial fails when a pass/fail metric does, or a score is on the wrong side of its gate.",
+    outcomes.failed > 0 &&
+      (hasLabels
+        ? "A trial fails when a score differs from its label."
+        : "A trial fails when a pass/fail metric does, or a score is on the wrong side of its gate or, with none, the worst there is."),
     total > MAX_ROWS &&
       `The table scrolls through the first ${formatCount(MAX_ROWS)}; filter or sort to reach the rest.`,
     heldOut > 0 && `${count(heldOut, "held-out trial")} counted in the figures, and never shown.`,
   ]
     .filter(Boolean)
     .join(" ");
-}
-
-function Chip({ text, param }: { text: string; param: string }) {
-  return (
-    <a class="chip" href={linkWith({ [param]: undefined })} aria-label={`Remove the filter: ${text}`}>
-      <span class="clipped">{text}</span> ×
-    </a>
-  );
 }
 
 function Search({ text }: { text: string }) {

@@ -1,16 +1,16 @@
 import { DEFAULT_VARIANT } from "../../../evaluation/definition.ts";
-import { formatCount, formatDuration, formatGateValue } from "../../../reporters/format.ts";
-import type { GateResult } from "../../../runlog/summary.ts";
+import { formatCount, formatDuration } from "../../../reporters/format.ts";
 import { count } from "../../../values/text.ts";
 import { hasVerdict, type RunView } from "../../shared/source.ts";
 import { formatMoment } from "../figures.ts";
-import { Mark, PartialTag, Ruling, TONES } from "../ui/mark.tsx";
+import { PartialTag, Ruling, TONES } from "../ui/mark.tsx";
 import { Remarks } from "../ui/notice.tsx";
 import { CompareMenu } from "./compare-menu.tsx";
+import { Gates } from "./gates.tsx";
 import { showTrials } from "./query.ts";
 
 export function Verdict({ run }: { run: RunView }) {
-  const { state, summary, plannedTrials } = run;
+  const { summary } = run;
   const { evaluation, variant, samples, trials, errored } = summary;
   const facts = [
     count(samples, "sample"),
@@ -33,18 +33,26 @@ export function Verdict({ run }: { run: RunView }) {
         </button>
         {hasVerdict(run) && <CompareMenu run={run} />}
       </div>
-      <section class="sheet decision" aria-label="Verdict">
-        <Ruling tone={TONES[state]} word={state} grounds={grounds(run)}>
-          {state === "running" ? (
-            <progress max={plannedTrials} value={trials} />
-          ) : (
-            <PartialTag partial={summary.partial} />
-          )}
-        </Ruling>
-        {state !== "running" && state !== "unknown" && <Remarks tone="bad" remarks={summary.problems} />}
-        <Gates run={run} />
-      </section>
+      <Decision run={run} />
     </header>
+  );
+}
+
+/** The verdict, its causes and the gates. */
+export function Decision({ run }: { run: RunView }) {
+  const { state, summary, plannedTrials } = run;
+  return (
+    <section class="sheet decision" aria-label="Verdict">
+      <Ruling tone={TONES[state]} word={state} grounds={grounds(run)}>
+        {state === "running" ? (
+          <progress max={plannedTrials} value={summary.trials} />
+        ) : (
+          <PartialTag partial={summary.partial} />
+        )}
+      </Ruling>
+      {state !== "running" && state !== "unknown" && <Remarks tone="bad" remarks={summary.problems} />}
+      <Gates run={run} />
+    </section>
   );
 }
 
@@ -56,28 +64,4 @@ function grounds({ state, plannedTrials, summary: { gates, trials } }: RunView):
   if (gates.length === 0) return "No gates are set, so no score could fail it.";
   const failed = gates.filter((gate) => !gate.passed).length;
   return failed > 0 ? `${failed} of ${count(gates.length, "gate")} failed.` : `${count(gates.length, "gate")} met.`;
-}
-
-function Gates({ run: { state, summary } }: { run: RunView }) {
-  if (summary.gates.length === 0) return null;
-  const isJudged = hasVerdict({ state });
-  const row = (gate: GateResult) => {
-    const outcome = gate.passed ? "passed" : "failed";
-    const tone = isJudged ? TONES[outcome] : "neutral";
-    return (
-      <li key={gate.description}>
-        <Mark tone={tone} label={isJudged ? outcome : undefined} />
-        <div>
-          {gate.description.replace(/(?<=[≥≤]) /, "\u00a0")} {!isJudged && <span class="tag neutral">not judged</span>}
-          {gate.detail && <div class="quiet small">{gate.detail}</div>}
-        </div>
-        <strong class={tone === "bad" ? "number bad" : "number"}>{formatGateValue(gate)}</strong>
-      </li>
-    );
-  };
-  return (
-    <ul class="gates" aria-label="Gates">
-      {summary.gates.toSorted((a, b) => Number(a.passed) - Number(b.passed)).map(row)}
-    </ul>
-  );
 }

@@ -1,8 +1,8 @@
-import type { ComponentChildren } from "preact";
 import { DEFAULT_VARIANT } from "../../../evaluation/definition.ts";
 import { formatCount } from "../../../reporters/format.ts";
 import type { HistoryPoint } from "../../shared/source.ts";
-import { HistoryChart, isSound, SeriesShape } from "../charts/history-chart.tsx";
+import { ErrorRing, HistoryChart, isSound, SeriesShape } from "../charts/history-chart.tsx";
+import { Key } from "../charts/key.tsx";
 import { Some } from "../ui/controls.tsx";
 import { Section } from "../ui/frame.tsx";
 
@@ -11,52 +11,33 @@ export function metricsIn(points: readonly HistoryPoint[]): string[] {
   return [...new Set(points.toReversed().flatMap((point) => Object.keys(point.metrics)))];
 }
 
-export function History({ points, finished }: { points: readonly HistoryPoint[]; finished: number }) {
-  return (
-    <MeanCharts title="History" points={points}>
-      Means with their 95% intervals, in the order run
-      {finished > points.length && `, for the latest ${formatCount(points.length)} runs`}. A dashed line marks a change
-      of model, settings, judge or dataset.
-    </MeanCharts>
-  );
+/** The variants of some runs, in the order that gives each its colour and shape. */
+export function variantsIn(points: readonly HistoryPoint[]): string[] {
+  return [...new Set(points.map(({ run }) => run.variant))];
 }
 
-export function Variants({ points }: { points: readonly HistoryPoint[] }) {
-  return (
-    <MeanCharts title="Variants" points={points}>
-      Means with their 95% intervals. Two that overlap can still differ: compare the runs to tell.
-    </MeanCharts>
-  );
-}
-
-function MeanCharts({
-  title,
-  points,
-  children: caption,
-}: {
-  title: string;
-  points: readonly HistoryPoint[];
-  children: ComponentChildren;
-}) {
+export function History({ points, isCut }: { points: readonly HistoryPoint[]; isCut: boolean }) {
   const names = metricsIn(points);
   if (names.length === 0) return null;
-  const variants = [...new Set(points.map(({ run }) => run.variant))];
-  const key = (text: string, series: number, isHollow = false) => (
-    <span key={text} class="key">
-      <svg viewBox="-6 -6 12 12" aria-hidden="true">
-        <SeriesShape series={series} isHollow={isHollow} />
-      </svg>
-      {text}
-    </span>
-  );
+  const variants = variantsIn(points);
   const legend = (
     <>
-      {variants.map((variant, series) => (variants.length > 1 || variant !== DEFAULT_VARIANT) && key(variant, series))}
-      {!points.every(isSound) && key("invalid or partial", 0, true)}
+      {variants.map(
+        (variant, series) =>
+          (variants.length > 1 || variant !== DEFAULT_VARIANT) && (
+            <Key key={variant} mark={<SeriesShape series={series} />}>
+              {variant}
+            </Key>
+          ),
+      )}
+      {!points.every(isSound) && <Key mark={<SeriesShape series={0} isHollow />}>invalid or partial</Key>}
+      {points.some(({ metrics }) => Object.values(metrics).some(({ errored }) => errored > 0)) && (
+        <Key mark={<ErrorRing />}>leaves out errored trials</Key>
+      )}
     </>
   );
   return (
-    <Section title={title} aside={legend}>
+    <Section title="History" aside={legend}>
       <Some items={names} first={6}>
         {(shown) => (
           <div class="cards wide">
@@ -69,7 +50,10 @@ function MeanCharts({
           </div>
         )}
       </Some>
-      <p class="caption">{caption}</p>
+      <p class="caption">
+        Means with their 95% intervals, in the order run{isCut && `, for the latest ${formatCount(points.length)} runs`}
+        . A dashed line marks a change of model, settings, judge, evaluator or dataset.
+      </p>
     </Section>
   );
 }

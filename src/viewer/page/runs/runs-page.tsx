@@ -1,23 +1,23 @@
-import { useState } from "preact/hooks";
 import { count } from "../../../values/text.ts";
 import type { RunList, RunListing, RunState } from "../../shared/source.ts";
 import { asKnown, useBackend, useRuns, useWatch } from "../data/use-data.ts";
 import { formatMoment } from "../figures.ts";
-import { linkTo } from "../route.ts";
+import { linkTo, type Params } from "../route.ts";
 import { Some } from "../ui/controls.tsx";
 import { Frame, Section } from "../ui/frame.tsx";
 import { Mark, TONES } from "../ui/mark.tsx";
 import { CutOff, Notice, Pending } from "../ui/notice.tsx";
-import { History, Variants } from "./history.tsx";
+import { History } from "./history.tsx";
 import { roundsOf } from "./rounds.ts";
 import { RunsTable } from "./runs-table.tsx";
+import { Variants } from "./variants.tsx";
 
 /** More points than this don't fit across a chart. */
-const LONGEST_HISTORY = 120;
+const MAX_HISTORY = 120;
 const WORST_LAST: readonly RunState[] = ["passed", "failed", "interrupted", "invalid", "unknown", "running"];
 
 /** The evaluations, and one's history. Without a name, that is the one that ran last, or a report's worst. */
-export function RunsPage({ evaluation }: { evaluation: string | undefined }) {
+export function RunsPage({ evaluation, params }: { evaluation: string | undefined; params: Params }) {
   const { isLive } = useBackend();
   const watched = useWatch();
   const { revision } = watched;
@@ -40,7 +40,7 @@ export function RunsPage({ evaluation }: { evaluation: string | undefined }) {
           {name === undefined || runs.length === 0 ? (
             <NoRuns name={name} />
           ) : (
-            <Evaluation key={name} name={name} runs={runs} revision={revision} />
+            <Evaluation key={name} name={name} runs={runs} revision={revision} params={params} />
           )}
           <Unreadable logs={data.unreadable} />
         </div>
@@ -49,22 +49,28 @@ export function RunsPage({ evaluation }: { evaluation: string | undefined }) {
   );
 }
 
-function Evaluation({ name, runs, revision }: { name: string; runs: RunListing[]; revision: string }) {
-  const [listed, setListed] = useState(0);
-  const latest = Math.max(listed, LONGEST_HISTORY);
-  const points = useRuns("history", { evaluation: name, latest }, revision).data ?? [];
-  // A report from CI holds one round, and its verdicts come first.
-  const hasHistory = roundsOf(runs).length > 1;
-  const finished = runs.filter((run) => run.durationMs !== null).length;
+function Evaluation({
+  name,
+  runs,
+  revision,
+  params,
+}: {
+  name: string;
+  runs: RunListing[];
+  revision: string;
+  params: Params;
+}) {
+  const points = useRuns("history", { evaluation: name, latest: MAX_HISTORY }, revision).data ?? [];
+  const finished = runs.filter(({ state }) => state === "passed" || state === "failed" || state === "invalid");
   return (
     <>
       <h1>{name}</h1>
       <p class="lede">
         {count(runs.length, "run")}, the latest on {formatMoment(runs[0]?.startedAt ?? "")}
       </p>
-      {hasHistory && <History points={points.slice(-LONGEST_HISTORY)} finished={finished} />}
-      <RunsTable runs={runs} points={points} onMore={setListed} />
-      {!hasHistory && points.length > 1 && <Variants points={points} />}
+      {roundsOf(runs).length > 1 && <History points={points} isCut={finished.length > MAX_HISTORY} />}
+      <Variants points={points} chosen={params.metric} />
+      <RunsTable runs={runs} params={params} />
     </>
   );
 }

@@ -1,34 +1,28 @@
-import { useState } from "preact/hooks";
 import { DEFAULT_VARIANT } from "../../../evaluation/definition.ts";
-import { formatCount, formatMean } from "../../../reporters/format.ts";
-import { count } from "../../../values/text.ts";
-import { type HistoryPoint, hasVerdict, type RunListing } from "../../shared/source.ts";
+import { formatCost, formatCount } from "../../../reporters/format.ts";
+import { formatGit, formatSamples, infoParts } from "../../../reporters/format-listing.ts";
+import { hasVerdict, type RunListing } from "../../shared/source.ts";
 import { useCompareLink } from "../compare/use-compare-link.ts";
 import { useBackend } from "../data/use-data.ts";
 import { formatMoment } from "../figures.ts";
-import { linkTo } from "../route.ts";
+import { adjust, linkTo, type Params } from "../route.ts";
 import { Section } from "../ui/frame.tsx";
 import { LongTable } from "../ui/long-table.tsx";
-import { PartialTag, Status } from "../ui/mark.tsx";
-import { metricsIn } from "./history.tsx";
+import { Errored, PartialTag, Status } from "../ui/mark.tsx";
 import { roundsOf } from "./rounds.ts";
 
-const METRICS_SHOWN = 3;
+const FIRST_RUNS = 25;
+const MAX_FIGURES = 3;
+const MAX_NAMED_GATES = 2;
 
-interface RunsTableProps {
-  runs: readonly RunListing[];
-  points: readonly HistoryPoint[];
-  /** Asks for the points of this many runs. */
-  onMore(limit: number): void;
-}
-
-export function RunsTable({ runs, points, onMore }: RunsTableProps) {
-  const [picked, setPicked] = useState<readonly string[]>([]);
-  const toggle = (id: string) =>
-    setPicked(picked.includes(id) ? picked.filter((it) => it !== id) : [...picked.slice(-1), id]);
-  const names = metricsIn(points).slice(0, METRICS_SHOWN);
-  const means = new Map(points.map((point) => [point.run.id, point.metrics]));
+/** The ticked runs and the length of the table are in the address, so that Back finds them as they were. */
+export function RunsTable({ runs, params }: { runs: readonly RunListing[]; params: Params }) {
+  const picked = params.picked?.split(" ") ?? [];
+  const toggle = (id: string): void =>
+    adjust({ picked: (picked.includes(id) ? picked.filter((it) => it !== id) : [...picked.slice(-1), id]).join(" ") });
+  const names = [...new Set(runs.flatMap(({ figures }) => figures.map(({ name }) => name)))].slice(0, MAX_FIGURES);
   const hasVariants = runs.some(({ variant }) => variant !== DEFAULT_VARIANT);
+  const hasCost = runs.some(({ cost }) => cost !== undefined);
   const firstWith = new Map(roundsOf(runs).flatMap((round) => round.map((run) => [run, round.at(-1)])));
   const row = (run: RunListing) => (
     <tr key={run.id}>
@@ -42,34 +36,23 @@ export function RunsTable({ runs, points, onMore }: RunsTableProps) {
           />
         </td>
       )}
-      <th scope="row">
-        <a class={hasVariants ? undefined : "number"} href={linkTo(["run", run.id])}>
-          {hasVariants ? run.variant : formatMoment(run.startedAt)}
-        </a>
-        <div class="quiet small">
-          {hasVariants && `${formatMoment(run.startedAt)} · `}
-          <code>{run.id.slice(0, 6)}</code>
-        </div>
-      </th>
-      <td>
-        <Status of={run.state} /> <PartialTag partial={run.partial} />
-        {run.state === "failed" && (
-          <div class="quiet small">
-            {run.failedGates} of {count(run.gates, "gate")}
-          </div>
-        )}
-      </td>
-      <td class="number roomy">{formatCount(run.samples)}</td>
+      <Origin run={run} hasVariants={hasVariants} />
+      <Standing run={run} />
+      <td class="number roomy">{formatSamples(run)}</td>
       {names.map((name, at) => {
-        const figures = means.get(run.id)?.[name];
+        const figure = run.figures.find((it) => it.name === name);
         return (
           <td key={name} class={`number ${at > 0 ? "roomy" : ""} ${run.state === "invalid" ? "quiet" : ""}`}>
-            {figures && formatMean(figures, figures.mean)}
+            {figure?.text}
+            {figure && figure.errored > 0 && <div class="warning small">{formatCount(figure.errored)} errored</div>}
           </td>
         );
       })}
+      {hasCost && (
+        <td class="number roomy">{run.cost === null ? "unknown" : run.cost !== undefined && formatCost(run.cost)}</td>
+      )}
       {runs.length > 1 && (
-        <td class="number roomy small">
+        <td class="roomy small usual">
           <UsualComparison run={run} first={firstWith.get(run) ?? run} runs={runs} />
         </td>
       )}
@@ -80,19 +63,52 @@ export function RunsTable({ runs, points, onMore }: RunsTableProps) {
       title="Runs"
       aside={runs.length > 1 && <CompareLink picked={runs.filter(({ id }) => picked.includes(id))} />}
     >
-      <LongTable items={runs} first={25} onMore={onMore} row={row}>
+      <LongTable
+        items={runs}
+        first={Number(params.shown) || FIRST_RUNS}
+        onMore={(shown) => adjust({ shown: String(shown) })}
+        row={row}
+      >
         {runs.length > 1 && <td />}
         <th>Run</th>
         <th>Verdict</th>
         <th class="number roomy">Samples</th>
         {names.map((name, at) => (
-          <th key={name} class={`number ${at > 0 ? "roomy" : ""}`}>
+          <th key={name} class={`number wraps ${at > 0 ? "roomy" : ""}`}>
             {name}
           </th>
         ))}
+        {hasCost && <th class="number roomy">Cost</th>}
         {runs.length > 1 && <td class="roomy" />}
       </LongTable>
     </Section>
+  );
+}
+
+function Origin({ run, hasVariants }: { run: RunListing; hasVariants: boolean }) {
+  const facts = [hasVariants && formatMoment(run.startedAt), run.git && formatGit(run.git), ...infoParts(run.info)];
+  return (
+    <th scope="row" class="origin">
+      <a href={linkTo(["run", run.id])}>{hasVariants ? run.variant : formatMoment(run.startedAt)}</a>{" "}
+      <code class="quiet">{run.id.slice(0, 6)}</code>
+      <div class="quiet small">{facts.filter(Boolean).join(" · ")}</div>
+    </th>
+  );
+}
+
+function Standing({ run: { state, partial, errored, failedGates } }: { run: RunListing }) {
+  return (
+    <td>
+      <Status of={state} /> <Errored count={errored} /> <PartialTag partial={partial} />
+      {failedGates.slice(0, MAX_NAMED_GATES).map((gate) => (
+        <div key={gate} class="quiet small">
+          {gate}
+        </div>
+      ))}
+      {failedGates.length > MAX_NAMED_GATES && (
+        <div class="quiet small">and {failedGates.length - MAX_NAMED_GATES} more</div>
+      )}
+    </td>
   );
 }
 

@@ -25,7 +25,7 @@ export function Measurements({ run, trial }: { run: RunView; trial: TrialView })
               name={name}
               spec={run.summary.metrics[name] ?? {}}
               result={isRepeated ? { ...it, rationale: "As above." } : it}
-              tone={toneOf(run, name, it)}
+              tone={toneOf(run, trial, name)}
               label={trial.labels?.[name]}
             />
           );

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { formatRepeat } from "../../../reporters/format.ts";
 import { hasVerdict, type RunView } from "../../shared/source.ts";
 import { useRuns } from "../data/use-data.ts";
 import { adjust, type Params, stepBackTo } from "../route.ts";
@@ -52,11 +53,7 @@ export function TrialDialog({ run, open: { id, repeat, at }, params, revision }:
         <header>
           <h2>
             <code>{trial?.id ?? id}</code>
-            {run.repeats > 1 && (
-              <span class="quiet small">
-                repeat {(trial?.repeat ?? repeat) + 1} of {run.repeats}
-              </span>
-            )}
+            {run.repeats > 1 && <span class="quiet small">{formatRepeat(trial?.repeat ?? repeat, run.repeats)}</span>}
             {trial && <Status of={trial.outcome} />}
             {!hasVerdict(run) && <span class="tag warning">{run.state} run</span>}
             {run.state !== "running" && <PartialTag partial={run.summary.partial} />}

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { formatCount } from "../../../reporters/format.ts";
+import { linkWith } from "../route.ts";
 
 interface SomeProps<T> {
   items: readonly T[];
@@ -62,6 +63,15 @@ export function Tabs({ label, tabs }: TabsProps) {
         </a>
       ))}
     </nav>
+  );
+}
+
+/** A filter in force. A click takes its parameter out of the address. */
+export function Chip({ text, param }: { text: string; param: string }) {
+  return (
+    <a class="chip" href={linkWith({ [param]: undefined })} aria-label={`Remove the filter: ${text}`}>
+      <span class="clipped">{text}</span> ×
+    </a>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { formatPartial } from "../../../reporters/format.ts";
+import { formatCount, formatPartial } from "../../../reporters/format.ts";
 import type { RunListing } from "../../shared/source.ts";
 
 export type Tone = "good" | "bad" | "warning" | "neutral" | "busy" | "moved";
@@ -25,6 +25,8 @@ export const TONES = {
   running: "busy",
   better: "good",
   worse: "bad",
+  mixed: "bad",
+  unchanged: "neutral",
   changed: "moved",
   inconclusive: "neutral",
 } as const satisfies Record<string, Tone>;
@@ -50,6 +52,11 @@ export function Status({ of }: { of: keyof typeof TONES }) {
 /** Goes wherever a run on part of its dataset is shown. */
 export function PartialTag({ partial }: Pick<RunListing, "partial">) {
   return partial ? <span class="tag warning">only {formatPartial(partial)}</span> : null;
+}
+
+/** Goes beside every mean, which leaves errored trials out. */
+export function Errored({ count }: { count: number | undefined }) {
+  return count ? <span class="tag warning">{formatCount(count)} errored</span> : null;
 }
 
 /** The answer that a view leads with. */

@@ -38,7 +38,7 @@ export function DiffSwitch({ isOn }: { isOn: boolean }) {
   );
 }
 
-type Side = Titled & { json: Json };
+type Side = Titled & { json: Json; isError?: boolean };
 
 /** Two values, and with `diff`, what only the left has struck out and what only the right has underlined. */
 export function SideBySide({ left, right, diff }: { left: Side; right: Side; diff: boolean }) {
@@ -47,7 +47,7 @@ export function SideBySide({ left, right, diff }: { left: Side; right: Side; dif
     [left.json, right.json, diff],
   );
   const isCode = changes && [left.json, right.json].some((json) => typeof json !== "string" || needsFixedWidth(json));
-  const draw = ({ title, note, json }: Side, Own: "del" | "ins", other: "added" | "removed") => (
+  const draw = ({ title, note, json, isError }: Side, Own: "del" | "ins", other: "added" | "removed") => (
     <Pane title={title} note={note}>
       {changes ? (
         <div class={isCode ? "text code" : "text"}>
@@ -56,7 +56,9 @@ export function SideBySide({ left, right, diff }: { left: Side; right: Side; dif
           )}
         </div>
       ) : (
-        <Value json={json} />
+        <div class={isError ? "warning" : undefined}>
+          <Value json={json} />
+        </div>
       )}
     </Pane>
   );

@@ -1,0 +1,52 @@
+import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { RefusalError } from "../evaluation/errors.ts";
+import type { RunHeader } from "../runlog/format.ts";
+import { LogReader } from "../runlog/reader.ts";
+import { baselinePathsOf, placesIn } from "./baselines.ts";
+import { commitOf, copyFromCommit } from "./git.ts";
+
+let copies: string | undefined;
+
+/**
+ * The file of the baseline that a finished run was compared with: the run `id` itself, or the baseline kept from it.
+ * Undefined if it has been moved or replaced since. One from git is a copy that lasts as long as this process.
+ */
+export function locateBaseline(log: LogReader, id: string): string | undefined {
+  const beside = join(dirname(log.path), `${basename(id)}.jsonl`);
+  if (existsSync(beside) && idIn(beside) === id) return beside;
+  for (const path of candidates(log.header)) if (idIn(path) === id) return path;
+  return undefined;
+}
+
+function* candidates(header: RunHeader): Generator<string> {
+  const { baseline: name = "." } = header;
+  const paths = baselinePathsOf(header);
+  const named = statSync(name, { throwIfNoEntry: false });
+  if (named?.isFile()) yield name;
+  if (named?.isDirectory()) yield* paths.flatMap((path) => placesIn(name, path)).filter((path) => existsSync(path));
+  const commit = header.baseline === undefined ? undefined : commitOf(name);
+  if (!commit) return;
+  for (const path of paths) {
+    const copy = join(mkdtempSync(join(folderForCopies(), "git-")), "baseline.jsonl");
+    if (copyFromCommit(commit, path, copy)) yield copy;
+  }
+}
+
+function folderForCopies(): string {
+  if (copies) return copies;
+  const folder = mkdtempSync(join(tmpdir(), "plumbline-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  copies = folder;
+  return folder;
+}
+
+function idIn(path: string): string | undefined {
+  try {
+    return new LogReader(path).header.id;
+  } catch (error) {
+    if (error instanceof RefusalError) return undefined;
+    throw error;
+  }
+}
