@@ -1,31 +1,22 @@
 import { isPlainObject } from "../values/json.ts";
-import { andThen, type Convert } from "./convert.ts";
 import { fromKeys, put, respeller } from "./names.ts";
-import {
-  FIELD_NAMES,
-  gathered,
-  isInterpreted,
-  missingInput,
-  toSample,
-  withDuration,
-  withPlainCells,
-} from "./sample-shaper.ts";
-import { type Conventions, Doubt } from "./schema/conventions.ts";
-import type { Outline } from "./schema/outline.ts";
-import { type Reading, readingsFor } from "./schema/readings.ts";
+import { FIELD_NAMES, gathered, isInterpreted, missingInput, toSample, withPlainCells } from "./sample-shaper.ts";
+import { Ambiguity, type Conventions } from "./schema/conventions.ts";
+import { plainValue, readNumber } from "./schema/conversions.ts";
+import type { SchemaColumns } from "./schema/field-types.ts";
+import { describeField } from "./schema/issues.ts";
 import type { SchemaReader } from "./schema/schema-reader.ts";
-import type { Row, Source } from "./source.ts";
+import { type Convert, type Row, RowProblem, type Source } from "./source.ts";
 
 /** With no `map`: the columns named like a sample's fields fill them, and the others become its metadata. */
 export function byFieldNames(
   kind: Source["kind"],
   conventions: Conventions,
   reader: SchemaReader | undefined,
-  { keys: schemaKeys, isStrict }: Outline,
+  { keys: schemaKeys, isStrict }: SchemaColumns,
 ): Convert {
   const respell = respeller([...FIELD_NAMES, ...schemaKeys]);
   const described = new Set(schemaKeys);
-  const readNumber = readingsFor("table", conventions).byType.Number as Reading;
   const respellFields = respeller(FIELD_NAMES);
   const merged = merger(kind, described);
   // A schema that describes `metadata` or `labels` sees the columns that make them up.
@@ -34,23 +25,33 @@ export function byFieldNames(
 
   const finish = (row: unknown, cells: Row): unknown => {
     const sample = toSample(row);
-    if (kind !== "table" || typeof sample.durationMs !== "string") return sample;
-    const cell = cells.durationMs ?? sample.durationMs;
-    const read = (): unknown => (typeof cell === "number" ? cell : readNumber(cell, "durationMs"));
-    const duration = read();
-    return andThen(duration instanceof Doubt && duration.settle?.(), () => withDuration(sample, read()));
+    const hasDurationText = kind === "table" && typeof sample.durationMs === "string";
+    return hasDurationText ? withDuration(sample, cells.durationMs ?? sample.durationMs, conventions) : sample;
+  };
+
+  const throughSchema = async (schema: SchemaReader, row: Row): Promise<unknown> => {
+    const given = isGathered ? gathered(withPlainCells(row, kind, described), described) : row;
+    const output = await schema.read(isStrict ? withoutBookkeeping(given, described) : given);
+    return finish(isPlainObject(output) ? respellFields(merged(given, output)) : output, row);
   };
 
   return (raw) => {
-    if (!isPlainObject(raw)) return andThen(reader ? reader.read(raw) : raw, toSample);
+    if (!isPlainObject(raw)) return reader ? reader.read(raw).then(toSample) : toSample(raw);
     const row = respell(raw);
-    if (needsInput && !("input" in row)) throw missingInput(Object.keys(row));
-    if (!reader) return finish(withPlainCells(row, kind), row);
-    const given = isGathered ? gathered(withPlainCells(row, kind, described), described) : row;
-    return andThen(reader.read(isStrict ? withoutBookkeeping(given, described) : given), (output) =>
-      finish(isPlainObject(output) ? respellFields(merged(given, output)) : output, row),
-    );
+    if (needsInput && !("input" in row)) throw missingInput(row);
+    return reader ? throughSchema(reader, row) : finish(withPlainCells(row, kind), row);
   };
+}
+
+/** Turns the text of a `durationMs` cell into a number. */
+async function withDuration(sample: Row, cell: unknown, conventions: Conventions): Promise<Row> {
+  const read = () => (typeof cell === "string" ? readNumber(conventions)(cell, "durationMs") : plainValue(cell));
+  const first = read();
+  if (first instanceof Ambiguity) await first.settle?.();
+  const durationMs = read();
+  if (typeof durationMs === "number") return { ...sample, durationMs };
+  const why = durationMs instanceof Ambiguity ? `which ${durationMs.problem}` : "and must be a number of milliseconds.";
+  throw new RowProblem(`${describeField(["durationMs"], sample.durationMs)}, ${why}`);
 }
 
 /** Any sample may have an id and metadata, so a strict schema that names neither isn't asked about them. */

@@ -2,63 +2,88 @@ import { describeError, errorText } from "../evaluation/errors.ts";
 import { copyData } from "../values/copy.ts";
 import { isPlainObject, isPromiseLike, mapEntries } from "../values/json.ts";
 import { preview } from "../values/text.ts";
-import { andThen, type Convert, type Converter, respelling } from "./convert.ts";
-import { listNames, watched } from "./names.ts";
-import { MissingColumn, type Row, RowProblem, type Source } from "./source.ts";
+import { listNames, looseName, respeller } from "./names.ts";
+import { type Convert, type Converter, MissingColumn, type Row, RowProblem, type Source } from "./source.ts";
 
 /**
  * With a `map` and no schema. The first row shows which names `map` reads, so that a header in another case still
- * serves. A name that the file lacks is refused if it leaves a hole in the samples. A table shows that in its first
- * row, but JSON and YAML only at their end, since any row may have a key that the others lack.
+ * serves. A name that the file lacks is refused if it leaves part of every sample undefined. A table shows that in its
+ * first row, but JSON and YAML only at their end, since any row may have a key that the others lack.
  */
-export function byMapAlone(kind: Source["kind"], map: Convert): Converter {
+export function byMapAlone({ kind, mayLackHeader }: Source, map: Convert): Converter {
   const mapped = checkedMap(map);
   let respell: Convert | undefined;
   let firstKeys: string[] = [];
-  // The names that no row so far has had, and the holes that every sample so far has had.
+  // The names that no row so far has had, and the parts that every sample so far has left undefined.
   let absent: string[] = [];
-  let holes: string[] = [];
-  const seemsMisspelt = (): boolean => absent.length > 0 && holes.length > 0;
+  let undefinedParts: string[] = [];
+  const seemsMisspelt = (): boolean => absent.length > 0 && undefinedParts.length > 0;
 
   async function learnFrom(first: Row): Promise<unknown> {
-    const names = new Set<string>();
+    const reads: Reads = { names: new Set(), listsKeys: false };
+    const watchedSample = await mapped(watched(first, reads));
+    // A map that goes by position never misses a name, so nothing else would show that the first row was lost.
+    if (reads.listsKeys && mayLackHeader) throw new MissingColumn("map reads the columns by position.");
     // The copy takes the watched row out of a sample that holds it.
-    const sample = copyData((await mapped(watched(first, names))) as Row);
-    const learnt = respelling([...names].filter((name) => !(name in first)));
+    const sample = copyData(watchedSample as Row);
+    const learnt = respeller([...reads.names].filter((name) => !(name in first)));
     firstKeys = Object.keys(first);
-    absent = [...names].filter((name) => !(name in (learnt(first) as Row)));
-    holes = holesIn(sample);
+    absent = [...reads.names].filter((name) => !(name in learnt(first)));
+    undefinedParts = undefinedPartsOf(sample);
     if (kind !== "document" && seemsMisspelt())
       throw new MissingColumn(`map reads ${listNames(absent)}, and the columns are ${listNames(firstKeys)}.`);
     respell = learnt;
     return sample;
   }
 
-  function mapAndRuleOut(row: unknown): unknown {
+  async function mapAndRuleOut(row: unknown): Promise<unknown> {
     absent = absent.filter((name) => !(name in Object(row)));
-    return andThen(mapped(row), (sample) => {
-      const own = holesIn(sample as Row);
-      holes = holes.filter((hole) => own.includes(hole));
-      return sample;
-    });
+    const sample = await mapped(row);
+    const own = undefinedPartsOf(sample as Row);
+    undefinedParts = undefinedParts.filter((part) => own.includes(part));
+    return sample;
   }
 
   return {
     convert(raw) {
-      const hasNumbers = kind === "table" && Object.values(raw as Row).some((cell) => typeof cell === "number");
+      const hasNumbers = kind === "table" && Object.values(raw as Row).some((cell) => typeof cell !== "string");
       const row = hasNumbers ? mapEntries(raw as Row, String) : raw;
       if (!respell) return isPlainObject(row) ? learnFrom(row) : mapped(row);
       return seemsMisspelt() ? mapAndRuleOut(respell(row)) : mapped(respell(row));
     },
     fileProblem: () =>
       kind === "document" && seemsMisspelt()
-        ? `map reads ${listNames(absent)}, which no row has, and leaves ${listNames(holes)} undefined in every sample. The first row's keys are ${listNames(firstKeys)}. Correct the name, or give it a default with ??.`
+        ? `map reads ${listNames(absent)}, which no row has, and leaves ${listNames(undefinedParts)} undefined in every sample. The first row's keys are ${listNames(firstKeys)}. Correct the name, or give it a default with ??.`
         : undefined,
   };
 }
 
+/** What a `map` asked of a row. */
+interface Reads {
+  readonly names: Set<string>;
+  listsKeys: boolean;
+}
+
+/** A view of `row` that answers to any spelling of its keys, and notes what is asked of it. */
+function watched(row: Row, reads: Reads): Row {
+  const keys = new Map(Object.keys(row).map((key) => [looseName(key), key]));
+  const note = (name: string | symbol): string | symbol => {
+    if (typeof name !== "string" || name in Object.prototype || name === "then" || name === "toJSON") return name;
+    reads.names.add(name);
+    return name in row ? name : (keys.get(looseName(name)) ?? name);
+  };
+  return new Proxy(row, {
+    get: (_, name) => Reflect.get(row, note(name)),
+    has: (_, name) => note(name) in row,
+    ownKeys() {
+      reads.listsKeys = true;
+      return Reflect.ownKeys(row);
+    },
+  });
+}
+
 /** The parts of a sample that are set to undefined, as reading a misspelt name leaves them: "input.context". */
-function holesIn(sample: Row): string[] {
+function undefinedPartsOf(sample: Row): string[] {
   const undefinedIn = (part: unknown, prefix: string): string[] =>
     isPlainObject(part) ? Object.keys(part).flatMap((key) => (part[key] === undefined ? prefix + key : [])) : [];
   return [

@@ -6,9 +6,9 @@ import { RefusalError } from "../evaluation/errors.ts";
 import { FileRef } from "../values/file-ref.ts";
 import { contentHash } from "../values/hash.ts";
 import { preview } from "../values/text.ts";
-import { absolutePath, unreadable } from "./paths.ts";
+import { absolutePath, refuseStandIn, unreadable } from "./paths.ts";
 
-const LARGEST_FILE = 2 ** 30;
+const MAX_FILE_BYTES = 2 ** 30;
 
 const MEDIA_TYPES: Readonly<Record<string, string>> = {
   ".png": "image/png",
@@ -54,11 +54,14 @@ export function file(bytes: Uint8Array | ArrayBuffer, mediaType: string): FileRe
 export function file(source: string | URL | Uint8Array | ArrayBuffer, mediaType?: string): FileRef {
   const inMemory = types.isUint8Array(source) || types.isArrayBuffer(source);
   if ((inMemory || mediaType !== undefined) && !/^[\w.+-]+\/[\w.+-]+(;.*)?$/.test(String(mediaType)))
-    throw new RefusalError(`file() needs a media type such as "image/png", and was given ${preview(mediaType)}.`);
+    throw new RefusalError(`file() needs a media type such as "image/png", and was given ${preview(mediaType)}.`, {
+      code: "bad-option",
+    });
   if (inMemory) return fromBytes(types.isUint8Array(source) ? source : new Uint8Array(source), mediaType as string);
 
   const path = absolutePath("file()", source);
   const bytes = readWhole(path);
+  refuseStandIn(path, bytes);
   return new FileRef(path, {
     hash: contentHash(bytes),
     mediaType: mediaType ?? MEDIA_TYPES[extname(path).toLowerCase()] ?? "application/octet-stream",
@@ -66,13 +69,16 @@ export function file(source: string | URL | Uint8Array | ArrayBuffer, mediaType?
   });
 }
 
-function readWhole(path: string): Uint8Array {
+function readWhole(path: string): Buffer {
   try {
-    if (statSync(path).size <= LARGEST_FILE) return readFileSync(path);
+    if (statSync(path).size <= MAX_FILE_BYTES) return readFileSync(path);
   } catch (error) {
     throw unreadable(path, error);
   }
-  throw new RefusalError(`${path} is larger than 1 GB, the limit for file(). Put its path in the sample instead.`);
+  throw new RefusalError(`${path} is larger than 1 GB, the limit for file(). Put its path in the sample instead.`, {
+    code: "too-large",
+    data: { path },
+  });
 }
 
 let scratchFolder: string | undefined;

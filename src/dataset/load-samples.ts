@@ -37,17 +37,27 @@ export type SampleOf<Row> = Row extends unknown
 export interface FileOptions extends ConventionOptions {
   /** The name of the sheet to read, where several of a workbook's could be meant. */
   readonly sheet?: string | undefined;
+  /** The names of the columns of a table that has no header. Its first row is then a sample. */
+  readonly columns?: readonly string[] | undefined;
+  /** The encoding of a text file that isn't Unicode, such as "windows-1252" or "gbk". */
+  readonly encoding?: string | undefined;
 }
 
 const OPTIONS: Readonly<Record<keyof ReadOptions, Rule>> = {
   schema: schemaRule,
   map: rules.function,
   sheet: rules.text,
+  columns: [
+    "an array of different names, one for each column",
+    (names) =>
+      Array.isArray(names) && names.length > 0 && names.every(rules.text[1]) && new Set(names).size === names.length,
+  ],
+  encoding: rules.text,
   decimal: ['"." or ","', (value) => value === "." || value === ","],
   dateOrder: ['"dmy" or "mdy"', (value) => value === "dmy" || value === "mdy"],
 };
 
-const MOST_LISTED = 20;
+const MAX_LISTED_ROWS = 20;
 
 /**
  * The samples in a CSV, TSV, XLSX, JSON, JSON Lines, YAML or Parquet file. Nothing is read until they are needed.
@@ -100,14 +110,17 @@ export async function* goodSamples<S>(file: SampleFile<S>): AsyncGenerator<S> {
   try {
     for await (const batch of file.rows())
       for (const row of batch) {
-        if ("problem" in row && ++bad <= MOST_LISTED) listed.push(`${file.place(row.position)}: ${row.problem}`);
+        if ("problem" in row && ++bad <= MAX_LISTED_ROWS) listed.push(`${file.place(row.position)}: ${row.problem}`);
         if ("sample" in row && bad === 0) yield row.sample;
       }
   } catch (error) {
     if (bad === 0 || !(error instanceof RefusalError)) throw error;
-    if (++bad <= MOST_LISTED) listed.push(error.message);
+    if (++bad <= MAX_LISTED_ROWS) listed.push(error.message);
   }
-  if (bad > MOST_LISTED) listed.push(`and ${count(bad - MOST_LISTED, "more row")}`);
+  if (bad > MAX_LISTED_ROWS) listed.push(`and ${count(bad - MAX_LISTED_ROWS, "more row")}`);
   if (bad > 0)
-    throw new RefusalError([`${shownPath(file.path)} has ${count(bad, "bad row")}:`, ...listed].join("\n  "));
+    throw new RefusalError([`${shownPath(file.path)} has ${count(bad, "bad row")}:`, ...listed].join("\n  "), {
+      code: "bad-rows",
+      data: { path: file.path, count: bad },
+    });
 }

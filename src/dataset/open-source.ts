@@ -2,11 +2,18 @@ import { extname } from "node:path";
 import { readTable } from "./read-table.ts";
 import { refusal, type Source, type SourceOptions } from "./source.ts";
 
+const FORMAT_OPTIONS = [
+  ["sheet", /^\.xls/, "a workbook"],
+  ["columns", /^\.(csv|tsv|tab|txt|xls.)$/, "a CSV, TSV or XLSX table"],
+  ["encoding", /^(?!\.xls|\.parquet)/, "a text file"],
+] as const;
+
 /** Picks the reader by extension, and loads only its library. */
 export async function openSource(path: string, options: SourceOptions): Promise<Source> {
   const extension = extname(path).toLowerCase();
-  if (options.sheet !== undefined && !extension.startsWith(".xls"))
-    throw refusal(path, undefined, 'Only a workbook has sheets. Remove the "sheet" option.');
+  for (const [option, extensions, files] of FORMAT_OPTIONS)
+    if (options[option] !== undefined && !extensions.test(extension))
+      throw refusal(path, undefined, `The "${option}" option is only for ${files}. Remove it.`, { code: "bad-option" });
   switch (extension) {
     case ".jsonl":
     case ".ndjson":

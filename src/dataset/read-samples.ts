@@ -1,15 +1,31 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { describeError, errorText } from "../evaluation/errors.ts";
 import type { SampleRow } from "../evaluation/sample.ts";
 import { isPromiseLike } from "../values/json.ts";
-import type { Convert } from "./convert.ts";
+import { byFieldNames } from "./by-field-names.ts";
+import { byMapAlone, checkedMap } from "./by-map.ts";
+import { respeller } from "./names.ts";
 import { openSource } from "./open-source.ts";
 import { checkReadable } from "./paths.ts";
-import { type ConversionOptions, rowConverter } from "./row-converter.ts";
 import { FIELD_NAMES } from "./sample-shaper.ts";
-import { outlineOf } from "./schema/outline.ts";
-import { MissingColumn, RowProblem, refusal, type SourceOptions, type SourceRow } from "./source.ts";
+import { type ConventionOptions, conventionsOf } from "./schema/conventions.ts";
+import { columnsOf, type FieldTypes, rowTypesOf } from "./schema/field-types.ts";
+import { SchemaReader } from "./schema/schema-reader.ts";
+import {
+  type Convert,
+  type Converter,
+  MissingColumn,
+  RowProblem,
+  refusal,
+  type Source,
+  type SourceOptions,
+  type SourceRow,
+} from "./source.ts";
 
-export type ReadOptions = ConversionOptions & Pick<SourceOptions, "sheet">;
+export interface ReadOptions extends ConventionOptions, Pick<SourceOptions, "sheet" | "columns" | "encoding"> {
+  readonly schema?: StandardSchemaV1 | undefined;
+  readonly map?: Convert | undefined;
+}
 
 /** Every row of a file as a sample, or as what is wrong with it. */
 export async function* readSamples(
@@ -17,29 +33,46 @@ export async function* readSamples(
   options: ReadOptions,
   evalFile?: string,
 ): AsyncGenerator<SampleRow<unknown>[]> {
-  const { schema, map, sheet } = options;
+  const { schema, map, sheet, columns, encoding } = options;
   await checkReadable(path, evalFile);
-  const outline = await outlineOf(schema);
-  const source = await openSource(path, { sheet, names: map ? outline.keys : [...outline.keys, ...FIELD_NAMES] });
-  const { convert, fileProblem } = rowConverter(source, outline, options);
+  const rowTypes = schema && rowTypesOf(schema);
+  const names = [...columnsOf(rowTypes).keys, ...(map ? [] : FIELD_NAMES)];
+  const source = await openSource(path, { sheet, columns, encoding, names });
+  const { convert, fileProblem } = converterFor(source, rowTypes, options);
   let isFirst = true;
   for await (const batch of source.batches()) {
     if (batch.length === 0) continue;
-    const { rows, lacking } = await convertAll(batch, convert);
-    if (isFirst && lacking.length === batch.length) throw refusal(path, rows[0]?.position, lacking[0] as string);
+    const { rows, missingColumns } = await convertAll(batch, convert);
+    if (isFirst && missingColumns.length === batch.length) {
+      const message = source.explainMissingColumn?.(missingColumns[0] as string) ?? (missingColumns[0] as string);
+      throw refusal(path, rows[0]?.position, message, { code: "missing-column" });
+    }
     isFirst = false;
     yield rows;
   }
   const problem = fileProblem?.();
-  if (problem) throw refusal(path, undefined, problem);
+  if (problem) throw refusal(path, undefined, problem, { code: "missing-column" });
+}
+
+/** Chooses how rows become samples, by whether there is a schema, a map, both or neither. */
+function converterFor(source: Source, rowTypes: FieldTypes | undefined, options: ReadOptions): Converter {
+  const { schema, map } = options;
+  const conventions = conventionsOf(source, options);
+  const columns = columnsOf(rowTypes);
+  const reader = schema && rowTypes && new SchemaReader(schema, rowTypes, source.kind, conventions);
+  if (!map) return { convert: byFieldNames(source.kind, conventions, reader, columns) };
+  if (!reader) return byMapAlone(source, map);
+  const respell = respeller(columns.keys);
+  const mapped = checkedMap(map);
+  return { convert: async (row) => mapped(await reader.read(respell(row))) };
 }
 
 async function convertAll(
   batch: readonly SourceRow[],
   convert: Convert,
-): Promise<{ rows: SampleRow<unknown>[]; lacking: string[] }> {
+): Promise<{ rows: SampleRow<unknown>[]; missingColumns: string[] }> {
   const rows: SampleRow<unknown>[] = [];
-  const lacking: string[] = [];
+  const missingColumns: string[] = [];
   for (const row of batch) {
     const { position } = row;
     try {
@@ -49,9 +82,9 @@ async function convertAll(
         rows.push({ position, sample: isPromiseLike(sample) ? await sample : sample });
       }
     } catch (error) {
-      if (error instanceof MissingColumn) lacking.push(error.message);
+      if (error instanceof MissingColumn) missingColumns.push(error.message);
       rows.push({ position, problem: error instanceof RowProblem ? error.message : errorText(describeError(error)) });
     }
   }
-  return { rows, lacking };
+  return { rows, missingColumns };
 }

@@ -1,7 +1,17 @@
+import { isUtf8 } from "node:buffer";
+import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { count, preview } from "../values/text.ts";
-import { type Cell, filledCells, findHeader, type Grid, type GridRow, isBlank } from "./formats/grid.ts";
-import { put } from "./names.ts";
+import {
+  type Cell,
+  filledCells,
+  findHeader,
+  type Grid,
+  type GridRow,
+  isBlank,
+  startsWithData,
+} from "./formats/grid.ts";
+import { listNames, looseName, put } from "./names.ts";
 import { checkReadable } from "./paths.ts";
 import { refusal, type Source, type SourceOptions, type SourceRow } from "./source.ts";
 
@@ -11,7 +21,14 @@ type TableRow = SourceRow<Record<string, Cell>>;
 export interface Table extends Source {
   /** The names in the header, without padding. Empty when the file is. */
   readonly columns: readonly string[];
+  /** The encoding that was given or fallen back on. A byte-order mark overrides it. */
+  readonly encoding: string | undefined;
   batches(): AsyncIterable<readonly TableRow[]>;
+}
+
+interface TableOptions extends SourceOptions {
+  /** For a file that isn't UTF-8. Only for a caller that checks every cell it uses, since the text may be garbled. */
+  readonly fallbackEncoding?: string | undefined;
 }
 
 /**
@@ -23,39 +40,56 @@ export interface Table extends Source {
  * const table = await readTable("/data/ratings.xlsx", { names: ["id", "rating"] });
  * for await (const batch of table.batches()) for (const row of batch) console.log(row.position, row);
  */
-export async function readTable(path: string, options: SourceOptions = {}): Promise<Table> {
+export async function readTable(path: string, options: TableOptions = {}): Promise<Table> {
   await checkReadable(path);
-  const grid = /^\.xls[xm]$/i.test(extname(path))
+  const { columns, fallbackEncoding } = options;
+  const isWorkbook = /^\.xls[xm]$/i.test(extname(path));
+  const fallsBack = fallbackEncoding && !isWorkbook && !isUtf8(await readFile(path));
+  const encoding = options.encoding ?? (fallsBack ? fallbackEncoding : undefined);
+  const grid = isWorkbook
     ? await (await import("./formats/xlsx.ts")).openXlsx(path, options)
-    : await (await import("./formats/csv.ts")).openCsv(path, options);
-  const header = findHeader(grid.head, options.names)?.row ?? { position: 0, cells: [] };
+    : await (await import("./formats/csv.ts")).openCsv(path, { ...options, encoding });
+  const found = columns ? undefined : findHeader(grid.head, options.names);
+  const header = found?.row ?? { position: 0, cells: columns ?? [] };
   const headings = header.cells.map((cell) => String(cell).trim());
   const names = headings.slice(0, headings.findLastIndex(Boolean) + 1);
-  refuseRepeats(path, header.position, names);
+  const mayLackHeader = found?.matches === 0 && startsWithData(grid.head);
+  const advice = columns ? "" : headerAdvice(names.length);
+  const repeat = repeatedName(names);
+  if (repeat) throw refusal(path, header.position, `The header repeats ${repeat}. Rename or remove one.${advice}`);
   return {
     kind: "table",
     delimiter: grid.delimiter,
     columns: names.filter(Boolean),
+    encoding,
+    mayLackHeader,
+    explainMissingColumn: (message) =>
+      mayLackHeader
+        ? `The header may be missing: the first row, ${listNames(names)}, looks like data.${advice} If it is a header, pass a map that reads the columns by name.`
+        : message + (found?.matches === 0 ? advice : ""),
     batches: () => readRows(grid, header, rowReader(grid, header, names)),
   };
 }
 
-function refuseRepeats(path: string, line: number, names: readonly string[]): void {
+function headerAdvice(width: number): string {
+  const between = Array.from({ length: Math.max(0, width - 2) }, (_, index) => `column ${index + 2}`);
+  const example = listNames(["input", ...between, "expected"].slice(0, width));
+  return ` If the header is missing, name the columns: { columns: [${example}] }.`;
+}
+
+function repeatedName(names: readonly string[]): string | undefined {
   const seen = new Map<string, number>();
   for (const [index, name] of names.entries()) {
     const first = seen.get(name.toLowerCase());
-    if (name && first)
-      throw refusal(
-        path,
-        line,
-        `The header repeats ${JSON.stringify(name)}, in columns ${first} and ${index + 1}. Rename or remove one.`,
-      );
+    if (name && first) return `${JSON.stringify(name)}, in columns ${first} and ${index + 1}`;
     seen.set(name.toLowerCase(), index + 1);
   }
+  return undefined;
 }
 
 async function* readRows(grid: Grid, header: GridRow, toRow: (row: GridRow) => TableRow): AsyncGenerator<TableRow[]> {
-  const isInCodeFence = grid.head.some(({ position, cells }) => position < header.position && isCodeFence(cells));
+  const lastAbove = Math.max(header.position - 1, 1);
+  const isInCodeFence = grid.head.some(({ position, cells }) => position <= lastAbove && isCodeFence(cells));
   const isRow = ({ position, cells }: GridRow): boolean =>
     position > header.position && !cells.every(isBlank) && !(isInCodeFence && isCodeFence(cells));
   let held: GridRow[] = [];
@@ -79,12 +113,16 @@ function isTotals({ cells }: GridRow): boolean {
 function rowReader(grid: Grid, header: GridRow, names: readonly string[]): (row: GridRow) => TableRow {
   const widest = Math.max(header.cells.length, paddedLength(grid, header));
   const isRule = (cell: Cell): boolean => /^\s*(:?-{2,}:?\s*)?$/.test(String(cell));
-  const repeatsHeader = (cells: readonly Cell[]): boolean =>
-    names.length > 1 && names.every((name, index) => String(cells[index]).trim() === name);
+  const isGiven = header.position === 0;
+  const repeatsHeader = (cells: readonly Cell[], position: number): boolean =>
+    isGiven && position === 1
+      ? names.every((name, index) => looseName(String(cells[index])) === looseName(name))
+      : names.length > 1 && names.every((name, index) => String(cells[index]).trim() === name);
 
   const problemWith = (cells: readonly Cell[], position: number): string | undefined => {
-    if (cells.length < names.length || cells.length > widest) return ragged(cells, header.cells.length, grid.delimiter);
-    if (repeatsHeader(cells)) return "This row repeats the header. Delete it.";
+    if (cells.length < names.length || cells.length > widest) return ragged(cells, header, grid.delimiter);
+    if (repeatsHeader(cells, position))
+      return isGiven ? 'This row is a header. Remove the "columns" option.' : "This row repeats the header. Delete it.";
     if (position === header.position + 1 && cells.every(isRule)) return "This row underlines the header. Delete it.";
     return undefined;
   };
@@ -115,10 +153,11 @@ function paddedLength({ head }: Grid, header: GridRow): number {
   return rows.length > 1 && rows.every(({ cells }) => cells.length === length && cells.at(-1) === "") ? length : 0;
 }
 
-function ragged(cells: readonly Cell[], width: number, delimiter = ","): string {
+function ragged(cells: readonly Cell[], header: GridRow, delimiter = ","): string {
+  const width = header.cells.length;
   const fix =
     cells.length > width
       ? `Put quotes around a cell that holds ${JSON.stringify(delimiter)}, and double each quote inside it.`
       : "Add the missing cells or delete the row. If the file is cut off, export it again.";
-  return `This row has ${count(cells.length, "field")} and the header has ${width}: ${preview(cells.join(delimiter), 50)}. ${fix}`;
+  return `This row has ${count(cells.length, "field")} and ${header.position === 0 ? '"columns"' : "the header"} has ${width}: ${preview(cells.join(delimiter), 50)}. ${fix}`;
 }

@@ -1,11 +1,11 @@
 import { RECORDED_FIELDS, SAMPLE_FIELDS } from "../evaluation/sample.ts";
 import { isPlainObject } from "../values/json.ts";
 import { preview } from "../values/text.ts";
-import { parseJson } from "./formats/parse-json.ts";
+import { FormattedNumber, isBlank } from "./formats/grid.ts";
+import { parseJson, parseListOrObject } from "./formats/parse-json.ts";
+import { suggestedMap } from "./likely-columns.ts";
 import { fromKeys, listNames, put } from "./names.ts";
-import { Doubt } from "./schema/conventions.ts";
 import { describeField } from "./schema/issues.ts";
-import { isEmpty } from "./schema/readings.ts";
 import { MissingColumn, type Row, RowProblem, type Source } from "./source.ts";
 
 export const FIELD_NAMES: readonly string[] = [...SAMPLE_FIELDS, ...RECORDED_FIELDS];
@@ -29,7 +29,7 @@ export function withPlainCells(row: Row, kind: Source["kind"], skipped?: Readonl
   const isTable = kind === "table";
   for (const key in row) {
     const cell = row[key];
-    const isGap = isTable ? isEmpty(cell) : cell === null;
+    const isGap = isTable ? isBlank(cell) : cell === null;
     if (skipped?.has(key)) put(plain, key, cell);
     else if (!isGap || key === "output") put(plain, key, isTable ? asText(cell) : cell);
     else if (key === "input") throw new RowProblem(EMPTY_INPUT);
@@ -41,7 +41,8 @@ export function withPlainCells(row: Row, kind: Source["kind"], skipped?: Readonl
 }
 
 /** A spreadsheet makes a number of whatever looks like one, so only a schema says that a cell is one. */
-const asText = (cell: unknown): unknown => (typeof cell === "number" ? String(cell) : cell);
+const asText = (cell: unknown): unknown =>
+  typeof cell === "number" || cell instanceof FormattedNumber ? String(cell) : cell;
 
 function checkedId(id: string): string {
   if (!/^\d[.,]\d+E\+(1[1-9]|[2-9]\d)$/.test(id)) return id;
@@ -52,7 +53,7 @@ function checkedId(id: string): string {
 
 function parseCell(field: string, text: string): unknown {
   try {
-    return parseJson(text);
+    return parseListOrObject(text) ?? parseJson(text);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     const example =
@@ -101,7 +102,7 @@ export function gathered(row: Row, kept?: ReadonlySet<string>): Row {
 
 function ownCopy(row: Row, field: string): Row {
   const value = row[field];
-  if (value == null || isEmpty(value)) return {};
+  if (value == null || isBlank(value)) return {};
   return { ...checkedObject(field, typeof value === "string" ? parseCell(field, value) : value) };
 }
 
@@ -124,7 +125,7 @@ export function toSample(row: unknown): Row {
     throw new RowProblem(
       `This row is ${preview(row, 40)}, not an object. Pass a map such as { map: (row) => ({ input: row }) }.`,
     );
-  if (row.input === undefined) throw missingInput(Object.keys(row));
+  if (row.input === undefined) throw missingInput(row);
   const sample = hasOnlyFields(row) ? row : gathered(row);
   // Exports write null for a field that a row lacks. As an input, expected value or output, null is a value.
   for (const key in sample)
@@ -134,21 +135,8 @@ export function toSample(row: unknown): Row {
   return sample;
 }
 
-export function missingInput(columns: readonly string[]): MissingColumn {
-  const [input = "question", expected] = columns.filter((name) => !/^(id|#|column \d+)$/i.test(name));
-  const read = (name: string): string =>
-    /^[a-z_$][\w$]*$/i.test(name) ? `row.${name}` : `row[${JSON.stringify(name)}]`;
-  const fields = `input: ${read(input)}${expected ? `, expected: ${read(expected)}` : ""}`;
+export function missingInput(row: Row): MissingColumn {
   return new MissingColumn(
-    `There is no "input". The columns are ${listNames(columns)}. Rename one, or pass { map: (row) => ({ ${fields} }) }.`,
+    `There is no "input". The columns are ${listNames(Object.keys(row))}. Rename one, or pass ${suggestedMap(row)}.`,
   );
-}
-
-/** Turns the text of a `durationMs` cell into a number, by the reading given. */
-export function withDuration(sample: Row, duration: unknown): Row {
-  const cell = describeField(["durationMs"], sample.durationMs);
-  if (duration instanceof Doubt) throw new RowProblem(`${cell}, which ${duration.problem}`);
-  if (typeof duration !== "number") throw new RowProblem(`${cell}, and must be a number of milliseconds.`);
-  sample.durationMs = duration;
-  return sample;
 }

@@ -1,12 +1,12 @@
-import { RefusalError } from "../evaluation/errors.ts";
+import { type PlumblineErrorOptions, RefusalError } from "../evaluation/errors.ts";
 import { shownPath } from "./paths.ts";
 
 /** The most characters in one row. */
-export const LONGEST_ROW = 64 * 2 ** 20;
-export const DEEPEST_ROW = 200;
+export const MAX_ROW_LENGTH = 64 * 2 ** 20;
+export const MAX_ROW_DEPTH = 200;
 
 export const TOO_LONG = "This row is longer than 64 MB, the limit. Keep large content in files, and use file(path).";
-export const TOO_DEEP = `This row is nested more than ${DEEPEST_ROW} levels deep, the limit. Flatten it.`;
+export const TOO_DEEP = `This row is nested more than ${MAX_ROW_DEPTH} levels deep, the limit. Flatten it.`;
 
 /** A row's values, by column or key. */
 export type Row = Record<string, unknown>;
@@ -20,6 +20,10 @@ export interface Source {
   /** A table holds text, Parquet holds typed columns in which null is a gap, and a document holds any values. */
   readonly kind: "table" | "columns" | "document";
   readonly delimiter?: string | undefined;
+  /** The first row of a table looks like data, so there may be no header. */
+  readonly mayLackHeader?: boolean;
+  /** Adds what the file suggests to a message about a column that no row has. */
+  explainMissingColumn?(message: string): string;
   /** Reads from the start each time. */
   batches(): AsyncIterable<readonly SourceRow[]> | Iterable<readonly SourceRow[]>;
 }
@@ -28,6 +32,19 @@ export interface SourceOptions {
   /** Column names to look for. They tell the header from a title, and the data's sheet from the others. */
   readonly names?: readonly string[] | undefined;
   readonly sheet?: string | undefined;
+  /** The names of the columns of a table that has no header. */
+  readonly columns?: readonly string[] | undefined;
+  /** The encoding of a text file that has no byte-order mark. Default: UTF-8. */
+  readonly encoding?: string | undefined;
+}
+
+/** From a file's row to a sample, or to a promise of one. Throws a `RowProblem`. */
+export type Convert = (row: unknown) => unknown;
+
+export interface Converter {
+  readonly convert: Convert;
+  /** Asked after the last row: a fault that only the whole file shows. */
+  fileProblem?(): string | undefined;
 }
 
 /** One row can't be used. The rows after it still can. */
@@ -36,8 +53,15 @@ export class RowProblem extends Error {}
 /** A row lacks a column. When all rows do, the fault is the file's and is said once. */
 export class MissingColumn extends RowProblem {}
 
-export function refusal(path: string, line: number | undefined, message: string, cause?: unknown): RefusalError {
-  return new RefusalError(`${shownPath(path)}${line ? `:${line}` : ""}: ${message}`, cause ? { cause } : {});
+/** Refuses a file. The code is "bad-file" unless given, and the data has the path and the line. */
+export function refusal(
+  path: string,
+  line: number | undefined,
+  message: string,
+  options?: PlumblineErrorOptions,
+): RefusalError {
+  const place = `${shownPath(path)}${line ? `:${line}` : ""}`;
+  return new RefusalError(`${place}: ${message}`, { code: "bad-file", data: { path, line }, ...options });
 }
 
 const BATCH_SIZE = 1000;

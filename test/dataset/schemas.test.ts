@@ -348,3 +348,35 @@ describe("a branch that takes anything keeps its text, whatever another branch c
     expect(samples.map(({ input }) => input.expected)).toEqual([new Date("2026-01-02"), "2026-01-02"]);
   });
 });
+
+test("a schema's own code sees the file's rows, and no made-up ones", async () => {
+  const seen: unknown[] = [];
+  const schema = z.object({ input: z.string(), expected: z.coerce.number(), tags: z.array(z.string()).optional() });
+  const { validate } = schema["~standard"];
+  const watched = {
+    ...schema,
+    _zod: schema._zod,
+    "~standard": { vendor: "zod", validate: (row) => seen.push(row) && validate(row) },
+  };
+  await load("a.csv", "input,expected,tags\na,1,\nb,2,[]\n", { schema: watched });
+  expect(seen).toEqual([
+    { input: "a", expected: 1 },
+    { input: "b", expected: 2, tags: [] },
+  ]);
+});
+
+test("a schema that doesn't describe itself gets other types for the cells that it rejects", async () => {
+  const { validate } = z.object({ input: z.string(), expected: z.number(), ok: z.boolean() })["~standard"];
+  const schema = { "~standard": { version: 1, vendor: "other", validate } };
+  expect(await load("a.csv", "input,expected,ok\n007,1.5,yes\n", { schema })).toEqual([
+    { input: "007", expected: 1.5, metadata: { ok: true } },
+  ]);
+});
+
+test("a schema may refer to itself", async () => {
+  const tree = z.lazy(() => z.object({ on: z.date(), parts: z.array(tree) }));
+  const input = (on) => ({ on, parts: [{ on, parts: [] }] });
+  expect(
+    await load("a.json", JSON.stringify([{ input: input("2026-01-02") }]), { schema: z.object({ input: tree }) }),
+  ).toEqual([{ input: input(new Date("2026-01-02")) }]);
+});

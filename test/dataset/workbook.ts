@@ -15,8 +15,11 @@ function cellXml(value, reference) {
   return cell("", `<v>${value}</v>`);
 }
 
-/** The bytes of an XLSX file, from rows of cells by sheet name. `after` is XML to follow the sheets or the cells. */
-export function workbook(sheets, after = { sheets: "", cells: "" }) {
+/**
+ * The bytes of an XLSX file, from rows of cells by sheet name. `after` is XML to follow the sheets or the cells.
+ * `formats` are the number formats of the styles from 4 up.
+ */
+export function workbook(sheets, after = { sheets: "", cells: "" }, formats: string[] = []) {
   const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
   const relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const names = Object.keys(sheets);
@@ -25,7 +28,7 @@ export function workbook(sheets, after = { sheets: "", cells: "" }) {
   const parts = {
     "xl/workbook.xml": `<workbook ${main} xmlns:r="${relations}"><sheets>${names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`).join("")}</sheets>${after.sheets}</workbook>`,
     "xl/_rels/workbook.xml.rels": `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">${names.map((_, at) => `<Relationship Id="r${at}" Type="${relations}/worksheet" Target="worksheets/sheet${at}.xml"/>`).join("")}<Relationship Id="styles" Type="${relations}/styles" Target="styles.xml"/></Relationships>`,
-    "xl/styles.xml": `<styleSheet ${main}><numFmts><numFmt numFmtId="164" formatCode="[mm]:ss.00"/></numFmts><cellStyleXfs><xf numFmtId="0"/></cellStyleXfs><cellXfs count="4"><xf numFmtId="0"/><xf numFmtId="22"/><xf numFmtId="46"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
+    "xl/styles.xml": `<styleSheet ${main}><numFmts><numFmt numFmtId="164" formatCode="[mm]:ss.00"/>${formats.map((code, at) => `<numFmt numFmtId="${170 + at}" formatCode="${code.replace(/["<]/g, (sign) => `&#${sign.charCodeAt(0)};`)}"/>`).join("")}</numFmts><cellStyleXfs><xf numFmtId="0"/></cellStyleXfs><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/><xf numFmtId="46"/><xf numFmtId="164"/>${formats.map((_, at) => `<xf numFmtId="${170 + at}"/>`).join("")}</cellXfs></styleSheet>`,
   };
   for (const [at, name] of names.entries())
     parts[`xl/worksheets/sheet${at}.xml`] =

@@ -1,10 +1,11 @@
 import { extname } from "node:path";
 import { type Options, Parser } from "csv-parse";
-import { LONGEST_ROW, refusal, type SourceOptions, TOO_LONG } from "../source.ts";
+import { MAX_ROW_LENGTH, refusal, type SourceOptions, TOO_LONG } from "../source.ts";
+import { QUOTING, QuoteChecker } from "./csv-quotes.ts";
 import { filledCells, findHeader, type Grid, type GridRow, HEAD_ROWS, usualLength } from "./grid.ts";
 import { countLineBreaks, readHead, readText } from "./read-text.ts";
 
-const QUOTING = 'Put quotes around the whole cell, and double each quote inside it: "say ""hi""".';
+const SEPARATOR_LINE = /^"?sep=(.)"?[\r\n]/i;
 
 interface Dialect {
   readonly delimiter: string;
@@ -15,42 +16,49 @@ interface Dialect {
 }
 
 /** Separated values, whichever the separator. */
-export async function openCsv(path: string, { names }: SourceOptions): Promise<Grid> {
-  const text = await readHead(path, 1 << 18);
-  const declared = /^"?sep=(.)"?[\r\n]/i.exec(text)?.[1];
+export async function openCsv(path: string, options: SourceOptions): Promise<Grid> {
+  const text = await readHead(path, options.encoding, 1 << 18);
+  const declared = SEPARATOR_LINE.exec(text)?.[1];
   const usual = extname(path).toLowerCase() === ".csv" ? [",", ";", "\t", "|"] : ["\t", ",", ";", "|"];
-  const guesses = (declared ? [declared] : usual).map((delimiter) => tryDelimiter(text, delimiter, names));
+  const guesses = (declared ? [declared] : usual).map((delimiter) => tryDelimiter(text, delimiter, options));
   const { dialect } = guesses.reduce((best, guess) => (guess.score > best.score ? guess : best));
-  return { head: headRows(text, dialect), delimiter: dialect.delimiter, batches: () => readRows(path, dialect) };
+  const { rows: head, hasMultilineCells } = parseHead(text, dialect);
+  const batches = () => {
+    const parser = new RowParser(dialect);
+    parser.quotes.hasMultilineCells = hasMultilineCells;
+    return readRows(path, parser, options.encoding);
+  };
+  return { head, delimiter: dialect.delimiter, batches };
 }
 
 /** The right separator finds the names looked for, and splits the rows as it splits the header. */
 function tryDelimiter(
   text: string,
   delimiter: string,
-  names: SourceOptions["names"],
+  { names, columns }: SourceOptions,
 ): { dialect: Dialect; score: number } {
-  const rows = headRows(text, { delimiter, spaced: false, width: 1 }).filter((row) => filledCells(row) > 0);
-  const header = findHeader(rows, names);
-  const cells = header?.row.cells ?? [""];
-  const width = cells.length;
-  const spaced = width > 1 && delimiter !== "\t" && cells.slice(1).every((cell) => String(cell).startsWith(" "));
-  const fitting = width > 1 ? rows.filter((row) => row.cells.length === width).length / rows.length : 0;
+  const rows = parseHead(text, { delimiter, spaced: false, width: 1 }).rows.filter((row) => filledCells(row) > 0);
+  const header = columns ? undefined : findHeader(rows, names);
+  const width = (columns ?? header?.row.cells)?.length ?? 1;
+  const isSpaced = ({ cells }: GridRow): boolean => cells.slice(1).every((cell) => String(cell).startsWith(" "));
+  const spaced = width > 1 && delimiter !== "\t" && (header ? [header.row] : rows).every(isSpaced);
+  const fitting = rows.filter((row) => row.cells.length === width).length / Math.max(rows.length, 1);
   const skipped = header ? rows.indexOf(header.row) : 0;
-  const score = (header?.matches ?? 0) * 100 + (width > 1 ? 1 + fitting : 0) - skipped / 100 + Math.min(width, 9) / 1e4;
+  const splits = width > 1 || columns ? 1 + fitting : 0;
+  const score = (header?.matches ?? 0) * 100 + splits - skipped / 100 + Math.min(width, 9) / 1e4;
   return { dialect: { delimiter, spaced, width: usualLength(rows) }, score };
 }
 
-function headRows(text: string, dialect: Dialect): GridRow[] {
+function parseHead(text: string, dialect: Dialect): { rows: GridRow[]; hasMultilineCells: boolean } {
   const parser = new RowParser(dialect, { to: HEAD_ROWS });
-  return [...parser.parse(text), ...parser.parse()];
+  const rows = [...parser.parse(text), ...parser.parse()];
+  return { rows, hasMultilineCells: parser.quotes.hasMultilineCells };
 }
 
-async function* readRows(path: string, dialect: Dialect): AsyncGenerator<GridRow[]> {
-  const parser = new RowParser(dialect);
-  for await (const text of readText(path)) {
+async function* readRows(path: string, parser: RowParser, encoding?: string): AsyncGenerator<GridRow[]> {
+  for await (const text of readText(path, encoding)) {
     yield parser.parse(text);
-    if (parser.pendingLength > LONGEST_ROW) throw refusal(path, parser.line, `${TOO_LONG} Or is a quote left open?`);
+    if (parser.pendingLength > MAX_ROW_LENGTH) throw refusal(path, parser.line, `${TOO_LONG} Or is a quote left open?`);
   }
   yield parser.parse();
   if (parser.errored)
@@ -65,63 +73,53 @@ async function* readRows(path: string, dialect: Dialect): AsyncGenerator<GridRow
 class RowParser extends Parser {
   /** Where the next row starts. The library's own count takes CR LF inside quotes for two lines. */
   line = 0;
+  /** How much text has come since the last piece that completed a row. */
+  pendingLength = 0;
+  readonly quotes: QuoteChecker;
+  readonly #spaced: boolean;
   #rows: GridRow[] = [];
-  /** The text from the start of the unfinished row, or from a little before. */
-  #source = "";
-  #searchedTo = 0;
 
   constructor({ delimiter, spaced, width }: Dialect, options?: Options) {
     super({
       delimiter,
       ltrim: spaced,
+      raw: true,
       relax_quotes: true,
       relax_column_count: true,
       record_delimiter: ["\r\n", "\n", "\r"],
       ...options,
     });
+    this.quotes = new QuoteChecker(delimiter, width);
+    this.#spaced = spaced;
     this.on("error", () => {});
     // The library builds an error for each row unlike its first, so a line 0 of the right width goes before any title.
     this.write(`${delimiter.repeat(width - 1)}\n`);
   }
 
-  get pendingLength(): number {
-    return this.#source.length;
-  }
-
   /** The rows that `text` completes. No text means the end. */
   parse(text?: string): GridRow[] {
-    this.#source += text ?? "";
     if (text === undefined) this._flush((error) => error && this.destroy(error));
     else if (text !== "") this.write(text);
     const rows = this.#rows;
     this.#rows = [];
-    this.#searchedTo = 0;
-    if (text && rows.length > 0) this.#source = this.#source.slice(-text.length - 16);
+    this.pendingLength = (rows.length > 0 ? 0 : this.pendingLength) + (text?.length ?? 0);
     return rows;
   }
 
-  #wasQuoted(cell: string): boolean {
-    const at = this.#source.indexOf(`"${cell.replaceAll('"', '""')}"`, this.#searchedTo);
-    this.#searchedTo = Math.max(at, this.#searchedTo);
-    return at >= 0;
+  override push(parsed: { record: string[]; raw: string } | null): boolean {
+    if (parsed === null) return true;
+    const { record, raw } = parsed;
+    const position = this.line;
+    this.line += record.reduce((lines, cell) => lines + countLineBreaks(cell), 1);
+    if (position === 0 || (position === 1 && SEPARATOR_LINE.test(raw))) return true;
+    const isPlain = this.line === position + 1 && !record.some((cell) => cell.includes('"'));
+    this.#rows.push(isPlain ? { position, cells: record } : this.#withQuotesChecked(raw, position));
+    return true;
   }
 
-  override push(cells: string[] | null): boolean {
-    if (cells === null) return true;
-    const position = this.line++;
-    let problem: string | undefined;
-    for (const cell of cells) {
-      const breaks = countLineBreaks(cell);
-      this.line += breaks;
-      // A stray quote at the start of a cell would swallow every row up to the next quote.
-      const isSuspect = cell.startsWith('"') && (breaks > 0 || cell.includes('\\"'));
-      if (!isSuspect || this.#wasQuoted(cell)) continue;
-      problem =
-        breaks > 0
-          ? `A quote opens in this row and runs on to line ${this.line - 1}. ${QUOTING}`
-          : `A backslash doesn't escape a quote in CSV. ${QUOTING}`;
-    }
-    if (position > 0) this.#rows.push(problem ? { position, cells, problem } : { position, cells });
-    return true;
+  #withQuotesChecked(raw: string, position: number): GridRow {
+    const { cells, problem } = this.quotes.read(raw, position);
+    const texts = cells.map(({ text, isQuoted }) => (this.#spaced && !isQuoted ? text.trimStart() : text));
+    return { position, cells: texts, ...(problem && { problem }) };
   }
 }

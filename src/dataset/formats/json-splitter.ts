@@ -1,4 +1,4 @@
-import { LONGEST_ROW, refusal, TOO_LONG } from "../source.ts";
+import { MAX_ROW_LENGTH, refusal, TOO_LONG } from "../source.ts";
 
 export interface Piece {
   readonly line: number;
@@ -45,7 +45,7 @@ export class JsonSplitter {
       const row = this.#row;
       const end = this.#endOfRow(text, at);
       row.text += text.slice(at, end);
-      if (row.text.length > LONGEST_ROW) throw refusal(this.#path, row.line, TOO_LONG);
+      if (row.text.length > MAX_ROW_LENGTH) throw refusal(this.#path, row.line, TOO_LONG);
       if (end === undefined) return;
       this.#row = undefined;
       at = end;

@@ -1,9 +1,9 @@
+import { parse as parseWithPositions } from "@humanwhocodes/momoa";
 import stripJsonComments from "strip-json-comments";
 import { isPlainObject } from "../../values/json.ts";
-import { clip } from "../../values/text.ts";
 import {
   inBatches,
-  LONGEST_ROW,
+  MAX_ROW_LENGTH,
   RowProblem,
   refusal,
   type Source,
@@ -12,39 +12,43 @@ import {
   TOO_LONG,
 } from "../source.ts";
 import { holdsRow, JsonSplitter, type Piece } from "./json-splitter.ts";
-import { parseJson } from "./parse-json.ts";
+import { parseJson, RepeatedKey, wrappedListKey } from "./parse-json.ts";
 import { countLineBreaks, LINE_BREAK, readHead, readText } from "./read-text.ts";
-import { wrappedListKey } from "./wrapped-list.ts";
 
 /** A list, a run of objects, or one object that wraps a list. */
-export async function openJson(path: string, { names }: SourceOptions): Promise<Source> {
-  await readHead(path, 1);
-  return { kind: "document", batches: () => splitRows(path, names) };
+export async function openJson(path: string, options: SourceOptions): Promise<Source> {
+  await readHead(path, options.encoding, 1);
+  return { kind: "document", batches: () => splitRows(path, options) };
 }
 
 /** One value a line, unless the file turns out to be a list or indented objects. */
 export async function openJsonLines(path: string, options: SourceOptions): Promise<Source> {
-  return (await spansLines(path)) ? openJson(path, options) : { kind: "document", batches: () => lineRows(path) };
+  return (await spansLines(path, options.encoding))
+    ? openJson(path, options)
+    : { kind: "document", batches: () => lineRows(path, options) };
 }
 
-export async function spansLines(path: string): Promise<boolean> {
-  const head = (await readHead(path)).trimStart();
+export async function spansLines(path: string, encoding?: string): Promise<boolean> {
+  const head = (await readHead(path, encoding)).trimStart();
   return head.startsWith("[") ? !/\][ \t]*[\r\n]+\[/.test(head) : /^\{[ \t]*[\r\n]/.test(head);
 }
 
-async function* lineRows(path: string): AsyncGenerator<SourceRow[]> {
-  for await (const lines of readLines(path))
+async function* lineRows(path: string, { encoding }: SourceOptions): AsyncGenerator<SourceRow[]> {
+  for await (const lines of readLines(path, encoding))
     yield lines.map((piece) => toRow(piece, piece.isUnfinished ? " The file may be cut off." : ""));
 }
 
 /** The lines that hold a row, unparsed. */
-export async function* readLines(path: string): AsyncGenerator<(Piece & { readonly isUnfinished?: true })[]> {
+export async function* readLines(
+  path: string,
+  encoding?: string,
+): AsyncGenerator<(Piece & { readonly isUnfinished?: true })[]> {
   let line = 0;
   let unfinished = "";
-  for await (const text of readText(path)) {
+  for await (const text of readText(path, encoding)) {
     const lines = text.split(text.includes("\r") ? LINE_BREAK : "\n");
     lines[0] = unfinished + lines[0];
-    if (lines[0].length > LONGEST_ROW) throw refusal(path, line + 1, TOO_LONG);
+    if (lines[0].length > MAX_ROW_LENGTH) throw refusal(path, line + 1, TOO_LONG);
     unfinished = lines.pop() as string;
     const rows: Piece[] = [];
     for (const text of lines) {
@@ -56,11 +60,11 @@ export async function* readLines(path: string): AsyncGenerator<(Piece & { readon
   if (holdsRow(unfinished)) yield [{ line: line + 1, text: unfinished, isUnfinished: true }];
 }
 
-async function* splitRows(path: string, names: SourceOptions["names"]): AsyncGenerator<SourceRow[]> {
+async function* splitRows(path: string, { names, encoding }: SourceOptions): AsyncGenerator<SourceRow[]> {
   const splitter = new JsonSplitter(path);
   let pieces: Piece[] = [];
   let mayWrap = true;
-  for await (const text of readText(path)) {
+  for await (const text of readText(path, encoding)) {
     pieces.push(...splitter.push(text));
     mayWrap &&= pieces.length === 0 || (pieces.length === 1 && !splitter.inList);
     if (mayWrap) continue;
@@ -103,28 +107,42 @@ function toRow({ line, text }: Piece, advice = ""): SourceRow {
   try {
     return { position: line, value: parseAsTyped(text) };
   } catch (error) {
-    const { message } = error as Error;
-    if (error instanceof RowProblem) return { position: line, problem: message };
-    const offset = Number(/at position (\d+)/.exec(message)?.[1] ?? 0);
-    const reason = message.replace(/( in JSON)? at position.*| is not valid JSON$/s, "").replace(/\s+/g, " ");
-    const near = offset > 0 ? `, after ${JSON.stringify(text.slice(Math.max(0, offset - 30), offset).trim())}` : "";
-    return {
-      position: line + countLineBreaks(text.slice(0, offset)),
-      problem: `This isn't valid JSON: ${clip(reason, 120)}${near}.${adviceOn(text) || advice}`,
-    };
+    const lineAt = (offset: number): number => line + countLineBreaks(text.slice(0, offset));
+    if (error instanceof RowProblem)
+      return { position: error instanceof RepeatedKey ? lineAt(error.offset) : line, problem: error.message };
+    const offset = faultOffset(withoutComments(text));
+    const quoted = (part: string): string => JSON.stringify(part.replace(/\s+/g, " ").trim());
+    const at = offset < text.trimEnd().length ? ` at ${quoted(text.slice(offset, offset + 20))}` : "";
+    const after = offset > 0 ? ` after ${quoted(text.slice(Math.max(0, offset - 30), offset))}` : "";
+    const problem = `This isn't valid JSON${at}${at && after && ","}${after}.${adviceOn(text) || advice}`;
+    return { position: lineAt(offset), problem };
   }
 }
 
-/** People leave comments in JSON, and a comma after the last item. Blanking those moves no fault's position. */
 function parseAsTyped(text: string): unknown {
   try {
     return parseJson(text);
   } catch {
-    return parseJson(stripJsonComments(text, { trailingCommas: true }).trimEnd().replace(/,$/, ""));
+    return parseJson(withoutComments(text));
   }
 }
 
+/** People leave comments in JSON, and a comma after the last item. Blanking those moves no fault's position. */
+const withoutComments = (text: string): string =>
+  stripJsonComments(text, { trailingCommas: true }).trimEnd().replace(/,$/, "");
+
+/** Where invalid JSON first goes wrong. `JSON.parse` tells that only in its message. */
+function faultOffset(json: string): number {
+  try {
+    parseWithPositions(json);
+  } catch (error) {
+    return (error as { offset?: number }).offset ?? 0;
+  }
+  return 0;
+}
+
 function adviceOn(text: string): string {
+  if (/^\s*[[{\s]*'/.test(text)) return " JSON needs double quotes. In Python, write it with json.dumps.";
   if (/^\s*(\/\*|#)/.test(text)) return " Start each line of a comment with //.";
   if (/:\s*-?(NaN|Infinity)\s*[,}]/.test(text)) return " JSON has no NaN or Infinity: write null.";
   return "";

@@ -1,64 +1,65 @@
-import { isAscii } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
+import { RefusalError } from "../../evaluation/errors.ts";
 import { refusal } from "../source.ts";
 
 const CHUNK_SIZE = 1 << 16;
 
+const NOT_UNICODE =
+  "The text isn't valid UTF-8, so the file is in another encoding, or damaged. Save it again as UTF-8 " +
+  '(in Excel, "CSV UTF-8"), or name its encoding: { encoding: "windows-1252" } for Western European text, ' +
+  '"gbk" for Chinese, "shift_jis" for Japanese, "windows-1251" for Cyrillic.';
+
 /**
- * The text of a file in UTF-8, UTF-16 or Windows-1252, piece by piece. A CR LF pair is never split.
- *
- * The library decodes, but has to be told the encoding, and Excel's plain "CSV" is Windows-1252 with nothing to say
- * so. A detecting library guesses among dozens: chardet takes a short file with "crème" in it for Japanese, and one
- * with "naïve" for Central European. So the choice is made here, at the first byte that isn't ASCII.
+ * The text of a file, piece by piece. A CR LF pair is never split. A byte-order mark settles the encoding; otherwise
+ * it is `encoding`. It is never guessed, since no detector tells short files in different encodings apart.
  */
-export async function* readText(path: string): AsyncGenerator<string> {
+export async function* readText(path: string, encoding = "utf-8"): AsyncGenerator<string> {
+  if (!normalizeEncoding(encoding))
+    throw new RefusalError(
+      `There is no encoding "${encoding}". Use a name that TextDecoder knows, such as "windows-1252" or "gbk".`,
+      { code: "bad-option", data: { encoding } },
+    );
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let held = "";
   try {
     for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_SIZE }) as AsyncIterable<Buffer>) {
-      if (!decoder && !isAscii(bytes)) decoder = new TextDecoder(encodingOf(bytes), { fatal: true });
-      const text = held + (decoder?.decode(bytes, { stream: true }) ?? bytes.toString("latin1"));
+      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal: true });
+      const text = held + decoder.decode(bytes, { stream: true });
       held = text.endsWith("\r") ? "\r" : "";
       yield held ? text.slice(0, -1) : text;
     }
     yield held + (decoder?.decode() ?? "");
-  } catch (error) {
+  } catch (cause) {
     // By name, since under Jest the errors that Node makes belong to another realm.
-    if ((error as Error).name !== "TypeError") throw error;
-    const line = decoder?.encoding === "utf-8" ? await firstDamagedLine(path) : undefined;
-    const message = `The text isn't valid ${decoder?.encoding}: the file is cut off or mixes encodings. Save it again as UTF-8.`;
-    throw refusal(path, line, message, error);
+    if ((cause as Error).name !== "TypeError") throw cause;
+    const details = { code: "bad-encoding", cause };
+    if (decoder?.encoding === "utf-8") throw refusal(path, await firstInvalidLine(path), NOT_UNICODE, details);
+    const message = `The text isn't valid ${decoder?.encoding}, so the file is in another encoding, or damaged. Save it again as UTF-8, or correct the "encoding" option.`;
+    throw refusal(path, undefined, message, details);
   }
 }
 
 /** At least `length` characters from the start, if the file has that many. */
-export async function readHead(path: string, length = CHUNK_SIZE): Promise<string> {
+export async function readHead(path: string, encoding?: string, length = CHUNK_SIZE): Promise<string> {
   const pieces: string[] = [];
   let read = 0;
-  for await (const text of readText(path)) {
+  for await (const text of readText(path, encoding)) {
     pieces.push(text);
     read += text.length;
     if (read >= length) break;
   }
-  // Text that is built with += is slower for a parser to walk.
   const head = pieces.join("");
-  if (head.slice(0, 8).includes("\0"))
-    throw refusal(path, 1, "This isn't text in a known encoding. Check its extension, or save it again as UTF-8.");
-  return head;
+  if (!head.slice(0, 8).includes("\0")) return head;
+  const message =
+    'This isn\'t UTF-8 text. Check its extension, and save it again as UTF-8 or name its encoding: { encoding: "utf-16le" }.';
+  throw refusal(path, 1, message, { code: "bad-encoding" });
 }
 
-/** By a majority, so that one damaged byte in UTF-8 is refused rather than garbling every accent. */
-function encodingOf(bytes: Buffer): string {
-  const letters = new TextDecoder().decode(bytes, { stream: bytes.length === CHUNK_SIZE }).replace(/[\0-\x7f]+/g, "");
-  const isUtf8 = letters.replaceAll("\ufffd", "").length * 2 >= letters.length;
-  return getBOMEncoding(bytes) ?? (isUtf8 ? "utf-8" : "windows-1252");
-}
-
-async function firstDamagedLine(path: string): Promise<number | undefined> {
-  const [sound] = (await readFile(path, "utf8").catch(() => "")).split("\ufffd", 1);
-  return sound ? countLineBreaks(sound) + 1 : undefined;
+async function firstInvalidLine(path: string): Promise<number | undefined> {
+  const [valid] = (await readFile(path, "utf8").catch(() => "")).split("\ufffd", 1);
+  return valid ? countLineBreaks(valid) + 1 : undefined;
 }
 
 export const LINE_BREAK = /\r\n?|\n/g;

@@ -7,19 +7,17 @@ import { mapEntries } from "../../values/json.ts";
 import { refusal } from "../source.ts";
 
 /** A workbook's XML files, by path. */
-type Parts = Record<string, Buffer>;
+export type Parts = Record<string, Buffer>;
 
-const LARGEST_PART = 500 * 2 ** 20;
+const MAX_PART_BYTES = 500 * 2 ** 20;
 const TOO_LARGE = "A sheet unpacks to more than 500 MB, the limit. Save it as CSV, which is streamed.";
 const FORMULA = /<c ([^<>]*)><f[^<>]*>([^<]*)<\/f>(?:<v ?\/>|<v>(0?)<\/v>)?<\/c>/g;
-const BUILT_IN_ELAPSED = "46";
-const HOUR_MS = 3_600_000;
 const MERGED_RANGE = /mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"/g;
 
 export function unpack(path: string, workbook: Buffer): Parts {
   const parts = unzipSync(workbook, {
     filter({ name, originalSize }) {
-      if (originalSize > LARGEST_PART) throw refusal(path, undefined, TOO_LARGE);
+      if (originalSize > MAX_PART_BYTES) throw refusal(path, undefined, TOO_LARGE);
       return /\.(xml|rels)$/.test(name);
     },
   });
@@ -46,37 +44,6 @@ export function withErrorsAsText(parts: Parts): Parts | undefined {
     mended = { ...mended, [name]: Buffer.from(xml) };
   }
   return mended;
-}
-
-/** The library reads elapsed time, such as 36:00:00, as a date in 1899. Gives the sheets that hold any, as text. */
-export function withDurationsAsText(parts: Parts): Parts | undefined {
-  const styles = elapsedStyles(String(parts["xl/styles.xml"] ?? ""));
-  if (styles.length === 0) return undefined;
-  const cell = new RegExp(
-    `<c ([^<>]*\\bs="(?:${styles.join("|")})"[^<>/]*)>(?:<f[^<>]*>(?:[^<]*</f>)?)?<v>([^<]+)</v>`,
-    "g",
-  );
-  const asText = (whole: string, attributes: string, days: string): string =>
-    /\bt="(?!n")/.test(attributes)
-      ? whole
-      : `<c ${attributes.replace('t="n"', "")} t="str"><v>${durationText(Number(days))}</v>`;
-  const sheets = Object.entries(parts).filter(([name]) => name.includes("worksheets/"));
-  return Object.fromEntries(sheets.map(([name, xml]) => [name, Buffer.from(String(xml).replace(cell, asText))]));
-}
-
-/** The places of the cell styles whose format counts hours, minutes or seconds without end, as [h]:mm does. */
-function elapsedStyles(styles: string): number[] {
-  const formatOf = (tag: string): string | undefined => /numFmtId="(\d+)"/.exec(tag)?.[1];
-  const custom = styles.match(/<numFmt [^<]*\[(?:h+|m+|s+)\][^<]*/gi) ?? [];
-  const formats = new Set([BUILT_IN_ELAPSED, ...custom.map(formatOf)]);
-  const cellStyles = styles.split(/<\/?cellXfs\b/)[1]?.match(/<xf\b[^<]*/g) ?? [];
-  return cellStyles.flatMap((tag, index) => (formats.has(formatOf(tag)) ? [index] : []));
-}
-
-function durationText(days: number): string {
-  const ms = Math.round(Math.abs(days) * 24 * HOUR_MS);
-  const hours = String(Math.floor(ms / HOUR_MS)).padStart(2, "0");
-  return `${days < 0 ? "-" : ""}${hours}${new Date(ms % HOUR_MS).toISOString().slice(13, -1).replace(".000", "")}`;
 }
 
 /** Each sheet's XML, in the order of the tabs. */

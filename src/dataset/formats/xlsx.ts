@@ -6,15 +6,16 @@ import { suggest } from "../../values/text.ts";
 import { listNames } from "../names.ts";
 import { dateText } from "../schema/parse-date.ts";
 import { inBatches, refusal, type SourceOptions } from "../source.ts";
-import { type Cell, findHeader, type Grid, type GridRow, HEAD_ROWS } from "./grid.ts";
-import { fillMergedCells, sheetsInOrder, unpack, withDurationsAsText, withErrorsAsText } from "./xlsx-parts.ts";
+import { type Cell, FormattedNumber, findHeader, type Grid, type GridRow, HEAD_ROWS } from "./grid.ts";
+import { type Formats, formatsOf, formattedCell, withFormatsMarked } from "./xlsx-formats.ts";
+import { fillMergedCells, sheetsInOrder, unpack, withErrorsAsText } from "./xlsx-parts.ts";
 
 /** One sheet of a workbook: the one named, the only one with data, or the one with the columns looked for. */
-export async function openXlsx(path: string, { names, sheet }: SourceOptions): Promise<Grid> {
-  const sheets = (await readSheets(path)).map(({ sheet: name, data, xml }) => {
+export async function openXlsx(path: string, { names, sheet, columns }: SourceOptions): Promise<Grid> {
+  const sheets = (await readSheets(path)).map(({ sheet: name, data, xml, formats }) => {
     const toRow = (cells: readonly unknown[], index: number): GridRow => ({
       position: index + 1,
-      cells: cells.map(toCell),
+      cells: cells.map((cell) => toCell(cell, formats)),
     });
     const first = Math.max(
       0,
@@ -22,7 +23,7 @@ export async function openXlsx(path: string, { names, sheet }: SourceOptions): P
     );
     const head = data.slice(0, first + HEAD_ROWS).map(toRow);
     const header = findHeader(head, names);
-    if (header && xml) fillMergedCells(data, xml, header.row.position);
+    if (header && xml) fillMergedCells(data, xml, columns ? 0 : header.row.position);
     return { name, head, matches: header?.matches ?? -1, batches: () => inBatches(data, toRow) };
   });
   const most = Math.max(...sheets.map(({ matches }) => matches));
@@ -47,32 +48,43 @@ export async function openXlsx(path: string, { names, sheet }: SourceOptions): P
   return chosen[0];
 }
 
-async function readSheets(path: string): Promise<{ sheet: string; data: unknown[][]; xml: Buffer | undefined }[]> {
+interface Sheet {
+  readonly sheet: string;
+  readonly data: unknown[][];
+  readonly xml: Buffer | undefined;
+  readonly formats: Formats;
+}
+
+async function readSheets(path: string): Promise<Sheet[]> {
   const bytes = await readFile(path);
   try {
     const parts = unpack(path, bytes);
     const errors = withErrorsAsText(parts);
-    const durations = withDurationsAsText({ ...parts, ...errors });
-    const whole =
-      errors || durations ? Buffer.from(zipSync({ ...parts, ...errors, ...durations }, { level: 0 })) : bytes;
+    const formats = formatsOf(parts);
+    const marked = withFormatsMarked({ ...parts, ...errors }, formats);
+    const whole = errors || marked ? Buffer.from(zipSync({ ...parts, ...errors, ...marked }, { level: 0 })) : bytes;
     const sheets = await readWorkbook(whole, { trim: false, parseNumber });
     const xmls = sheetsInOrder(parts);
-    return sheets.map((sheet, index) => ({ ...sheet, xml: xmls[index] }));
+    return sheets.map((sheet, index) => ({ ...sheet, xml: xmls[index], formats }));
   } catch (error) {
     if (PlumblineError.is(error)) throw error;
     const message = `This can't be read as a workbook (${(error as Error).message}). If it is cut off, has a password or is of another format, save it again as .xlsx.`;
-    throw refusal(path, undefined, message, error);
+    throw refusal(path, undefined, message, { cause: error });
   }
 }
 
 /** A number too large to be exact keeps the digits that the file has. */
 function parseNumber(digits: string): Cell {
   const number = Number(digits);
-  return Math.abs(number) > Number.MAX_SAFE_INTEGER ? digits : number;
+  if (Math.abs(number) > Number.MAX_SAFE_INTEGER) return digits;
+  // A spreadsheet shows at most 15 digits, so its 0.30000000000000004 is 0.3.
+  const shown = Number.isInteger(number) ? number : Number(number.toPrecision(15));
+  return shown === number ? number : new FormattedNumber(number, String(shown));
 }
 
-function toCell(value: unknown): Cell {
-  if (typeof value === "string" || typeof value === "number") return value;
+function toCell(value: unknown, formats: Formats): Cell {
+  if (typeof value === "string") return formattedCell(value, formats);
+  if (typeof value === "number" || value instanceof FormattedNumber) return value;
   if (!(value instanceof Date)) return String(value ?? "");
   // A time is stored as a fraction of a day, which the library rounds down, and a time alone falls on day 0.
   const date = new Date(value.getTime() + (value.getUTCMilliseconds() % 10 === 9 ? 1 : 0));

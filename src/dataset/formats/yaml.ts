@@ -13,10 +13,10 @@ import {
   YAMLException,
 } from "js-yaml";
 import {
-  DEEPEST_ROW,
   exactInteger,
   inBatches,
-  LONGEST_ROW,
+  MAX_ROW_DEPTH,
+  MAX_ROW_LENGTH,
   refusal,
   type Source,
   type SourceOptions,
@@ -24,10 +24,10 @@ import {
   TOO_DEEP,
   TOO_LONG,
 } from "../source.ts";
+import { wrappedListKey } from "./parse-json.ts";
 import { readHead } from "./read-text.ts";
-import { wrappedListKey } from "./wrapped-list.ts";
 
-const LONGEST_FILE = 256 * 2 ** 20;
+const MAX_FILE_LENGTH = 256 * 2 ** 20;
 const IN_CODE_FENCE = /^(\s*)```\w*([\r\n].*[\r\n])```\s*$/s;
 
 /** Digits that a number wouldn't give back (007, 0x1F, +4915112345) stay text, and a long integer stays exact. */
@@ -50,9 +50,9 @@ const SCHEMA = CORE_SCHEMA.withTags(
 );
 
 /** A list, a document for each row, or one mapping that wraps a list. */
-export async function openYaml(path: string, { names }: SourceOptions): Promise<Source> {
-  const text = await readHead(path, LONGEST_FILE);
-  if (text.length >= LONGEST_FILE)
+export async function openYaml(path: string, { names, encoding }: SourceOptions): Promise<Source> {
+  const text = await readHead(path, encoding, MAX_FILE_LENGTH);
+  if (text.length >= MAX_FILE_LENGTH)
     throw refusal(path, undefined, "YAML is read whole, and its limit is 256 MB. Use JSON Lines, which is streamed.");
   const source = text.replace(IN_CODE_FENCE, "$1$2");
   const { events, documents } = parse(path, source);
@@ -64,7 +64,7 @@ export async function openYaml(path: string, { names }: SourceOptions): Promise<
   const hasAliases = source.includes("*") && events.some(({ type }) => type === EVENT_ID.ALIAS);
   const toRow = (value: unknown, index: number): SourceRow => {
     const position = lines[index] ?? 1;
-    const problem = hasAliases || source.length > LONGEST_ROW ? pastLimit(value) : undefined;
+    const problem = hasAliases || source.length > MAX_ROW_LENGTH ? pastLimit(value) : undefined;
     if (problem) throw refusal(path, position, problem);
     return { position, value };
   };
@@ -73,14 +73,13 @@ export async function openYaml(path: string, { names }: SourceOptions): Promise<
 
 function parse(path: string, source: string): { events: Event[]; documents: unknown[] } {
   try {
-    const events = parseEvents(source, { maxDepth: DEEPEST_ROW + 3 });
+    const events = parseEvents(source, { maxDepth: MAX_ROW_DEPTH + 3 });
     const limits = { maxAliases: -1, maxTotalMergeKeys: source.length * 10 };
     return { events, documents: constructFromEvents(events, { source, schema: SCHEMA, ...limits }) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const line = error.mark ? error.mark.line + 1 : undefined;
-    if (error.reason.includes("maxDepth")) throw refusal(path, line, TOO_DEEP, error);
-    throw refusal(path, line, `This isn't valid YAML: ${error.reason}. ${adviceOn(source)}`, error);
+    throw refusal(path, line, `This isn't valid YAML: ${error.reason}. ${adviceOn(source)}`, { cause: error });
   }
 }
 
@@ -134,9 +133,9 @@ function pastLimit(row: unknown): string | undefined {
   let size = 0;
   const check = (value: unknown, depth: number): string | undefined => {
     size += typeof value === "string" ? value.length + 8 : 8;
-    if (size > LONGEST_ROW) return TOO_LONG;
+    if (size > MAX_ROW_LENGTH) return TOO_LONG;
     if (typeof value !== "object" || value === null) return undefined;
-    if (depth > DEEPEST_ROW) return TOO_DEEP;
+    if (depth > MAX_ROW_DEPTH) return TOO_DEEP;
     for (const part of Object.values(value)) {
       const problem = check(part, depth + 1);
       if (problem) return problem;

@@ -23,8 +23,8 @@ interface Spelling<T> {
   readonly presume?: (text: string) => Side | undefined;
 }
 
-/** A text that can't be read without a guess. `value` serves only to ask whether the schema wants its type. */
-export class Doubt<T = unknown> {
+/** A text that can't be read without a guess. `value` is one of its readings, to validate the rest of the row with. */
+export class Ambiguity<T = unknown> {
   readonly value: T;
   readonly problem: string;
   /** Looks through the file for evidence. Absent once that has been done. */
@@ -59,7 +59,7 @@ class Convention<T> {
     this.#given = given < 0 ? undefined : (given as Side);
   }
 
-  read(text: string, column: string): T | Doubt<T> | undefined {
+  read(text: string, column: string): T | Ambiguity<T> | undefined {
     const { option, choices, parse, show, presume } = this.#spelling;
     const either = parse(text);
     const [first, second] = either;
@@ -69,7 +69,8 @@ class Convention<T> {
     if (typeof settled === "number") {
       const why = this.#given === undefined ? "as other cells are written" : "as the option says";
       return (
-        either[settled] ?? new Doubt(any, `doesn't fit { ${option}: "${choices[settled]}" }, ${why}. Write all alike.`)
+        either[settled] ??
+        new Ambiguity(any, `doesn't fit { ${option}: "${choices[settled]}" }, ${why}. Write all alike.`)
       );
     }
     if (first === undefined || second === undefined) return any;
@@ -77,7 +78,7 @@ class Convention<T> {
     const presumed = surveyed && settled === undefined ? presume?.(text) : undefined;
     if (presumed !== undefined) return either[presumed];
     const problem = `is ambiguous. Pass { ${option}: "${choices[0]}" } to loadSamples for ${show(first)}, or { ${option}: "${choices[1]}" } for ${show(second)}.`;
-    return new Doubt(any, problem, surveyed ? undefined : () => this.#settle(column));
+    return new Ambiguity(any, problem, surveyed ? undefined : () => this.#settle(column));
   }
 
   async #settle(column: string): Promise<void> {

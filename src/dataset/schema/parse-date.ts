@@ -8,11 +8,11 @@ const YEAR_LAST = /^(\d\d?)[-/.]\s?(\d\d?)(?:[-/.]\s?(\d{4})|[/.](\d\d))$/;
 const DAY_THEN_NAME = /^(?<day>\d\d?)(?:st|nd|rd|th|\.)?[\s-](?<name>[a-z]{3,9})[.,]?[\s-](?<year>\d{4}|\d\d)$/i;
 const NAME_THEN_DAY = /^(?<name>[a-z]{3,9})\.?\s(?<day>\d\d?)(?:st|nd|rd|th)?,?\s(?<year>\d{4})$/i;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+/i;
-const LONGEST_DATE = 80;
+const MAX_DATE_LENGTH = 80;
 
 /** A date's time in milliseconds, read day first and month first. With no zone it is UTC, on every machine. */
 export function parseDate(cell: string): Either<number> {
-  if (cell.length > LONGEST_DATE) return both(undefined);
+  if (cell.length > MAX_DATE_LENGTH) return both(undefined);
   const text = cell.trim();
   const time = text.includes(":") ? TIME.exec(text) : null;
   const day = time ? text.slice(0, time.index) : text;
@@ -61,4 +61,14 @@ function timeOfDay([
 /** ISO 8601, without the time when it is midnight. */
 export function dateText(date: Date): string {
   return date.toISOString().replace("T00:00:00.000Z", "");
+}
+
+const HOUR_MS = 3_600_000;
+
+/** A time of day, or an elapsed time of any length: "09:30:00", "36:00:00", "00:01:30.250". */
+export function clockText(milliseconds: number): string {
+  const ms = Math.round(Math.abs(milliseconds));
+  const hours = String(Math.floor(ms / HOUR_MS)).padStart(2, "0");
+  const rest = new Date(ms % HOUR_MS).toISOString().slice(13, -1).replace(".000", "");
+  return `${milliseconds < 0 ? "-" : ""}${hours}${rest}`;
 }

@@ -4,7 +4,7 @@ export type Either<T> = readonly [T | undefined, T | undefined];
 const WITH_POINT = /^(\d*|[1-9]\d{0,2}(?:(?:[,\s'’]\d{3})+|(?:,\d\d)+,\d{3}))(?:\.(\d*))?(?:e([-+]?\d+))?$/i;
 const WITH_COMMA = /^(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d+))?(?:e([-+]?\d+))?$/i;
 const SIGNED = /^(?:\((?<bracketed>.+)\)|(?<before>[-+]?)\s*(?<digits>[\d.,].*?)(?<after>-?))$/;
-const LONGEST_NUMBER = 400;
+const MAX_NUMBER_LENGTH = 400;
 
 /**
  * A number as spreadsheets show it, read with a decimal point and with a decimal comma. It comes back as JavaScript
@@ -12,7 +12,7 @@ const LONGEST_NUMBER = 400;
  */
 export function parseNumber(text: string): Either<string> {
   if (/^-?\d+$/.test(text)) return [text, text];
-  if (text.length > LONGEST_NUMBER || /[a-df-z]/i.test(text)) return [undefined, undefined];
+  if (text.length > MAX_NUMBER_LENGTH || /[a-df-z]/i.test(text)) return [undefined, undefined];
   if (/^-?\d+\.(\d\d?|\d{4,})$/.test(text)) return [text, undefined];
   if (/^-?[1-9]\d{0,2}\.(?!000)\d{3}$/.test(text)) return [text, text.replace(".", "")];
   const plain = text

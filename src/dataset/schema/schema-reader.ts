@@ -1,200 +1,202 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { copyData } from "../../values/copy.ts";
-import { isPlainObject, isPromiseLike } from "../../values/json.ts";
-import { listNames, looseName, put } from "../names.ts";
+import { isPlainObject } from "../../values/json.ts";
+import { member } from "../../values/path.ts";
+import { isBlank } from "../formats/grid.ts";
+import { listNames, put } from "../names.ts";
 import { MissingColumn, type Row, RowProblem, type Source } from "../source.ts";
 import { pathOf } from "../standard-schema.ts";
-import { Coercions } from "./coercions.ts";
-import { type Conventions, Doubt } from "./conventions.ts";
-import { FixedFields } from "./fixed-fields.ts";
-import { describeIssue, doubted, type Issue, isWrongType, type Path, setAt, valueAt } from "./issues.ts";
-import { NestedReadings } from "./nested-readings.ts";
-import type { Outline } from "./outline.ts";
-import { fromJson, isEmpty, NO_READING, type Reading, type Readings, readingsFor, readSettled } from "./readings.ts";
+import { Ambiguity, type Conventions } from "./conventions.ts";
+import { type Conversion, conversionTable, NO_MATCH, plainValue } from "./conversions.ts";
+import type { FieldType, FieldTypes, ObjectType } from "./field-types.ts";
+import { describeField, describeIssue, type Issue, type Path, valueAt } from "./issues.ts";
 
-type Result = StandardSchemaV1.Result<unknown>;
+const MAX_ISSUES = 3;
 
-/** A value that the schema rejected, and how far the search for another reading has got. */
-interface Attempt {
+/** A value in a row, and how it is being converted. */
+interface Field {
   readonly path: Path;
   readonly original: unknown;
-  readonly untried: Reading[];
-  /** The most telling complaint so far. */
-  issue: Issue;
-  reading?: Reading;
-  doubt?: Doubt | undefined;
+  readonly types: readonly FieldType[];
+  /** The conversions that the schema hasn't rejected. The first is in use. */
+  conversions: readonly Conversion[];
+  /** The fields of a list or an object, under the conversion in use. */
+  inner?: Map<PropertyKey, Field> | undefined;
+  /** What the schema first said against the type that it had asked for. */
+  issue?: Issue;
 }
 
-const MOST_ISSUES = 3;
-const MOST_BLIND_CELLS = 8;
+/** A value that can't be given to the schema in good faith, even though the schema may take it. */
+interface Objection {
+  readonly field: Field;
+  readonly ambiguity?: Ambiguity;
+}
 
 /**
- * Gives a schema the types that it asks for. A Standard Schema can only be asked to validate, so each value that it
- * rejects is offered again in its other readings. What worked for a column is tried first on the next row,
- * unless its type depends on the rest of the row.
+ * Converts a row's values to the types that a schema describes, and validates it. Where a value has several
+ * conversions, as in a union, the next is tried when the schema rejects one. No row affects another.
  */
 export class SchemaReader {
   readonly #schema: StandardSchemaV1["~standard"];
+  readonly #rowTypes: FieldTypes;
   readonly #isTable: boolean;
-  readonly #textOrList: readonly string[];
-  readonly #readings: Readings;
-  readonly #forFilled = new Map<string, Reading>();
-  readonly #inside = new NestedReadings();
-  readonly #forEmpty = new Map<string, Reading>();
-  readonly #fixedFields: FixedFields;
-  readonly #coercions: Coercions;
+  readonly #conversionsFor: ReturnType<typeof conversionTable>;
 
-  constructor(schema: StandardSchemaV1, { textOrList }: Outline, kind: Source["kind"], conventions: Conventions) {
+  constructor(schema: StandardSchemaV1, rowTypes: FieldTypes, kind: Source["kind"], conventions: Conventions) {
     this.#schema = schema["~standard"];
+    this.#rowTypes = rowTypes;
     this.#isTable = kind === "table";
-    this.#textOrList = this.#isTable ? textOrList : [];
-    this.#readings = readingsFor(kind, conventions);
-    this.#fixedFields = new FixedFields(this.#schema);
-    this.#coercions = new Coercions(this.#schema, this.#readings, this.#fixedFields, (path, reading) =>
-      this.#learn(path, reading),
-    );
+    this.#conversionsFor = conversionTable(kind, conventions);
   }
 
-  /** The schema's output, or a promise of it. Throws a `RowProblem` that names the fields at fault. */
-  read(cells: unknown): unknown {
-    const row = this.#textOrList.reduce(withList, cells);
-    const guess = isPlainObject(row) ? this.#asBefore(row) : row;
-    const search = (): Promise<unknown> =>
-      // A schema's own code may count on every cell being there.
-      this.#search(row, true).catch((error) =>
-        error instanceof RowProblem ? Promise.reject(error) : this.#search(row, false),
-      );
-    const finish = (result: Result): unknown =>
-      result.issues || this.#coercions.pathsIn(row, guess, result.value).length > 0 ? search() : result.value;
-    if (guess === NO_READING) return search();
-    try {
-      const result = this.#schema.validate(guess);
-      return isPromiseLike(result) ? result.then(finish, search) : finish(result);
-    } catch {
-      return search();
-    }
-  }
-
-  #asBefore(row: Row): Row | typeof NO_READING {
-    if (!this.#isTable && this.#forFilled.size === 0) return this.#inside.apply(row) as Row;
-    const guess = {};
-    for (const key in row) {
-      const cell = row[key];
-      const empty = this.#isTable && isEmpty(cell);
-      const reading = (empty ? this.#forEmpty : this.#forFilled).get(key);
-      const value = reading ? reading(cell, key) : empty ? undefined : cell;
-      if (value instanceof Doubt) return NO_READING;
-      if (value !== undefined) put(guess, key, value === NO_READING ? cell : value);
-    }
-    return this.#inside.apply(guess) as Row;
-  }
-
-  async #search(row: unknown, dropEmpty: boolean): Promise<unknown> {
-    const attempts = new Map<string, Attempt>();
-    const given = copyData(row);
-    if (dropEmpty && this.#isTable)
-      for (const [key, cell] of Object.entries(row as Row)) if (isEmpty(cell)) setAt(given, [key], undefined);
+  /** The schema's output. Throws a `RowProblem` that names the fields at fault. */
+  async read(row: unknown): Promise<unknown> {
+    const root = this.#field([], row, this.#rowTypes());
     for (;;) {
-      const result = await this.#schema.validate(given);
-      if (!result.issues) {
-        await this.#accept([...attempts.values()], given);
-        return this.#coercions.undo(row, given, result.value);
+      const objections: Objection[] = [];
+      const given = this.#convert(root, objections);
+      const settle = objections.find(({ ambiguity }) => ambiguity?.settle)?.ambiguity?.settle;
+      if (settle) {
+        await settle();
+        continue;
       }
-      const failed = new Set(result.issues.map((issue) => this.#attemptFor(issue, attempts, row, given)));
-      let changed = false;
-      for (const attempt of failed) changed = (await tryNextReading(given, attempt)) || changed;
-      if (changed) continue;
-      const namesNoField = [...failed].some(({ path, issue }) => path.length === 0 && isWrongType(issue));
-      const found = this.#isTable && namesNoField ? await this.#searchBlindly(given as Row) : undefined;
-      if (found) return found.value;
-      throw rejected(row, [...failed]);
+      let result: StandardSchemaV1.Result<unknown>;
+      try {
+        result = await this.#schema.validate(given);
+      } catch (error) {
+        // A schema's own code may count on an empty cell being text.
+        if (moveOn([...(root.inner?.values() ?? [])].filter((field) => this.#isEmptyCell(field)))) continue;
+        throw error;
+      }
+      if (!result.issues && objections[0]) throw objectionProblem(objections[0]);
+      if (!result.issues) return result.value;
+      if (!moveOn(result.issues.map((issue) => blame(root, issue)))) throw rejection(root, given, result.issues);
     }
   }
 
-  #attemptFor(issue: Issue, attempts: Map<string, Attempt>, row: unknown, given: unknown): Attempt {
+  #isEmptyCell({ path, original }: Pick<Field, "path" | "original">): boolean {
+    return this.#isTable && path.length === 1 && isBlank(original);
+  }
+
+  #field(path: Path, original: unknown, types: readonly FieldType[]): Field {
+    const column = columnOf(path);
+    const conversions = this.#conversionsFor(types, this.#isEmptyCell({ path, original })).filter(
+      ({ convert }) => convert(original, column) !== NO_MATCH,
+    );
+    if (conversions.filter(({ type }) => type.kind === "object").length < 2)
+      return { path, original, types, conversions };
+    // In a union of objects, the branches that the value fits come first.
+    const misfits = conversions.filter(
+      ({ type, convert }) => type.kind === "object" && !this.#fits(type, convert(original, column) as Row, path),
+    );
+    const fitting = conversions.filter((conversion) => !misfits.includes(conversion));
+    return { path, original, types, conversions: fitting.length > 0 ? fitting : misfits.slice(0, 1) };
+  }
+
+  /** Whether an object has the literal values, such as a tag, by which a branch of a union is told. */
+  #fits({ fields }: ObjectType, object: Row, path: Path): boolean {
+    return Object.entries(fields).every(([key, types]) => {
+      const isLiteral = types().every((type) => "only" in type);
+      return !isLiteral || this.#field([...path, key], object[key], types()).conversions.length > 0;
+    });
+  }
+
+  /** The field's value under the conversion in use. One that has none goes as it is, for the schema to reject. */
+  #convert(field: Field, objections: Objection[]): unknown {
+    const [conversion] = field.conversions;
+    if (!conversion) {
+      // `z.coerce` would take an empty cell for 0 or false.
+      if (this.#isEmptyCell(field)) objections.push({ field });
+      return plainValue(field.original);
+    }
+    const { type, convert } = conversion;
+    const value = convert(field.original, columnOf(field.path));
+    if (value instanceof Ambiguity) {
+      objections.push({ field, ambiguity: value });
+      return value.value;
+    }
+    const convertInner = (key: PropertyKey, original: unknown, types: FieldTypes): unknown => {
+      field.inner ??= new Map();
+      const inner = field.inner.get(key) ?? this.#field([...field.path, key], original, types());
+      field.inner.set(key, inner);
+      return this.#convert(inner, objections);
+    };
+    if (type.kind === "list")
+      return (value as unknown[]).map((item, index) => convertInner(index, item, type.items[index] ?? type.rest));
+    const isTableRow = this.#isTable && field.path.length === 0;
+    if (type.kind !== "object" && !isTableRow) return value;
+    const object: Row = {};
+    for (const [key, original] of Object.entries(value as Row)) {
+      const types = type.kind === "object" && ((member(type.fields, key) as FieldTypes | undefined) ?? type.rest);
+      const unconverted = isTableRow && isBlank(original) ? undefined : plainValue(original);
+      const converted = types ? convertInner(key, original, types) : unconverted;
+      if (converted !== undefined) put(object, key, converted);
+    }
+    return object;
+  }
+}
+
+const columnOf = (path: Path): string => String(path.findLast((key) => typeof key === "string"));
+
+/** The fields from the row down to a path, as far as they go. */
+function fieldsOn(root: Field, path: Path): Field[] {
+  const fields = [root];
+  for (const key of path) {
+    const inner = fields.at(-1)?.inner?.get(key);
+    if (!inner) break;
+    fields.push(inner);
+  }
+  return fields;
+}
+
+/** Notes an issue on its field, and gives the innermost field around it that has another conversion. */
+function blame(root: Field, issue: Issue): Field | undefined {
+  const path = pathOf(issue);
+  const fields = fieldsOn(root, path);
+  const own = fields[path.length];
+  if (own && own.conversions[0]?.type.kind !== "any") own.issue ??= issue;
+  return fields.findLast(({ conversions }) => conversions.length > 1);
+}
+
+/** Moves each field on to its next conversion. False when none has one. */
+function moveOn(fields: readonly (Field | undefined)[]): boolean {
+  const movable = new Set(fields.filter((field): field is Field => (field?.conversions.length ?? 0) > 1));
+  for (const field of movable) {
+    field.conversions = field.conversions.slice(1);
+    field.inner = undefined;
+  }
+  return movable.size > 0;
+}
+
+function objectionProblem({ field, ambiguity }: Objection): RowProblem {
+  const why = ambiguity ? `, which ${ambiguity.problem}` : ". Fill it in, or make it optional in the schema.";
+  return new RowProblem(describeField(field.path, field.original) + why);
+}
+
+function rejection(root: Field, given: unknown, issues: readonly Issue[]): RowProblem {
+  const row = root.original;
+  const faults = new Map<string, string>();
+  for (const issue of issues) {
     const path = pathOf(issue);
-    const id = path.map(String).join("\0");
-    const known = attempts.get(id);
-    if (known && isWrongType(known.issue) && !isWrongType(issue)) known.issue = issue;
-    if (known) return known;
-    const original = path.length === 1 ? cellNamed(row, String(path[0])) : valueAt(given, path);
-    const isRespelt = path.length === 1 && original !== valueAt(row, path);
-    const untried = [...(isRespelt ? [(cell: unknown) => cell] : []), ...(path.length > 0 ? this.#readings.all : [])];
-    const attempt = { path, original, untried, issue };
-    attempts.set(id, attempt);
-    return attempt;
+    const field = fieldsOn(root, path)[path.length];
+    const fault = field
+      ? describeIssue(field.issue ?? issue, plainValue(field.original)) + adviceOn(field)
+      : describeIssue(issue, valueAt(given, path));
+    if (!faults.has(path.map(String).join("."))) faults.set(path.map(String).join("."), fault);
   }
-
-  async #accept(attempts: readonly Attempt[], given: unknown): Promise<void> {
-    refuseDoubts(attempts);
-    for (const { path, original, reading } of attempts) {
-      if (!reading || !(await this.#fixedFields.has(path, original))) continue;
-      if (path.length === 1 && this.#isTable && isEmpty(original)) this.#forEmpty.set(String(path[0]), reading);
-      // Text is reworded only where the schema has rejected that very text.
-      else if (typeof original !== "string" || typeof valueAt(given, path) !== "string") this.#learn(path, reading);
-    }
-  }
-
-  #learn(path: Path, reading: Reading | undefined): void {
-    if (path.length > 1) this.#inside.learn(path, reading);
-    else if (reading) this.#forFilled.set(String(path[0]), reading);
-    else this.#forFilled.delete(String(path[0]));
-  }
-
-  /** A union of objects rejects a row without naming a field, so each choice of cells to convert is tried. */
-  async #searchBlindly(given: Row): Promise<{ value: unknown } | undefined> {
-    const converted = { ...given };
-    const attempts: Attempt[] = [];
-    for (const [key, original] of Object.entries(given)) {
-      const attempt = { path: [key], original, untried: [...this.#readings.all], issue: { message: "" } };
-      if (await tryNextReading(converted, attempt)) attempts.push(attempt);
-    }
-    for (let choice = 1; choice < 2 ** Math.min(attempts.length, MOST_BLIND_CELLS); choice++) {
-      const chosen = attempts.filter((_, index) => index >= MOST_BLIND_CELLS || (choice >> index) & 1);
-      const candidate = { ...given };
-      for (const { path } of chosen) setAt(candidate, path, valueAt(converted, path));
-      const result = await this.#schema.validate(candidate);
-      if (result.issues) continue;
-      refuseDoubts(chosen);
-      return result;
-    }
-    return undefined;
-  }
-}
-
-function withList(row: unknown, key: string): unknown {
-  const list = fromJson((row as Row)[key], key);
-  return Array.isArray(list) ? { ...(row as Row), [key]: list } : row;
-}
-
-/** Puts the attempt's next reading into `given`. False when it has none left. */
-async function tryNextReading(given: unknown, attempt: Attempt): Promise<boolean> {
-  for (let reading = attempt.untried.shift(); reading; reading = attempt.untried.shift()) {
-    const value = await readSettled(reading, attempt.original, attempt.path);
-    if (value === NO_READING) continue;
-    attempt.reading = reading;
-    attempt.doubt = value instanceof Doubt ? value : undefined;
-    return setAt(given, attempt.path, attempt.doubt ? attempt.doubt.value : value);
-  }
-  return false;
-}
-
-/** A branch of a union may ask for a key that the schema didn't show at first, so its spelling isn't yet mended. */
-function cellNamed(row: unknown, name: string): unknown {
-  if (!isPlainObject(row) || name in row) return valueAt(row, [name]);
-  return row[Object.keys(row).find((key) => looseName(key) === looseName(name)) ?? name];
-}
-
-function refuseDoubts(attempts: readonly Attempt[]): void {
-  for (const { path, original, doubt } of attempts) if (doubt) throw doubted(path, original, doubt);
-}
-
-function rejected(row: unknown, failed: readonly Attempt[]): RowProblem {
-  const said = failed.slice(0, MOST_ISSUES).map(({ issue, original }) => describeIssue(issue, original));
-  if (failed.length > MOST_ISSUES) said.push(`And ${failed.length - MOST_ISSUES} more.`);
+  const said = [...faults.values()].slice(0, MAX_ISSUES);
+  if (faults.size > MAX_ISSUES) said.push(`And ${faults.size - MAX_ISSUES} more.`);
   const lacksColumn =
-    isPlainObject(row) && failed.some(({ path, original }) => path.length === 1 && original === undefined);
+    isPlainObject(row) && issues.map(pathOf).some((path) => path.length === 1 && valueAt(row, path) === undefined);
   return lacksColumn
     ? new MissingColumn(`${said.join(" ")} The columns are ${listNames(Object.keys(row))}.`)
     : new RowProblem(said.join(" "));
+}
+
+function adviceOn({ original, types, conversions }: Field): string {
+  const wants = (kind: FieldType["kind"]): boolean =>
+    conversions.length === 0 && types.some((type) => type.kind === kind);
+  if (wants("date") && /^\d{5}(\.\d+)?$/.test(String(plainValue(original))))
+    return " If it is a spreadsheet's day number, format the column as dates and save it again.";
+  const wantsJson = typeof original === "string" && (wants("list") || wants("object"));
+  return wantsJson ? ' Write it as JSON, such as ["a", "b"].' : "";
 }
