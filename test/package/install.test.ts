@@ -58,7 +58,7 @@ test("every entry point loads without its optional peers", async () => {
 test("the bundled readers load every format", async () => {
   const columnData = [{ name: "input", data: ["é"], type: "STRING" as const }];
   const files = {
-    "a.csv": Buffer.from("input\né\n", "latin1"),
+    "a.csv": Buffer.from("\ufeffinput\né\n", "utf16le"),
     "a.json": '[{ "input": "é" }]',
     "a.yaml": "- input: é",
     "a.xlsx": workbook({ Sheet1: [["input"], ["é"]] }),

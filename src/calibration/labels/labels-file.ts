@@ -123,7 +123,10 @@ function textOf(path: string, bytes: Buffer): string {
   try {
     return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
   } catch (error) {
-    throw refusal(path, undefined, "The text isn't valid UTF-8. Save it again as UTF-8.", error);
+    throw refusal(path, undefined, "The text isn't valid UTF-8. Save it again as UTF-8.", {
+      code: "bad-encoding",
+      cause: error,
+    });
   }
 }
 

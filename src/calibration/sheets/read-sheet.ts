@@ -23,7 +23,10 @@ export interface SheetCells {
 /** The rows of a CSV, TSV or XLSX file that was exported for rating, whatever order its rows and columns now have. */
 export async function readSheet(sheet: string, { metrics, rater }: SheetOptions): Promise<SheetRow[]> {
   const names = Object.keys(metrics);
-  const table = await readTable(sheet, { names: [...SHEET_COLUMNS, ...names.map(ratingColumn)] });
+  const table = await readTable(sheet, {
+    names: [...SHEET_COLUMNS, ...names.map(ratingColumn)],
+    fallbackEncoding: "windows-1252",
+  });
   const headings = new Map(table.columns.map((heading) => [looseName(bare(heading)), heading]));
   const headingOf = (name: string): string | undefined => headings.get(looseName(name));
   const rated = names.flatMap((name) => {
@@ -62,4 +65,4 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
 }
 
 /** Without the apostrophe that marks a cell as text. */
-const bare = (cell: string | number | undefined = ""): string => String(cell).trim().replace(/^'/, "").trim();
+const bare = (cell: unknown = ""): string => String(cell).trim().replace(/^'/, "").trim();

@@ -119,7 +119,8 @@ function toRow({ line, text }: Piece, advice = ""): SourceRow {
   }
 }
 
-function parseAsTyped(text: string): unknown {
+/** JSON as people type it, with comments and a comma after the last item. */
+export function parseAsTyped(text: string): unknown {
   try {
     return parseJson(text);
   } catch {
@@ -127,7 +128,7 @@ function parseAsTyped(text: string): unknown {
   }
 }
 
-/** People leave comments in JSON, and a comma after the last item. Blanking those moves no fault's position. */
+/** Blanks comments and trailing commas, which moves no fault's position. */
 const withoutComments = (text: string): string =>
   stripJsonComments(text, { trailingCommas: true }).trimEnd().replace(/,$/, "");
 

@@ -2,12 +2,13 @@ import { rules } from "../../evaluation/check-options.ts";
 import { fail, type Measurement } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
 import { count } from "../../values/text.ts";
+import { normalise } from "../normalise.ts";
 import { comparison, type Ignored, PASS_FAIL, PASSED, type Where } from "./comparison.ts";
 import { showSome } from "./show.ts";
-import { expectedText, MOST_PAIRS, normalise, outputText, type Text } from "./text.ts";
+import { expectedTexts, MAX_PAIRS, outputText, type Text } from "./text.ts";
 
 /**
- * Passes when the output's text contains `expected`, or every text in an array of them. A blank `expected` is
+ * Passes when the output's text contains `expected`, or every text in a list of them. A blank `expected` is
  * ignored, since any output would contain it.
  *
  * @example .evaluators({ apologises: contains({ expected: () => "sorry", ignoreCase: true }) })
@@ -20,14 +21,12 @@ export function contains<T = AnyTrial>(
     metrics: { "": PASS_FAIL },
     options: { ignoreCase: rules.flag },
     readExpected(expected) {
-      const wanted = (Array.isArray(expected) ? expected : [expected])
-        .map((part) => expectedText(part) ?? "")
-        .filter((part) => part.trim() !== "");
+      const wanted = expectedTexts(expected)?.filter((part) => normalise(part).trim() !== "") ?? [];
       return wanted.length > 0 ? wanted : undefined;
     },
     compare(output, wanted) {
       const text = normalise(outputText(output, wanted[0]), options.ignoreCase);
-      if (wanted.length * text.length > MOST_PAIRS)
+      if (wanted.length * text.length > MAX_PAIRS)
         throw new RangeError(
           `contains() can't look for ${count(wanted.length, "text")} in ${count(text.length, "character")}: the limit is 10,000 in 1,000,000. Look for fewer, or use setOverlap().`,
         );

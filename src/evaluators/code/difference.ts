@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { member, pathText } from "../../values/path.ts";
+import { normalise } from "../normalise.ts";
 import { hasFields, normaliseDeep, pairFields } from "./fields.ts";
 import { readAs } from "./read-as.ts";
-import { show } from "./show.ts";
-import { normalise, sharedStart } from "./text.ts";
+import { CONTEXT, sharedStart, showBoth } from "./show.ts";
 
 export interface Difference {
   readonly path: PropertyKey[];
@@ -59,10 +59,8 @@ function isSameInteger(small: number, big: bigint): boolean {
   return Number.isInteger(small) && BigInt(small) === big;
 }
 
-const CONTEXT = 20;
-
 /** Whether two texts part near their start, at visible ASCII characters, which no normalising makes equal. */
-export function differAtAGlance(output: unknown, expected: unknown): boolean {
+export function differPlainly(output: unknown, expected: unknown): boolean {
   if (typeof output !== "string" || typeof expected !== "string") return false;
   const at = sharedStart(output, expected);
   return at <= 2 * CONTEXT && isVisibleAscii(output.charCodeAt(at)) && isVisibleAscii(expected.charCodeAt(at));
@@ -73,10 +71,6 @@ const isVisibleAscii = (code: number) => code > 0x20 && code < 0x7f;
 /** `At items[2].name, expected "Ann" and got "Anne".` Long texts are shown from where they part. */
 export function differenceText({ path, output, expected }: Difference): string {
   const start = path.length === 0 ? "Expected" : `At ${pathText(path)}, expected`;
-  if (typeof output === "string" && typeof expected === "string") {
-    const from = sharedStart(output, expected) - CONTEXT;
-    const rest = (text: string) => show(`…${text.slice(from).replace(/^[\udc00-\udfff]/, "")}`);
-    if (from > CONTEXT) return `${start} ${rest(expected)} and got ${rest(output)}.`;
-  }
-  return `${start} ${show(expected)} and got ${show(output)}.`;
+  const asCompared = (value: unknown) => (typeof value === "string" ? normalise(value) : value);
+  return `${start} ${showBoth(asCompared(expected), asCompared(output)).join(" and got ")}.`;
 }

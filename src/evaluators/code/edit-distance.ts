@@ -1,5 +1,7 @@
 import { distance } from "fastest-levenshtein";
-import { BEYOND_LATIN, checkAlignable, normalise, sharedStart } from "./text.ts";
+import { normalise } from "../normalise.ts";
+import { sharedStart } from "./show.ts";
+import { checkAlignable } from "./text.ts";
 
 export interface Edits {
   readonly edits: number;
@@ -11,7 +13,6 @@ const SURROGATE = /[\ud800-\udfff]/;
 
 /** Levenshtein's distance between two normalised texts, counted in code points. */
 export function editDistance(first: string, second: string): Edits {
-  if (!BEYOND_LATIN.test(first) && !BEYOND_LATIN.test(second)) return unitDistance(first, second);
   const [a, b] = [normalise(first), normalise(second)];
   return SURROGATE.test(a) || SURROGATE.test(b) ? unitDistance(...oneUnitEach([...a], [...b])) : unitDistance(a, b);
 }
@@ -32,7 +33,7 @@ export function similarityOf({ edits, length }: Edits): number {
   return edits === 0 ? 1 : 1 - edits / length;
 }
 
-/** The library counts UTF-16 units, so each code point is renamed to one. Those of one text alone can share a name. */
+/** The library counts UTF-16 units, so each code point is renamed to one. Those that only one text has all get the same one. */
 function oneUnitEach(a: readonly string[], b: readonly string[]): [string, string] {
   const inB = new Set(b);
   const shared = [...new Set(a)].filter((point) => inB.has(point));

@@ -8,7 +8,7 @@ import type { Embedder } from "../../models/model.ts";
 type Vector = ArrayLike<number>;
 
 /** What one long pair might hold, so that sharing brings no request near a time-out or a limit on tokens. */
-const MOST_CHARACTERS = 16_000;
+const MAX_CHARACTERS = 16_000;
 /** A shared request is given up at this share of its sender's time-out, which is checked this many times. */
 const PATIENCE = { share: 0.75, checks: 20 };
 
@@ -61,7 +61,7 @@ export class EmbeddingPool {
       open?.sender.options.session === step.options.session &&
       open.sender.options.name === step.options.name &&
       open.texts.size + added.length <= mostTexts &&
-      open.characters + charactersIn(added) <= MOST_CHARACTERS;
+      open.characters + charactersIn(added) <= MAX_CHARACTERS;
     if (!fits) return this.#start(step, texts);
     for (const text of added) open.texts.add(text);
     open.characters += charactersIn(added);

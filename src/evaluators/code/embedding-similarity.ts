@@ -4,18 +4,20 @@ import type { AnyTrial } from "../../evaluation/trial.ts";
 import { type Embedder, embedderRule } from "../../models/model.ts";
 import { dot } from "../../stats/dot.ts";
 import { clamp } from "../../stats/interval.ts";
+import { normalise } from "../normalise.ts";
 import { comparison, type Ignored, WHERE_RULES, type Where } from "./comparison.ts";
 import { EmbeddingPool } from "./embedding-pool.ts";
-import { expectedText, normalise, outputText, type Text } from "./text.ts";
+import { type Answers, best, readAcceptable, type Text, textPairs } from "./text.ts";
 
 /**
  * The cosine, from −1 to 1, between the embeddings of the output and `expected`. What counts as close depends on the
  * model. Equal texts score 1 and an empty text scores 0, without a call. Trials that are scored together share a call.
+ * Against a list of acceptable answers, the best counts.
  *
  * @example .evaluators({ meaning: embeddingSimilarity({ model: openai.embedding("text-embedding-3-small") }) })
  */
 export function embeddingSimilarity<T = AnyTrial>(
-  options: Where<T, Text> & { readonly model: Embedder },
+  options: Where<T, Text, Answers> & { readonly model: Embedder },
 ): (trial: T) => Promise<Measurement<number>> | Ignored {
   checkOptions("embeddingSimilarity()", options, { ...WHERE_RULES, model: embedderRule }, ["model"]);
   const pool = new EmbeddingPool(options.model);
@@ -24,13 +26,15 @@ export function embeddingSimilarity<T = AnyTrial>(
     metrics: { "": { kind: "score", better: "higher", range: [-1, 1] } },
     options: { model: embedderRule },
     calls: 1,
-    readExpected: expectedText,
+    readExpected: readAcceptable,
     async compare(output, expected) {
-      const texts = [outputText(output, expected), expected].map((text) => normalise(text.trim()));
-      if (texts[0] === texts[1]) return score(1);
-      if (texts.includes("")) return score(0, `The ${texts[0] === "" ? "output" : "expected text"} is empty.`);
-      const [a = [], b = []] = await pool.embed(texts);
-      return score(cosine(a, b));
+      const pairs = textPairs(output, expected).map((pair) => pair.map((text) => normalise(text).trim()));
+      if (pairs.some(([text, answer]) => text === answer)) return score(1);
+      const text = pairs[0]?.[0] ?? "";
+      const answers = pairs.flatMap(([, answer]) => answer || []);
+      if (text === "" || answers.length === 0) return score(0, `The ${text ? "expected text" : "output"} is empty.`);
+      const [vector = [], ...others] = await pool.embed([text, ...answers]);
+      return best(others.map((other) => score(cosine(vector, other))));
     },
   });
 }

@@ -1,7 +1,7 @@
 import { encode } from "../../values/encode.ts";
 import { canonicalText } from "../../values/hash.ts";
 import { mapEntries } from "../../values/json.ts";
-import { normalise } from "./text.ts";
+import { normalise } from "../normalise.ts";
 
 export type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,13 +1,14 @@
+import { parseListOrObject } from "../../dataset/formats/parse-json.ts";
 import { encode } from "../../values/encode.ts";
 import { canonicalText } from "../../values/hash.ts";
 import { preview } from "../../values/text.ts";
-import { tryParseJson } from "../../values/try-parse-json.ts";
+import { normalise } from "../normalise.ts";
 import { normaliseDeep } from "./fields.ts";
-import { normalise, wrongKind } from "./text.ts";
+import { wrongKind } from "./text.ts";
 
 export type Items = readonly unknown[] | ReadonlySet<unknown> | string | number;
 
-/** The items of an array, a Set or a JSON array. One value alone is one item, unless it looks like a joined list. */
+/** The items of an array, a Set or a cell that holds a list. One value alone is one item, unless it looks like a joined list. */
 export function itemsOf(value: unknown, side: "output" | "expected"): readonly unknown[] {
   if (Array.isArray(value)) return value;
   if (value instanceof Set) return [...value];
@@ -15,7 +16,7 @@ export function itemsOf(value: unknown, side: "output" | "expected"): readonly u
   if (typeof value === "number" || typeof value === "bigint") return [value];
   if (typeof value !== "string") throw wrongKind(side, "an array", value);
   const text = value.trim();
-  const parsed = tryParseJson(text);
+  const parsed = parseListOrObject(text);
   if (Array.isArray(parsed)) return parsed;
   if (!/[,;|\n[]/.test(text)) return text === "" ? [] : [text];
   throw new TypeError(
@@ -28,7 +29,7 @@ export function itemKey(item: unknown, ignoreCase = false): string {
   if (typeof item === "object") return canonicalText(encode(normaliseDeep(item, ignoreCase)));
   if (item === undefined)
     throw new TypeError("An item of the list is undefined. Check the field that it is read from.");
-  return normalise(String(item).trim(), ignoreCase);
+  return normalise(String(item), ignoreCase).trim();
 }
 
 /** Whole documents can never equal their ids, so that would score 0 whatever was found. */

@@ -1,7 +1,7 @@
+import { parseListOrObject } from "../../dataset/formats/parse-json.ts";
 import { type Measurement, score } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
 import { member } from "../../values/path.ts";
-import { tryParseJson } from "../../values/try-parse-json.ts";
 import { comparison, type Ignored, SHARE, type Where } from "./comparison.ts";
 import { differenceText, firstDifference } from "./difference.ts";
 import { editDistance, similarityOf } from "./edit-distance.ts";
@@ -22,7 +22,7 @@ export function jsonSimilarity<T = AnyTrial>(options: Where<T> = {}): (trial: T)
     metrics: { "": SHARE },
     readExpected(expected) {
       if (typeof expected !== "string" || !/^\s*[[{]/.test(expected)) return expected;
-      const parsed = tryParseJson(expected);
+      const parsed = parseListOrObject(expected);
       if (parsed === undefined) throw wrongKind("expected", "valid JSON", expected);
       return parsed;
     },

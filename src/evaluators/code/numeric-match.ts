@@ -1,17 +1,21 @@
 import { type Rule, rules } from "../../evaluation/check-options.ts";
 import { fail, type Measurement } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
+import { preview } from "../../values/text.ts";
 import { comparison, FAILED, type Ignored, PASS_FAIL, PASSED, type Where } from "./comparison.ts";
-import { type DecimalMark, numbersIn } from "./numbers.ts";
+import { type DecimalMark, plainNotation } from "./number-notation.ts";
+import { numbersIn, type WrittenNumber } from "./numbers.ts";
 import { show } from "./show.ts";
-import { wrongKind } from "./text.ts";
+import { textList, wrongKind } from "./text.ts";
 
-export interface NumericMatchOptions<T> extends Where<T, string | number | bigint> {
+type Numeric = string | number | bigint;
+
+export interface NumericMatchOptions<T> extends Where<T, Numeric, Numeric | readonly Numeric[]> {
   /** The largest difference that passes. Default 0. */
   readonly tolerance?: number;
   /** The same, as a share of the expected number: 0.01 is 1%. The larger of the two tolerances applies. */
   readonly relativeTolerance?: number;
-  /** Which number to read from a text that has several. Default "last". */
+  /** Which number to read from a text that has several. Default: the output's last, and the only one in `expected`. */
   readonly pick?: "first" | "last";
   /** Settles whether "1,234" is above a thousand (".", the default) or below two (","). */
   readonly decimal?: DecimalMark;
@@ -20,8 +24,9 @@ export interface NumericMatchOptions<T> extends Where<T, string | number | bigin
 const either = (a: string, b: string): Rule => [`"${a}" or "${b}"`, (value) => value === a || value === b];
 
 /**
- * Passes when the number in the output equals the number in `expected`. It reads signs, currencies, separators,
- * exponents and fractions: "-$1,234.50", "1.234,50 €", "2e-3", "3/4". An output with no number fails.
+ * Passes when the number in the output equals `expected`, or any in a list. It reads signs, currencies, separators,
+ * exponents, fractions and LaTeX, in any script's digits: "-$1,234.50", "1.234,50 €", "3 × 10^8", "\frac{3}{4}".
+ * An output with no number fails, and so does one that ends in a date, a sum or the like.
  *
  * @example .evaluators({ total: numericMatch({ tolerance: 0.01 }) })
  */
@@ -29,7 +34,6 @@ export function numericMatch<T = AnyTrial>(
   options: NumericMatchOptions<T> = {},
 ): (trial: T) => Measurement<boolean> | Ignored {
   const { tolerance = 0, relativeTolerance = 0, pick, decimal } = { ...options };
-  const numberIn = (text: string) => numbersIn(text, decimal).at(pick === "first" ? 0 : -1);
   const isNear = (value: number, expected: number) => {
     // Allows for binary rounding, so that 1.1 is within 0.1 of 1.
     const rounding = Number.isInteger(value) && Number.isInteger(expected) ? 0 : 2 * Number.EPSILON;
@@ -46,23 +50,54 @@ export function numericMatch<T = AnyTrial>(
       decimal: either(".", ","),
     },
     readExpected(expected) {
-      if (typeof expected === "number" && Number.isFinite(expected)) return expected;
-      if (typeof expected === "bigint") return Number(expected);
-      if (expected === null || (typeof expected === "string" && expected.trim() === "")) return undefined;
-      const value = typeof expected === "string" ? numberIn(expected)?.value : undefined;
-      if (!Number.isFinite(value)) throw wrongKind("expected", "a number, or text with one", expected);
-      return value;
+      const items: readonly unknown[] = textList(expected) ?? [expected];
+      const given = items.filter((item) => item !== null && !(typeof item === "string" && item.trim() === ""));
+      return given.length > 0 ? given.map((item) => expectedNumber(item, pick, decimal)) : undefined;
     },
-    compare(output, expected) {
+    compare(output, answers) {
+      const isRight = (value: number): boolean => answers.some((answer) => isNear(value, answer));
+      const expected = answers.join(" or ");
       if (typeof output === "number" || typeof output === "bigint") {
-        if (isNear(Number(output), expected)) return PASSED;
+        if (isRight(Number(output))) return PASSED;
         return options.output || options.expected ? fail(`Expected ${expected} and got ${output}.`) : FAILED;
       }
       if (typeof output !== "string" && output !== null) throw wrongKind("output", "a number or text", output);
-      const found = numberIn(output ?? "");
-      if (!found) return fail(`Expected ${expected}, and the output has no number.`);
-      if (isNear(found.value, expected)) return PASSED;
-      return fail(`Expected ${expected} and read ${found.value} from ${show(found.text)}.`);
+      const found = numbersIn(output ?? "", decimal).at(pick === "first" ? 0 : -1);
+      return found && isRight(found.value) ? PASSED : fail(`Expected ${expected}${whatWasRead(found)}.`);
     },
   });
+}
+
+function whatWasRead(found: WrittenNumber | undefined): string {
+  if (!found) return ", and the output has no number";
+  if (Number.isNaN(found.value)) return `, and ${show(found.text)} isn't a number by itself`;
+  return ` and read ${found.value} from ${show(found.text)}`;
+}
+
+function expectedNumber(expected: unknown, pick?: "first" | "last", decimal?: DecimalMark): number {
+  const isNumber = typeof expected === "number" || typeof expected === "bigint";
+  const value = typeof expected === "string" ? statedNumber(expected, pick, decimal) : isNumber && Number(expected);
+  if (typeof value === "number" && Number.isFinite(value)) return value;
+  throw new TypeError(
+    `"expected" must be a number, or text with exactly one, and is ${preview(expected)}. ` +
+      'To take the last of several, pass pick: "last". To compare a formula as text, use exactMatch().',
+  );
+}
+
+/** A worked solution states its answer in a box, or on its last line. */
+function statedNumber(text: string, pick?: "first" | "last", decimal?: DecimalMark): number | undefined {
+  if (pick) return numbersIn(text, decimal).at(pick === "first" ? 0 : -1)?.value;
+  const box = text.lastIndexOf("\\boxed");
+  const hasOne = numbersIn(text, decimal).length === 1;
+  const answer = hasOne
+    ? text
+    : (text
+        .slice(Math.max(box, 0))
+        .trim()
+        .split("\n")
+        .at(box < 0 ? -1 : 0) ?? "");
+  const [first, second] = numbersIn(answer, decimal);
+  // What is left of LaTeX beside the number, such as \infty, is part of the answer.
+  const hasMore = /\\[a-z]/.test(plainNotation(answer).replace(first?.text ?? "", ""));
+  return second || hasMore ? undefined : first?.value;
 }

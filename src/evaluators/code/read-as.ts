@@ -1,4 +1,5 @@
 import { types } from "node:util";
+import { parseListOrObject } from "../../dataset/formats/parse-json.ts";
 import { preview } from "../../values/text.ts";
 import { tryParseJson } from "../../values/try-parse-json.ts";
 import { soleNumber } from "./numbers.ts";
@@ -19,7 +20,8 @@ export function readAs(text: string, like: unknown): unknown {
 /** The expected value, in the output's kind. Text that could never equal such an output is an error, not a miss. */
 export function expectedLike(output: unknown, expected: unknown): unknown {
   if (typeof expected !== "string" || typeof output === "string" || output === null) return expected;
-  const read = readAs(expected, output);
+  // Unlike an output, an expected cell may have been written by pandas.
+  const read = readAs(expected, output) ?? (typeof output === "object" ? parseListOrObject(expected) : undefined);
   if (read !== undefined) return read;
   throw new TypeError(
     `"expected" is the text ${preview(expected)}, which can't be compared with the output ${preview(output)}. Convert it with the dataset's schema or map, or say where to look with the option output: (trial) => ….`,

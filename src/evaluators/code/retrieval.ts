@@ -1,7 +1,7 @@
+import { parseListOrObject } from "../../dataset/formats/parse-json.ts";
 import { rules } from "../../evaluation/check-options.ts";
 import { type Measurement, score } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
-import { tryParseJson } from "../../values/try-parse-json.ts";
 import { comparison, type Ignored, SHARE, type Where } from "./comparison.ts";
 import { hasFields } from "./fields.ts";
 import { checkSameKind, type Items, itemKey, itemsOf } from "./items.ts";
@@ -53,7 +53,7 @@ export function retrieval<T = AnyTrial>(
 }
 
 function gradesOf(expected: unknown): Graded {
-  const parsed = typeof expected === "string" ? tryParseJson(expected) : expected;
+  const parsed = typeof expected === "string" ? parseListOrObject(expected) : expected;
   if (!hasFields(parsed)) return itemsOf(expected, "expected").map((id) => [id, 1]);
   const grades = Object.entries(parsed);
   if (grades.every(([, grade]) => Number.isFinite(grade) && (grade as number) >= 0)) return grades as Graded;

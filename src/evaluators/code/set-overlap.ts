@@ -3,7 +3,7 @@ import { type Measurement, score } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
 import { comparison, type Ignored, SHARE, type Where } from "./comparison.ts";
 import { checkSameKind, type Items, itemKey, itemsOf } from "./items.ts";
-import { showSome } from "./show.ts";
+import { showSome, tellApart } from "./show.ts";
 import { f1 } from "./words.ts";
 
 /**
@@ -34,7 +34,10 @@ export function setOverlap<T = AnyTrial>(
       return {
         precision: score(shared && shared / output.size, whyExtra),
         recall: score(shared && shared / expected.size, whyMissing),
-        f1: score(f1(shared, output.size, expected.size), `${whyMissing ?? ""} ${whyExtra ?? ""}`.trim()),
+        f1: score(
+          f1(shared, output.size, expected.size),
+          `${whyMissing ?? ""} ${whyExtra ?? ""}${tellApart(missing, extra)}`.trim(),
+        ),
       };
     },
   });

@@ -1,19 +1,12 @@
+import { parseListOrObject } from "../../dataset/formats/parse-json.ts";
 import { preview } from "../../values/text.ts";
-import { normalForm } from "../normal-form.ts";
 import { readAs } from "./read-as.ts";
 
 /** What can be compared as text. */
 export type Text = string | number | boolean | bigint;
 
-/** Text with none of these is already normalised, and has one UTF-16 unit for each code point. */
-export const BEYOND_LATIN = /[\u0300-\uffff]/;
-
-/** NFC, so that "é" is the same whether it was typed as one code point or two. */
-export function normalise(text: string, ignoreCase = false): string {
-  // By way of upper case, which makes "ß" and "ss" the same. Only sigma's lower case depends on its place in a word.
-  const folded = ignoreCase ? text.toUpperCase().toLowerCase().replaceAll("ς", "σ") : text;
-  return BEYOND_LATIN.test(folded) ? normalForm(folded, "NFC") : folded;
-}
+/** One answer, or a list of acceptable ones. */
+export type Answers = Text | readonly Text[];
 
 /**
  * Null is the empty text. An object is an error, as "[object Object]" would be scored without complaint. A number or
@@ -24,13 +17,53 @@ export function outputText(output: unknown, expected?: string): string {
   return expected !== undefined && readAs(expected, output) === output ? expected : toText(output, "output");
 }
 
-export function expectedText(expected: unknown): string | undefined {
-  return expected === null ? undefined : toText(expected, "expected");
+const isScalar = (value: unknown): value is Text => /^(string|number|boolean|bigint)$/.test(typeof value);
+
+/**
+ * The items of an array of texts, or of a cell that holds one: `["Oslo", "Bergen"]`. A cell such as `[1]` or `[0, 1]`
+ * is more likely a citation or an interval, and is no list.
+ */
+export function textList(value: unknown): readonly Text[] | undefined {
+  const list = typeof value === "string" && /^\s*\[/.test(value) ? parseListOrObject(value) : value;
+  if (!Array.isArray(list) || !list.every(isScalar)) return undefined;
+  return list === value || list.length === 0 || list.some((item) => typeof item === "string") ? list : undefined;
 }
 
-function toText(value: unknown, side: "output" | "expected"): string {
-  if (typeof value === "string") return value;
-  if (typeof value === "number" || typeof value === "boolean" || typeof value === "bigint") return String(value);
+/** The texts in `expected`: itself, or each item of a list. Undefined when there is none. */
+export function expectedTexts(expected: unknown): string[] | undefined {
+  const items: readonly unknown[] = Array.isArray(expected) ? expected : (textList(expected) ?? [expected]);
+  const texts = items.filter((item) => item !== null).map((item) => toText(item, "expected"));
+  return texts.length > 0 ? texts : undefined;
+}
+
+/** For the evaluators that score an output against its best acceptable answer. */
+export interface Acceptable {
+  readonly texts: readonly string[];
+  /** The cell that the list was read from. */
+  readonly cell: string | undefined;
+}
+
+export function readAcceptable(expected: unknown): Acceptable | undefined {
+  const texts = expectedTexts(expected);
+  return texts && { texts, cell: typeof expected === "string" ? expected : undefined };
+}
+
+/** The output's text beside each answer. An output that is itself a written list is compared with the whole cell. */
+export function textPairs(
+  output: unknown,
+  { texts, cell }: Acceptable,
+): (readonly [output: string, expected: string])[] {
+  const answers = cell !== undefined && typeof output === "string" && textList(output) ? [cell] : texts;
+  return answers.map((answer) => [outputText(output, answer), answer]);
+}
+
+/** The first of the highest scores. */
+export function best<Score extends { readonly value: number }>(scores: readonly Score[]): Score {
+  return scores.reduce((leader, score) => (score.value > leader.value ? score : leader));
+}
+
+export function toText(value: unknown, side: "output" | "expected"): string {
+  if (isScalar(value)) return String(value);
   throw wrongKind(side, "text", value);
 }
 
@@ -40,19 +73,11 @@ export function wrongKind(side: "output" | "expected", kind: string, value: unkn
   );
 }
 
-/** How many UTF-16 units two texts share at their start. */
-export function sharedStart(a: string, b: string): number {
-  const most = Math.min(a.length, b.length);
-  let at = 0;
-  while (at < most && a.charCodeAt(at) === b.charCodeAt(at)) at++;
-  return at;
-}
-
-export const MOST_PAIRS = 1e10;
+export const MAX_PAIRS = 1e10;
 
 /** Aligning two texts takes time in proportion to the product of their lengths, and can't be interrupted. */
 export function checkAlignable(first: number, second: number, units: string): void {
-  if (first * second > MOST_PAIRS)
+  if (first * second > MAX_PAIRS)
     throw new RangeError(
       `Texts of ${first} and ${second} ${units} are too long to align: the limit is 100,000 by 100,000. Compare a part of them, or use tokenF1().`,
     );

@@ -1,11 +1,20 @@
 import { type Measurement, score } from "../../evaluation/measurement.ts";
-import { normalise } from "./text.ts";
+import { asciiDigits, normalForm, normalise } from "../normalise.ts";
 
-/** These scripts put no spaces between words, so each of their characters counts as one. */
+/**
+ * These scripts put no spaces between words, so each of their letters counts as one. The Japanese marks for a long
+ * vowel and for repeats belong to no one script.
+ */
 const UNSPACED = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"]
   .map((script) => `\\p{Script=${script}}`)
-  .join("");
-const WORD = new RegExp(String.raw`[${UNSPACED}]\p{M}*|[\p{L}\p{N}](?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])*`, "gu");
+  .join("")
+  .concat("ー〆〱-〵");
+/** Korean joins its particles to a foreign word or a number, so a run of Hangul is a word of its own. */
+const APART = String.raw`${UNSPACED}\p{Script=Hangul}`;
+const WORD = new RegExp(
+  String.raw`(?=[\p{L}\p{N}])(?:[${UNSPACED}]\p{M}*|\p{Script=Hangul}+|(?:(?![${APART}])[\p{L}\p{N}\p{M}])+)`,
+  "gu",
+);
 
 /** Two texts' words, numbered from 0 up to `distinct`. */
 export interface Words {
@@ -14,12 +23,12 @@ export interface Words {
   readonly distinct: number;
 }
 
-/** Lower-cased runs of letters and digits. For ASCII text these are the tokens of Google's rouge-score. */
+/** Lower-cased runs of letters and digits, of any width. For ASCII text these are the tokens of Google's rouge-score. */
 export function wordsOf(output: string, expected: string): Words {
   const numbers = new Map<string, number>();
   const numbered = (text: string) => {
     const words = /[\u0080-\uffff]/.test(text)
-      ? normalise(text, true).match(WORD)
+      ? normalise(asciiDigits(normalForm(text, "NFKC")), true).match(WORD)
       : text.toLowerCase().match(/[a-z\d]+/g);
     return (words ?? []).map((word) => numbers.get(word) ?? numbers.set(word, numbers.size).size - 1);
   };

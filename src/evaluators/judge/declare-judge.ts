@@ -8,7 +8,7 @@ import { sourceFingerprint } from "../../values/settings.ts";
 import { SOLE } from "./answer-form.ts";
 import { isIgnored, type Picker } from "./material.ts";
 import type { Panel } from "./panel.ts";
-import { promptText } from "./prompt-text.ts";
+import { promptText } from "./render-material.ts";
 
 /** An evaluator that asks a model. */
 export interface Judge<T, Result> {

@@ -52,7 +52,9 @@ export function renderExample(
     const value = field.read(given);
     const about = sole ? "" : ` for ${key}`;
     if (value === undefined)
-      throw new RefusalError(`${where} has the ${name} ${preview(given)}${about}, which is not ${field.expected}.`);
+      throw new RefusalError(`${where} has the ${name} ${preview(given)}${about}, which is not ${field.expected}.`, {
+        code: "bad-option",
+      });
     const why = typeof rationale === "object" ? rationale?.[key] : undefined;
     return `${why ? `Rationale${about}: ${why}\n` : ""}${name === "score" ? "Score" : "Category"}${about}: ${written(value)}`;
   });

@@ -79,7 +79,9 @@ interface AnyJudgeOptions extends JudgeOptions {
 function criteriaOf({ scale, dimensions, scoring }: AnyJudgeOptions): Criterion[] {
   if (scale && !dimensions) return [{ key: SOLE, grading: gradingOf("judge: the scale", scale, scoring) }];
   if (scale || !dimensions)
-    throw new RefusalError('judge needs either "scale", for one score, or "dimensions", each with its own scale.');
+    throw new RefusalError('judge needs either "scale", for one score, or "dimensions", each with its own scale.', {
+      code: "bad-option",
+    });
   return Object.entries(dimensions).map(([key, dimension]) => {
     const where = checkDimension("judge", key, dimension, { scale: rules.record });
     return {

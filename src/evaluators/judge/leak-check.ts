@@ -81,7 +81,7 @@ export function copyGuard(examples: readonly Pair[]): (row: Row, judged: Pair) =
   const quotable = quotableIn(worded.flatMap(Object.values));
   return (row, { input, output }) => {
     const copy = copyIn(worded, quotable([row.input, input]), quotable([row.output, output]));
-    if (copy) throw new RefusalError(leak(copy, row));
+    if (copy) throw new RefusalError(leak(copy, row), { code: "judge-saw-sample" });
   };
 }
 

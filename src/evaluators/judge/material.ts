@@ -36,11 +36,23 @@ export async function gatherMaterial(
   trial: AnyTrial,
 ): Promise<Material | Measurement<null>> {
   const material = {
-    target: readable("target", target ? await target(trial) : trial.output, trial),
-    input: input ? readable("input", await input(trial), trial) : trial.input,
-    reference: reference && readable("reference", await reference(trial), trial),
+    target: readable("target", target ? withoutHoles("target", await target(trial)) : trial.output, trial),
+    input: input ? readable("input", withoutHoles("input", await input(trial)), trial) : trial.input,
+    reference: reference && readable("reference", withoutHoles("reference", await reference(trial)), trial),
   };
   return Object.values(material).find(isIgnored) ?? material;
+}
+
+/** A misspelt field in `hits.map((hit) => hit.txet)` gives a list of undefined, which a judge would read as nulls. */
+function withoutHoles(name: string, value: unknown): unknown {
+  const isHole = (item: unknown): boolean =>
+    item === undefined || (isPlainObject(item) && Object.keys(item).length > 0 && Object.values(item).every(isHole));
+  const lists = (isPlainObject(value) && name === "reference" ? Object.values(value) : [value]).filter(Array.isArray);
+  const position = lists.map((list) => list.findIndex(isHole)).find((index) => index >= 0);
+  if (position === undefined) return value;
+  throw new TypeError(
+    `Item ${position + 1} of the judge's ${name} is undefined for this sample. Check the field that it is read from.`,
+  );
 }
 
 /** Checks a value that was picked from a trial for a judge to read. */
@@ -63,7 +75,9 @@ function withTranscriptAsText(value: unknown, trial: AnyTrial): unknown {
 export const isIgnored = (value: unknown): value is Measurement<null> => isMeasurement(value) && value.value === null;
 
 export const isBlank = (value: unknown): boolean =>
-  value === null || (typeof value === "string" && value.trim() === "") || (Array.isArray(value) && value.length === 0);
+  value === null ||
+  (typeof value === "string" && value.trim() === "") ||
+  (Array.isArray(value) && value.every(isBlank));
 
 /** A judge that read "undefined", or nothing, would still give a score. */
 export const undefinedMaterial = (name: string): TypeError =>

@@ -7,13 +7,19 @@ import type { Question } from "../../models/ask.ts";
 import { answerForm, choiceField, SOLE, type Verdict } from "./answer-form.ts";
 import { checkDimension, checkWording, dimensionsRule } from "./check-wording.ts";
 import { declareJudge, type Judge, stampOf } from "./declare-judge.ts";
-import { judgeMeasurement } from "./judge-measurement.ts";
 import { leakCheck } from "./leak-check.ts";
 import { gatherMaterial, isIgnored, MATERIAL_RULES, type MaterialOptions, type Picker, readable } from "./material.ts";
-import { allFinished, askPanel, middleVote, PANEL_RULES, type PanelOptions, panelOf } from "./panel.ts";
+import {
+  allFinished,
+  askPanel,
+  judgeMeasurement,
+  middleVote,
+  PANEL_RULES,
+  type PanelOptions,
+  panelOf,
+} from "./panel.ts";
 import { type PickedMaterial, pickedMaterial } from "./picked-material.ts";
-import { promptText } from "./prompt-text.ts";
-import { FENCE_RULE, questionOn } from "./render-material.ts";
+import { FENCE_RULE, promptText, questionOn } from "./render-material.ts";
 
 export interface PairwiseJudgeOptions<T = AnyTrial> extends PanelOptions, MaterialOptions<T> {
   /** What the feature is for, and what makes one output better than another. */

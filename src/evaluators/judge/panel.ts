@@ -1,10 +1,13 @@
 import type { Rule } from "../../evaluation/check-options.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
+import { type Measurement, measure } from "../../evaluation/measurement.ts";
+import type { MetricSpec } from "../../evaluation/metric.ts";
 import { ask, type Question } from "../../models/ask.ts";
 import { checkModel, type Model, modelName } from "../../models/model.ts";
 import { SAMPLING_RULES, type Sampling, samplingIn } from "../../models/sampling.ts";
 import { sourceFingerprint } from "../../values/settings.ts";
 import { type AnswerForm, sameVerdicts, type Verdict } from "./answer-form.ts";
+import type { PickedMaterial } from "./picked-material.ts";
 
 export interface PanelOptions extends Sampling {
   /** One model, or several for a panel. */
@@ -27,7 +30,8 @@ export const PANEL_RULES: Record<string, Rule> = {
 
 export function panelOf(who: string, options: PanelOptions): Panel {
   const models: readonly Model[] = [options.model].flat();
-  if (models.length === 0) throw new RefusalError(`${who}: "model" is an empty array. Give at least one model.`);
+  if (models.length === 0)
+    throw new RefusalError(`${who}: "model" is an empty array. Give at least one model.`, { code: "bad-option" });
   for (const model of models) checkModel(model, who);
   const sampling = samplingIn(options);
   return { models, names: models.map(modelName), sampling, identity: [models.map(identityOf), sampling] };
@@ -70,4 +74,24 @@ export function commonestVote(votes: readonly Verdict<number>[]): number {
   const values = votes.map(({ value }) => value);
   const support = (value: number): number => values.filter((other) => other === value).length;
   return values.reduce((leader, value) => (support(value) > support(leader) ? value : leader));
+}
+
+interface Outcome {
+  readonly value: number;
+  /** One for each model of the panel. */
+  readonly votes: readonly Verdict<number>[];
+  /** What the judge read. One metric of a judge carries it for all. */
+  readonly read?: { readonly prompt: string; readonly material: PickedMaterial | undefined } | undefined;
+}
+
+/** A judge's result on one metric, with its evidence. */
+export function judgeMeasurement({ names }: Panel, spec: MetricSpec, { value, votes, read }: Outcome): Measurement {
+  const typed = (score: number) => (spec.kind === "passFail" ? score === 1 : (spec.choices?.[score]?.name ?? score));
+  const evidence = read && { prompt: read.prompt, ...(read.material && { material: read.material }) };
+  if (votes.length === 1) return measure(typed(value), votes[0]?.rationale, evidence, spec);
+
+  const named = (score: number) => spec.levels?.find((level) => level.value === score)?.name ?? typed(score);
+  const rationale = votes.map((vote, i) => `${names[i]} (${named(vote.value)}): ${vote.rationale}`).join("\n");
+  const byModel = votes.map((vote, i) => ({ model: names[i] as string, value: typed(vote.value) }));
+  return measure(typed(value), rationale, { ...evidence, votes: byModel }, spec);
 }

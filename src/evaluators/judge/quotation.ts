@@ -1,7 +1,7 @@
 // Whether one text quotes another, whatever their case, spacing and punctuation.
 import { encode } from "../../values/encode.ts";
 import type { Json, JsonObject } from "../../values/json.ts";
-import { normalForm } from "../normal-form.ts";
+import { normalForm } from "../normalise.ts";
 
 /** A text of fewer bytes, such as "yes" or "The answer is correct", can turn up in a prompt by chance. */
 const DISTINCTIVE_BYTES = 28;

@@ -1,4 +1,4 @@
-import type { Question } from "../../models/ask.ts";
+import { type Question, renderQuestion } from "../../models/ask.ts";
 import type { FileRef } from "../../values/file-ref.ts";
 import { isPlainObject } from "../../values/json.ts";
 import { fence } from "./fence.ts";
@@ -56,4 +56,14 @@ function referenceSections(reference: unknown): [name: string, value: unknown][]
   if (!isPlainObject(reference)) return [["reference", reference]];
   // A label may come from a dataset, so it must not be able to end its tag.
   return Object.entries(reference).map(([label, value]) => [`reference "${label.replace(/[\s"<>]+/g, " ")}"`, value]);
+}
+
+/** All that the model reads in one or more requests, for people to read. */
+export function promptText(questions: readonly Question[]): string {
+  const requests = questions.map((question, i) => {
+    const { system, prompt } = renderQuestion(question);
+    const heading = questions.length > 1 ? `=== request ${i + 1} ===\n` : "";
+    return `${heading}--- system ---\n${system}\n\n--- user ---\n${prompt}`;
+  });
+  return requests.join("\n\n");
 }

@@ -29,6 +29,7 @@ export function gradingOf(where: string, scale: Scale, scoring: Scoring = "discr
   if (continuous && style === "passFail") {
     throw new RefusalError(
       `${where} is pass/fail, which has no scores in between. Use a scale such as { 1: "…", 0: "…" } with continuous scoring.`,
+      { code: "bad-option" },
     );
   }
   const values = levels.map((level) => level.value);
@@ -84,6 +85,7 @@ function readLevels(where: string, scale: Scale): { style: Style; levels: Level[
     throw new RefusalError(
       `${where} must be numbered, { 2: "…", 1: "…" }; pass/fail, { pass: "…", fail: "…" }; ` +
         'or named, { safe: { value: 1, description: "…" }, … }.',
+      { code: "bad-option" },
     );
   }
   const levels = entries.map(([name, level]): Level => {
@@ -103,7 +105,10 @@ function styleOf(entries: readonly [string, unknown][]): Style | undefined {
 }
 
 function checkLevels(where: string, levels: readonly Level[], [one, many] = ["level", "levels"]): void {
-  if (levels.length < 2) throw new RefusalError(`${where} needs at least two ${many}, or it can give only one result.`);
+  if (levels.length < 2)
+    throw new RefusalError(`${where} needs at least two ${many}, or it can give only one result.`, {
+      code: "bad-option",
+    });
   for (const { name, description } of levels) {
     checkWording(`${where}: the name of a ${one}`, name);
     checkWording(`${where}: the ${one} "${name}"`, description);
@@ -115,6 +120,7 @@ function checkLevels(where: string, levels: readonly Level[], [one, many] = ["le
       if (seen.has(key)) {
         throw new RefusalError(
           `${where}: the ${many} "${seen.get(key)}" and "${level.name}" have the same ${part}, so they can't be told apart.`,
+          { code: "bad-option" },
         );
       }
       seen.set(key, level.name);

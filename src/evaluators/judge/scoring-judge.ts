@@ -5,13 +5,11 @@ import type { FileRef } from "../../values/file-ref.ts";
 import { answerForm, SOLE, type Verdict } from "./answer-form.ts";
 import { declareJudge, type Judge, type Measurements, stampOf } from "./declare-judge.ts";
 import { type AnyExample, renderExample } from "./examples.ts";
-import { judgeMeasurement } from "./judge-measurement.ts";
 import { copyGuard, leakCheck } from "./leak-check.ts";
 import { gatherMaterial, isBlank, isIgnored, type MaterialOptions, type Picker } from "./material.ts";
-import { askPanel, commonestVote, middleVote, type PanelOptions, panelOf } from "./panel.ts";
+import { askPanel, commonestVote, judgeMeasurement, middleVote, type PanelOptions, panelOf } from "./panel.ts";
 import { type PickedMaterial, pickedMaterial } from "./picked-material.ts";
-import { promptText } from "./prompt-text.ts";
-import { FENCE_RULE, questionOn } from "./render-material.ts";
+import { FENCE_RULE, promptText, questionOn } from "./render-material.ts";
 import { type Grading, verdictName } from "./scale.ts";
 
 /** A judge's only scale, or one of its dimensions. */

@@ -1,18 +1,16 @@
 import { rules } from "../../evaluation/check-options.ts";
-import { ignore, type Measurement, measure } from "../../evaluation/measurement.ts";
+import { type Measurement, measure } from "../../evaluation/measurement.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
 import { ask, type Parsed, type Question } from "../../models/ask.ts";
 import type { Model } from "../../models/model.ts";
 import { type AnswerForm, answerForm, objectSchema, SOLE, type Verdict } from "../judge/answer-form.ts";
 import { declareJudge, type Judge, stampOf } from "../judge/declare-judge.ts";
-import { judgeMeasurement } from "../judge/judge-measurement.ts";
 import { leakCheck } from "../judge/leak-check.ts";
 import { gatherMaterial, isBlank, isIgnored, type Material } from "../judge/material.ts";
-import { askPanel, middleVote, panelOf } from "../judge/panel.ts";
+import { askPanel, judgeMeasurement, middleVote, panelOf } from "../judge/panel.ts";
 import { type PickedMaterial, pickedMaterial } from "../judge/picked-material.ts";
-import { promptText } from "../judge/prompt-text.ts";
-import { FENCE_RULE, questionOn } from "../judge/render-material.ts";
+import { FENCE_RULE, promptText, questionOn } from "../judge/render-material.ts";
 import { gradingOf } from "../judge/scale.ts";
 import {
   COMMON_RULES,
@@ -48,6 +46,7 @@ const NO_CLAIMS = "The output makes no factual claim, so there is nothing to che
 /**
  * The share of the output's claims that the retrieved passages support. One call lists the claims, and a second
  * gives a verdict on each. A refusal or a missing verdict is an error; an output with no claims is ignored.
+ * An empty output, or no passages, scores 0 with no call.
  *
  * @example
  * faithfulness({ model, output: ({ output }) => output.answer, context: ({ output }) => output.passages });
@@ -86,14 +85,16 @@ export function faithfulness(options: Options<AnyTrial>): Judge<AnyTrial, unknow
     async prepare(trial) {
       const material = await gatherMaterial({ input, target, reference: context }, trial);
       if (isIgnored(material)) return material;
-      if (isBlank(material.target)) return ignore(NO_CLAIMS);
       return {
         ...material,
         picked: pickedMaterial({ ...material, reference: { Passages: material.reference } }, trial),
       };
     },
-    questions: (material) => [listing(material), checking(material, ["(each claim from the first reply)"])[0]],
+    questions: (material) =>
+      whyEmpty(material) ? [] : [listing(material), checking(material, ["(each claim from the first reply)"])[0]],
     async decide(material) {
+      const empty = whyEmpty(material);
+      if (empty) return [measure(strict ? false : 0, empty, undefined, spec)];
       // A panel must vote on the same claims, so its first model lists them for all.
       const first = listing(material);
       const claims = await ask(panel.models[0] as Model, { ...panel.sampling, ...first }, readClaims);
@@ -104,6 +105,11 @@ export function faithfulness(options: Options<AnyTrial>): Judge<AnyTrial, unknow
       return [judgeMeasurement(panel, spec, { value: middleVote(votes, !strict), votes, read })];
     },
   });
+}
+
+function whyEmpty({ target, reference }: Material): string | undefined {
+  if (isBlank(target)) return "The output is empty.";
+  return isBlank(reference) ? "There are no passages, so nothing is supported." : undefined;
 }
 
 function scaleOf(strict: boolean): MetricSpec {

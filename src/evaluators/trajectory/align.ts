@@ -2,39 +2,40 @@ import { PlumblineError } from "../../evaluation/errors.ts";
 import type { ToolCall } from "../../evaluation/transcript.ts";
 import { count } from "../../values/text.ts";
 import type { AlignedCall, Alignment } from "./alignment.ts";
+import type { Verdicts } from "./argument-judge.ts";
 import { assign } from "./assign.ts";
 import { diagnose, type Finding } from "./diagnose.ts";
 import { fits } from "./fit.ts";
+import type { MatchProblem } from "./match-problem.ts";
 import { show } from "./matchers.ts";
-import type { Opinions } from "./opinions.ts";
-import type { Puzzle } from "./puzzle.ts";
-import type { Plan, Wanted } from "./read-expectation.ts";
+import type { CompiledCall, CompiledExpectation } from "./read-expectation.ts";
 
-const MOST_PAIRS = 10_000_000;
+const MAX_PAIRS = 10_000_000;
 
 /** Lines up the calls made with the calls expected. The score and its rationale are both read from the result. */
 export function align(
-  { required, banned, allowExtraCalls }: Plan,
+  { required, banned, allowExtraCalls }: CompiledExpectation,
   calls: readonly ToolCall[],
-  opinions?: Opinions,
+  verdicts?: Verdicts,
 ): Alignment {
-  if (required.length * calls.length > MOST_PAIRS)
+  if (required.length * calls.length > MAX_PAIRS)
     throw new PlumblineError(
       `trajectory() can't line up ${count(required.length, "expected call")} with ${count(calls.length, "call")}: ` +
-        `the limit is ${count(MOST_PAIRS, "pair")}. Expect fewer calls.`,
+        `the limit is ${count(MAX_PAIRS, "pair")}. Expect fewer calls.`,
+      { code: "too-large" },
     );
-  const fitting = (wanted: Wanted) => {
+  const fitting = (wanted: CompiledCall) => {
     const found: number[] = [];
     for (let call = 0; call < calls.length; call++)
-      if (fits(wanted, calls[call] as ToolCall, opinions)) found.push(call);
+      if (fits(wanted, calls[call] as ToolCall, verdicts)) found.push(call);
     return found;
   };
-  const puzzle = toPuzzle(required, required.map(fitting), calls);
-  const assignment = assign(puzzle);
+  const problem = toMatchProblem(required, required.map(fitting), calls);
+  const assignment = assign(problem);
   const used: boolean[] = calls.map(() => false);
   for (const call of assignment) if (call !== undefined) used[call] = true;
   const unused = calls.map((_, call) => call).filter((call) => !used[call]);
-  const findings = diagnose({ required, calls, opinions, fits: puzzle.fits, assignment, unused });
+  const findings = diagnose({ required, calls, verdicts, fits: problem.fits, assignment, unused });
   return {
     expected: [
       ...required.map((wanted, index) => toAligned(wanted, findings[index] as Finding)),
@@ -44,7 +45,11 @@ export function align(
   };
 }
 
-function toPuzzle(required: readonly Wanted[], fitting: Puzzle["fits"], calls: readonly ToolCall[]): Puzzle {
+function toMatchProblem(
+  required: readonly CompiledCall[],
+  fitting: MatchProblem["fits"],
+  calls: readonly ToolCall[],
+): MatchProblem {
   const groups: number[][] = [];
   const unordered: number[] = [];
   for (const [index, { group }] of required.entries()) {
@@ -61,7 +66,7 @@ function toPuzzle(required: readonly Wanted[], fitting: Puzzle["fits"], calls: r
   return { fits: fitting, groups, unordered, stepStarts, stepOfCall };
 }
 
-function banFinding({ tool, checks }: Wanted, breaches: readonly number[], calls: readonly ToolCall[]): Finding {
+function banFinding({ tool, checks }: CompiledCall, breaches: readonly number[], calls: readonly ToolCall[]): Finding {
   const [first] = breaches;
   if (first === undefined) return { status: "met", calls: breaches };
   const args = checks.length > 0 ? ` with ${show(calls[first]?.args)}` : "";
@@ -73,7 +78,7 @@ function banFinding({ tool, checks }: Wanted, breaches: readonly number[], calls
   };
 }
 
-function toAligned({ list, group, tool, args }: Wanted, { status, calls, problem }: Finding): AlignedCall {
+function toAligned({ list, group, tool, args }: CompiledCall, { status, calls, problem }: Finding): AlignedCall {
   const aligned: { -readonly [Key in keyof AlignedCall]: AlignedCall[Key] } = { list, tool, status, calls };
   if (group !== undefined) aligned.group = group;
   if (args) aligned.args = args;

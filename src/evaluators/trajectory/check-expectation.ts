@@ -2,9 +2,9 @@ import { RefusalError } from "../../evaluation/errors.ts";
 import { isPlainObject } from "../../values/json.ts";
 import { member } from "../../values/path.ts";
 import { suggest } from "../../values/text.ts";
+import { needsJudge } from "./argument-judge.ts";
 import type { ToolDescription } from "./describe-tools.ts";
-import { needsOpinion } from "./opinions.ts";
-import { type Plan, readExpectation, type Wanted } from "./read-expectation.ts";
+import { type CompiledCall, type CompiledExpectation, readExpectation } from "./read-expectation.ts";
 
 /** What an expectation may call on. */
 export interface Available {
@@ -26,29 +26,33 @@ export function expectationProblem(expectation: unknown, available: Available): 
 }
 
 /** Reads an expectation, and throws a RefusalError if it is malformed or names what doesn't exist. */
-export function checkExpectation(expectation: unknown, { tools, hasModel }: Available): Plan {
+export function checkExpectation(expectation: unknown, { tools, hasModel }: Available): CompiledExpectation {
   const plan = readExpectation(expectation);
   for (const wanted of plan.required.concat(plan.banned)) {
     if (tools) checkNames(wanted, tools);
-    if (!hasModel && wanted.checks.some(needsOpinion))
+    if (!hasModel && wanted.checks.some(needsJudge))
       throw new RefusalError(
         `${wanted.place} uses "naturalLanguage", which asks a model. Name one: trajectory({ model }).`,
+        { code: "bad-trajectory" },
       );
   }
   return plan;
 }
 
-function checkNames({ place, tool, checks }: Wanted, tools: readonly ToolDescription[]): void {
+function checkNames({ place, tool, checks }: CompiledCall, tools: readonly ToolDescription[]): void {
   const known = tools.find(({ name }) => name === tool);
   if (!known) {
     const names = tools.map(({ name }) => name);
-    throw new RefusalError(`${place} names an unknown tool "${tool}". ${suggest(tool, names)}`);
+    throw new RefusalError(`${place} names an unknown tool "${tool}". ${suggest(tool, names)}`, {
+      code: "bad-trajectory",
+    });
   }
   for (const { path } of checks) {
     const unknown = unknownField([known.schema], path, known.schema);
     if (unknown)
       throw new RefusalError(
         `${place} names an unknown argument "${path.join(".")}" of "${tool}". ${suggest(unknown.name, unknown.known)}`,
+        { code: "bad-trajectory" },
       );
   }
 }

@@ -31,6 +31,7 @@ function describeTool(tool: Untyped, name: unknown): ToolDescription {
   if (typeof name !== "string" || Object(tool) !== tool)
     throw new RefusalError(
       `"tools" holds ${preview(tool)}, which isn't a tool with a name. Give the tools as your SDK takes them, or a list of their names.`,
+      { code: "bad-option" },
     );
   const { description, inputSchema, input_schema, parametersJsonSchema, parameters, schema } =
     tool.function ?? tool.custom ?? tool;

@@ -1,19 +1,19 @@
 import type { ToolCall } from "../../evaluation/transcript.ts";
 import type { AlignedCall } from "./alignment.ts";
+import type { Verdicts } from "./argument-judge.ts";
 import type { Assignment } from "./assign.ts";
 import { differences, distance } from "./fit.ts";
+import type { MatchProblem } from "./match-problem.ts";
 import { show } from "./matchers.ts";
-import type { Opinions } from "./opinions.ts";
-import type { Puzzle } from "./puzzle.ts";
-import type { Wanted } from "./read-expectation.ts";
+import type { CompiledCall } from "./read-expectation.ts";
 
 export type Finding = Pick<AlignedCall, "status" | "calls" | "problem">;
 
 interface Outcome {
-  readonly required: readonly Wanted[];
+  readonly required: readonly CompiledCall[];
   readonly calls: readonly ToolCall[];
-  readonly opinions: Opinions | undefined;
-  readonly fits: Puzzle["fits"];
+  readonly verdicts: Verdicts | undefined;
+  readonly fits: MatchProblem["fits"];
   readonly assignment: Assignment;
   /** The calls that meet no expectation. */
   readonly unused: readonly number[];
@@ -46,9 +46,9 @@ interface Miss {
   readonly least: number;
 }
 
-function toMiss(index: number, wanted: Wanted, { calls, unused, opinions }: Outcome): Miss {
+function toMiss(index: number, wanted: CompiledCall, { calls, unused, verdicts }: Outcome): Miss {
   const candidates = unused.filter((call) => calls[call]?.name === wanted.tool);
-  const distances = candidates.map((call) => distance(wanted, calls[call] as ToolCall, opinions));
+  const distances = candidates.map((call) => distance(wanted, calls[call] as ToolCall, verdicts));
   return { index, candidates, distances, least: distances.reduce((a, b) => Math.min(a, b), Number.MAX_VALUE) };
 }
 
@@ -64,7 +64,7 @@ function nearest({ candidates, distances }: Miss, blamed: ReadonlySet<number>): 
 }
 
 function nearMiss(index: number, call: number, outcome: Outcome): Finding {
-  const wanted = outcome.required[index] as Wanted;
+  const wanted = outcome.required[index] as CompiledCall;
   const which = `${wanted.tool} (call ${call + 1})`;
   if (outcome.fits[index]?.includes(call))
     return {
@@ -72,14 +72,14 @@ function nearMiss(index: number, call: number, outcome: Outcome): Finding {
       calls: [call],
       problem: `Out of order: ${which} ${misplacement(wanted, call, outcome)}.`,
     };
-  const how = differences(wanted, outcome.calls[call] as ToolCall, outcome.opinions);
+  const how = differences(wanted, outcome.calls[call] as ToolCall, outcome.verdicts);
   return { status: "wrongArguments", calls: [call], problem: `Wrong arguments: ${which}: ${how}.` };
 }
 
 /** A call that fits and is unused must clash with a met expectation, or the assignment would have taken it. */
-function misplacement({ group = 0 }: Wanted, call: number, { required, calls, assignment }: Outcome): string {
+function misplacement({ group = 0 }: CompiledCall, call: number, { required, calls, assignment }: Outcome): string {
   const stepOf = (index: number) => (calls[index] as ToolCall).step;
-  const clashes = (side: number) => (other: Wanted, index: number) => {
+  const clashes = (side: number) => (other: CompiledCall, index: number) => {
     const met = assignment[index];
     return met !== undefined && side * ((other.group ?? group) - group) > 0 && side * (stepOf(met) - stepOf(call)) < 0;
   };
@@ -89,7 +89,7 @@ function misplacement({ group = 0 }: Wanted, call: number, { required, calls, as
 }
 
 function missing(index: number, { required, calls, fits }: Outcome): Finding {
-  const { tool, args, checks } = required[index] as Wanted;
+  const { tool, args, checks } = required[index] as CompiledCall;
   const rival = fits[index]?.[0];
   const what = checks.length > 0 ? `${tool} with ${show(args)}` : tool;
   const why =

@@ -14,7 +14,7 @@ export interface Matchers {
   readonly contains?: string;
   readonly hasPrefix?: string;
   readonly hasSuffix?: string;
-  /** A description that the value must meet, in the opinion of the evaluator's `model`. */
+  /** A description that the value must meet, as judged by the evaluator's `model`. */
   readonly naturalLanguage?: string;
 }
 

@@ -3,7 +3,7 @@ import { count } from "../../values/text.ts";
 import type { AlignedCall, Alignment } from "./alignment.ts";
 import { show } from "./matchers.ts";
 
-const MOST_PROBLEMS = 5;
+const MAX_PROBLEMS = 5;
 
 /** The rationale for an alignment: how much was met, then a line for each thing that went wrong. */
 export function explain({ expected, extra }: Alignment, calls: readonly ToolCall[]): string {
@@ -11,8 +11,8 @@ export function explain({ expected, extra }: Alignment, calls: readonly ToolCall
   if (expected.length === 0 && extra.length === 0) return "No call was expected.";
   const named = new Set(failures.flatMap((failure) => failure.calls));
   const unnamed = extra.filter((call) => !named.has(call));
-  const problems = failures.slice(0, MOST_PROBLEMS).map(({ problem }) => problem);
-  for (const call of unnamed.slice(0, MOST_PROBLEMS - problems.length))
+  const problems = failures.slice(0, MAX_PROBLEMS).map(({ problem }) => problem);
+  for (const call of unnamed.slice(0, MAX_PROBLEMS - problems.length))
     problems.push(`Extra: ${calls[call]?.name} (call ${call + 1}) was not expected.`);
   const untold = failures.length + unnamed.length - problems.length;
   if (untold > 0) problems.push(`And ${count(untold, "more problem")}.`);
@@ -22,11 +22,11 @@ export function explain({ expected, extra }: Alignment, calls: readonly ToolCall
   const onlyOrder =
     failures.length > 0 && unnamed.length === 0 && failures.every(({ status }) => status === "outOfOrder");
   const summary = `${met}${extras}${onlyOrder ? ": only the order is wrong" : ""}.`;
-  return [...problems, ...deadEnd(failures, calls), summary].join("\n");
+  return [...problems, ...emptyLastResult(failures, calls), summary].join("\n");
 }
 
 /** An agent that gets nothing back from a tool, often a stub, has no way to make the next call. */
-function deadEnd(failures: readonly AlignedCall[], calls: readonly ToolCall[]): string[] {
+function emptyLastResult(failures: readonly AlignedCall[], calls: readonly ToolCall[]): string[] {
   const last = calls.at(-1);
   if (last?.result === undefined || !failures.some(({ status }) => status === "missing")) return [];
   const what = last.isError ? "an error" : isEmpty(last.result) ? "nothing" : undefined;

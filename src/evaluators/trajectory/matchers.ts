@@ -2,7 +2,8 @@ import { type Rule, rules } from "../../evaluation/check-options.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
 import { member } from "../../values/path.ts";
 import { clip } from "../../values/text.ts";
-import { needsUnicodeMode } from "../needs-unicode-mode.ts";
+import { visible } from "../code/show.ts";
+import { compilePattern, normalise, patternTest } from "../normalise.ts";
 import type { Matchers } from "./expectation.ts";
 
 export interface Matcher<Operand = never> {
@@ -16,11 +17,11 @@ export interface Matcher<Operand = never> {
 
 type OpenRange = readonly [min: number | null, max: number | null];
 
-export const show = (value: unknown): string => clip(JSON.stringify(value) ?? "absent", 80);
+export const show = (value: unknown): string => visible(clip(JSON.stringify(value) ?? "absent", 80));
 
 const onText = (words: string, holds: (text: string, operand: string) => boolean): Matcher<string> => ({
   takes: ["text", (operand) => typeof operand === "string"],
-  test: (operand) => (value) => typeof value === "string" && holds(value, operand),
+  test: (operand) => (value) => typeof value === "string" && holds(normalise(value), normalise(operand)),
   wants: (operand) => `text that ${words} ${show(operand)}`,
 });
 
@@ -49,23 +50,17 @@ export const MATCHERS: Readonly<Record<keyof Matchers, Matcher>> = {
   pattern: {
     takes: ['a regular expression written as text, such as "^bk-[0-9]+$"', (operand) => typeof operand === "string"],
     test: (source: string) => {
-      const pattern = compile(source);
-      return (value) => typeof value === "string" && pattern.test(value);
+      const matches = patternTest(compilePattern(source.replace(/^\(\?i\)/, ""), source.startsWith("(?i)") ? "i" : ""));
+      return (value) => typeof value === "string" && matches(value);
     },
     wants: (source: string) => `text that matches /${clip(source, 80)}/`,
   },
   contains: onText("contains", (text, part) => text.includes(part)),
   hasPrefix: onText("starts with", (text, prefix) => text.startsWith(prefix)),
   hasSuffix: onText("ends with", (text, suffix) => text.endsWith(suffix)),
-  // Code can only tell that the value is there. The rest is the model's opinion.
+  // Code can only tell that the value is there. A model judges the rest.
   naturalLanguage: { takes: rules.text, test: () => () => true, wants: (criterion) => `what meets ${show(criterion)}` },
 };
-
-function compile(source: string): RegExp {
-  const ignoreCase = source.startsWith("(?i)");
-  const unicode = needsUnicodeMode(source);
-  return new RegExp(ignoreCase ? source.slice("(?i)".length) : source, `${ignoreCase ? "i" : ""}${unicode ? "u" : ""}`);
-}
 
 function isRange(range: unknown): boolean {
   if (!Array.isArray(range) || range.length !== 2) return false;
@@ -79,8 +74,9 @@ function isJson(value: unknown): boolean {
   return value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
 }
 
-/** Unlike `isDeepStrictEqual`, this takes 0 and -0 for the same number, and ignores prototypes. */
+/** Unlike `isDeepStrictEqual`, this takes 0 and -0 for the same number, normalises text and ignores prototypes. */
 export function sameJson(a: unknown, b: unknown): boolean {
+  if (typeof a === "string" && typeof b === "string") return a === b || normalise(a) === normalise(b);
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
   const keys = Object.keys(a);
   return (

@@ -1,5 +1,5 @@
+import { callsInStep, fitsWithin, type MatchProblem } from "./match-problem.ts";
 import { Matching, type Taker } from "./matching.ts";
-import { callsInStep, fitsWithin, type Puzzle } from "./puzzle.ts";
 
 /** A way through the table, as its last move: the groups from `first` up to `end` finish at `lastStep`. */
 interface Route {
@@ -19,7 +19,7 @@ interface Start {
 
 const NOWHERE: Route = { met: 0, first: 0, end: 0, lastStep: 0 };
 /** At a turn, each way to pick among this many is tried. */
-const MOST_TO_PICK_FROM = 8;
+const MAX_TURN_CHOICES = 8;
 
 /**
  * How many ordered expectations can be met, for every number of leading groups (rows) and leading steps (columns).
@@ -29,7 +29,7 @@ const MOST_TO_PICK_FROM = 8;
  * move may turn into the other. The table is exact, except that a turn with too many ways may count too much.
  */
 export class OrderTable {
-  readonly #puzzle: Puzzle;
+  readonly #problem: MatchProblem;
   readonly #steps: number;
   readonly #routes: Route[];
   /** By cell, whether a call of its step fits a member of its group. */
@@ -38,9 +38,9 @@ export class OrderTable {
   readonly #turns = new Map<number, Map<string, Start>>();
   readonly #matching: Matching;
 
-  constructor(puzzle: Puzzle) {
-    const { groups, fits, stepStarts, stepOfCall } = puzzle;
-    this.#puzzle = puzzle;
+  constructor(problem: MatchProblem) {
+    const { groups, fits, stepStarts, stepOfCall } = problem;
+    this.#problem = problem;
     this.#steps = stepStarts.length - 1;
     this.#routes = new Array(this.#cell(groups.length + 1, 0)).fill(NOWHERE);
     this.#hasFit = new Uint8Array(this.#routes.length);
@@ -59,7 +59,7 @@ export class OrderTable {
 
   /** By group, its last step on the best route. The next group starts at that same step. */
   lastSteps(): number[] {
-    const lastSteps = this.#puzzle.groups.map(() => 0);
+    const lastSteps = this.#problem.groups.map(() => 0);
     const moves: Route[] = [];
     for (let route = this.#routes.at(-1); route; route = route.previous) moves.push(route);
     for (const { first, end, lastStep } of moves.reverse()) if (end > first) lastSteps.fill(lastStep, first);
@@ -77,7 +77,7 @@ export class OrderTable {
         startedAcross = route.met;
         this.#across(group, step, { direction: "across", route, spent: [] }, takers);
       }
-      if (hasFit && route.met > (startedDown[step] as number) && callsInStep(this.#puzzle, step) > 1) {
+      if (hasFit && route.met > (startedDown[step] as number) && callsInStep(this.#problem, step) > 1) {
         startedDown[step] = route.met;
         this.#down(group, step, { direction: "down", route, spent: [] });
       }
@@ -101,7 +101,7 @@ export class OrderTable {
   }
 
   #takersByCall(group: number): (number[] | undefined)[] {
-    const { groups, fits, stepOfCall } = this.#puzzle;
+    const { groups, fits, stepOfCall } = this.#problem;
     const takers = new Array<number[] | undefined>(stepOfCall.length);
     for (const member of groups[group] as number[]) {
       for (const call of fits[member] as number[]) {
@@ -113,7 +113,7 @@ export class OrderTable {
   }
 
   #across(group: number, first: number, { route, spent }: Start, takers: readonly (number[] | undefined)[]): void {
-    const { groups, stepStarts } = this.#puzzle;
+    const { groups, stepStarts } = this.#problem;
     const open = (groups[group] as number[]).length - spent.length;
     this.#matching.undo(0);
     for (let step = first; step < this.#steps && this.#matching.size < open; step++) {
@@ -129,14 +129,14 @@ export class OrderTable {
   }
 
   #down(first: number, step: number, { route, spent }: Start): void {
-    const { groups } = this.#puzzle;
-    const open = callsInStep(this.#puzzle, step) - spent.length;
+    const { groups } = this.#problem;
+    const open = callsInStep(this.#problem, step) - spent.length;
     this.#matching.undo(0);
     for (let group = first; group < groups.length && this.#matching.size < open; group++) {
       if (!this.#hasFit[this.#cell(group, step)]) continue;
       const members: Taker[] = [];
       for (const member of groups[group] as number[]) {
-        const calls = without(fitsWithin(this.#puzzle, member, step, step), spent);
+        const calls = without(fitsWithin(this.#problem, member, step, step), spent);
         if (calls.length > 0) members.push([member, calls]);
       }
       const move = { previous: route, first, end: group + 1, lastStep: step };
@@ -156,12 +156,12 @@ export class OrderTable {
     const route = { met: previous.met + matching.size, previous, first, end, lastStep };
     this.#offer(group + 1, step + 1, route);
 
-    const room = turn === "down" ? callsInStep(this.#puzzle, step) : (this.#puzzle.groups[group] as number[]).length;
+    const room = turn === "down" ? callsInStep(this.#problem, step) : (this.#problem.groups[group] as number[]).length;
     if (!turn || gained === room) return;
     const [row, column] = turn === "down" ? [group + 1, step] : [group, step + 1];
     if (route.met <= this.best(row, column)) return;
     const unfinished = turn === "down" ? route : { ...route, end: group };
-    if (takers.length > MOST_TO_PICK_FROM && gained < takers.length) {
+    if (takers.length > MAX_TURN_CHOICES && gained < takers.length) {
       this.#offer(row, column, unfinished);
       return;
     }

@@ -18,7 +18,7 @@ export interface Check {
 }
 
 /** An expected or banned call, ready to be tested. */
-export interface Wanted {
+export interface CompiledCall {
   /** Where it was written: "trajectory.ordered[1].anyOrder[0]". */
   readonly place: string;
   readonly list: "ordered" | "unordered" | "disallowed";
@@ -29,14 +29,14 @@ export interface Wanted {
   readonly checks: readonly Check[];
 }
 
-export interface Plan {
+export interface CompiledExpectation {
   /** The ordered calls, then the unordered ones. */
-  readonly required: readonly Wanted[];
-  readonly banned: readonly Wanted[];
+  readonly required: readonly CompiledCall[];
+  readonly banned: readonly CompiledCall[];
   readonly allowExtraCalls: boolean;
 }
 
-const MOST_EXPECTED_CALLS = 2000;
+const MAX_EXPECTED_CALLS = 2000;
 const LIST: Rule = ['an array of calls, such as [{ "tool": "search" }]', Array.isArray];
 const EXPECTATION_KEYS = { ordered: LIST, unordered: LIST, disallowed: LIST, allowExtraCalls: rules.flag };
 const GROUP_KEYS: Record<string, Rule> = {
@@ -45,7 +45,7 @@ const GROUP_KEYS: Record<string, Rule> = {
 const CALL_KEYS = { tool: rules.text, args: rules.record };
 
 /** Throws a RefusalError that names the place of the first mistake. */
-export function readExpectation(expectation: unknown): Plan {
+export function readExpectation(expectation: unknown): CompiledExpectation {
   checkOptions("trajectory", expectation, EXPECTATION_KEYS);
   const {
     ordered = [],
@@ -53,7 +53,7 @@ export function readExpectation(expectation: unknown): Plan {
     disallowed = [],
     allowExtraCalls = true,
   } = expectation as TrajectoryExpectation;
-  const required: Wanted[] = [];
+  const required: CompiledCall[] = [];
   for (const [group, entry] of ordered.entries()) {
     const place = `trajectory.ordered[${group}]`;
     if (member(entry, "anyOrder") === undefined) required.push(readCall(entry, place, "ordered", group));
@@ -65,9 +65,10 @@ export function readExpectation(expectation: unknown): Plan {
   }
   for (const [index, call] of unordered.entries())
     required.push(readCall(call, `trajectory.unordered[${index}]`, "unordered"));
-  if (required.length > MOST_EXPECTED_CALLS)
+  if (required.length > MAX_EXPECTED_CALLS)
     throw new RefusalError(
-      `trajectory expects ${count(required.length, "call")}, and the limit is ${count(MOST_EXPECTED_CALLS, "call")}.`,
+      `trajectory expects ${count(required.length, "call")}, and the limit is ${count(MAX_EXPECTED_CALLS, "call")}.`,
+      { code: "bad-trajectory" },
     );
   const banned = Array.from(disallowed, (call, index) =>
     readCall(call, `trajectory.disallowed[${index}]`, "disallowed"),
@@ -75,9 +76,11 @@ export function readExpectation(expectation: unknown): Plan {
   return { required, banned, allowExtraCalls };
 }
 
-function readCall(call: unknown, place: string, list: Wanted["list"], group?: number): Wanted {
+function readCall(call: unknown, place: string, list: CompiledCall["list"], group?: number): CompiledCall {
   if (typeof call === "string")
-    throw new RefusalError(`${place} must be an object: { "tool": ${JSON.stringify(call)} }.`);
+    throw new RefusalError(`${place} must be an object: { "tool": ${JSON.stringify(call)} }.`, {
+      code: "bad-trajectory",
+    });
   checkOptions(place, call, CALL_KEYS, ["tool"]);
   const { tool, args } = call as ExpectedCall;
   const checks: Check[] = [];
@@ -93,7 +96,8 @@ function isField(name: string, operand: unknown): boolean {
 }
 
 function readArgument(written: unknown, path: readonly string[], place: string, checks: Check[]): void {
-  const refuse = (problem: string) => new RefusalError(`${place}.args.${path.join(".")} ${problem}`);
+  const refuse = (problem: string) =>
+    new RefusalError(`${place}.args.${path.join(".")} ${problem}`, { code: "bad-trajectory" });
   if (Array.isArray(written))
     throw refuse(
       'is an array. Write { "exact": [...] } for that very array, or { "oneOf": [...] } for any of its items.',

@@ -9,12 +9,12 @@ import { checkModel, type Model } from "../../models/model.ts";
 import { isPlainObject } from "../../values/json.ts";
 import { align } from "./align.ts";
 import type { Alignment } from "./alignment.ts";
+import { ArgumentJudge, needsJudge } from "./argument-judge.ts";
 import { type Available, checkExpectation, expectationProblem } from "./check-expectation.ts";
 import { describeTools, type Tools } from "./describe-tools.ts";
 import type { TrajectoryExpectation } from "./expectation.ts";
 import { explain } from "./explain.ts";
 import { fits } from "./fit.ts";
-import { needsOpinion, Referee } from "./opinions.ts";
 
 export interface TrajectoryOptions<T> {
   /** One expectation for every trial, or a function that gives each its own. Default: the sample's `trajectory`. */
@@ -61,10 +61,10 @@ export function trajectory<T extends Pick<AnyTrial, "transcript" | "trajectory">
   checkOptions("trajectory()", options, OPTIONS);
   const { expect, tools, model } = options;
   if (model !== undefined) checkModel(model, "trajectory()");
-  const referee = model && new Referee(model);
-  const available = { tools: tools && describeTools(tools), hasModel: referee !== undefined };
+  const judge = model && new ArgumentJudge(model);
+  const available = { tools: tools && describeTools(tools), hasModel: judge !== undefined };
   if (typeof expect === "object") checkExpectation(expect, available);
-  const specs = metricSpecs(referee);
+  const specs = metricSpecs(judge);
 
   const evaluate = (trial: T) => {
     const expectation = typeof expect === "function" ? expect(trial) : (expect ?? trial.trajectory);
@@ -72,27 +72,27 @@ export function trajectory<T extends Pick<AnyTrial, "transcript" | "trajectory">
     const plan = checkExpectation(expectation, available);
     const calls = callsOf(trial);
     if (!tools) for (const { tool } of plan.banned) refuseMisspeltBan(tool, calls);
-    const wanted = referee ? plan.required.concat(plan.banned).filter(({ checks }) => checks.some(needsOpinion)) : [];
-    if (!referee || wanted.length === 0) return readings(align(plan, calls), calls, specs);
-    return referee
-      .opinions(wanted, (one) => calls.filter((call) => fits(one, call)))
-      .then((opinions) => readings(align(plan, calls, opinions), calls, specs));
+    const wanted = judge ? plan.required.concat(plan.banned).filter(({ checks }) => checks.some(needsJudge)) : [];
+    if (!judge || wanted.length === 0) return readings(align(plan, calls), calls, specs);
+    return judge
+      .verdictsOn(wanted, (one) => calls.filter((call) => fits(one, call)))
+      .then((verdicts) => readings(align(plan, calls, verdicts), calls, specs));
   };
 
   return declareEvaluator(evaluate, {
     metrics: specs,
     recipe: ["trajectory", { expect }],
     checkDataset() {
-      referee?.forget();
+      judge?.forget();
       return expect ? {} : checkSamples(available);
     },
   });
 }
 
-function metricSpecs(referee: Referee | undefined): Specs {
+function metricSpecs(judge: ArgumentJudge | undefined): Specs {
   const shared = { better: "higher", range: [0, 1] } as const;
   // One stamp shows a change of model. With two, the metrics would be taken for a judge's redundant dimensions.
-  const stamp = referee && { judge: referee.identity };
+  const stamp = judge && { judge: judge.identity };
   return {
     allPass: { ...shared, ...stamp, kind: "passFail", description: "Did the agent make the expected tool calls?" },
     percentagePass: { ...shared, kind: "score", description: "What share of the expected tool calls did it make?" },
@@ -124,6 +124,7 @@ function callsOf({ transcript }: Pick<AnyTrial, "transcript">): readonly ToolCal
   throw new PlumblineError(
     "trajectory() has no transcript to read. Wrap the subject's model in track(), call record({ messages }) " +
       'in the subject, or give each recorded sample its "messages".',
+    { code: "no-transcript" },
   );
 }
 
@@ -135,6 +136,7 @@ function refuseMisspeltBan(banned: string, calls: readonly ToolCall[]): void {
   if (near)
     throw new PlumblineError(
       `The expectation bans "${banned}", and the agent called "${near.name}". Spell the ban as the tool is named, or give trajectory({ tools }) if both exist.`,
+      { code: "bad-trajectory" },
     );
 }
 

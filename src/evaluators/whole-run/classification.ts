@@ -4,7 +4,8 @@ import { mean, sum } from "../../stats/sum.ts";
 import { suggest } from "../../values/text.ts";
 import { WHERE_RULES, type Where } from "../code/comparison.ts";
 import { expectedLike } from "../code/read-as.ts";
-import { expectedText, normalise, outputText, type Text } from "../code/text.ts";
+import { outputText, type Text, toText } from "../code/text.ts";
+import { normalise } from "../normalise.ts";
 import { type AnyAggregatedTrial, clustersOf, meanEstimate, NO_ESTIMATE, readPairs, transformed } from "./pairs.ts";
 
 export interface ClassificationOptions<T, Label> extends Where<T, Text> {
@@ -26,7 +27,7 @@ interface Pair {
   readonly actual: string;
 }
 
-const MOST_CLASSES = 1000;
+const MAX_CLASSES = 1000;
 const OTHER = "(other)";
 
 /**
@@ -72,7 +73,7 @@ function readLabels<T>(trials: readonly T[], where: Where<T>, declared: Readonly
   const like = answers.find((output) => typeof output === "string") ?? answers[0] ?? "";
   return readPairs(trials, where, (output, expected) => {
     const predicted = labelOf(output);
-    const actual = labelOf(expectedLike(like, expectedText(expected)));
+    const actual = labelOf(expectedLike(like, toText(expected, "expected")));
     if (declared && !declared.has(actual))
       throw new RangeError(`It expects "${actual}", which isn't in "labels". ${suggest(actual, [...declared])}`);
     return { predicted, actual };
@@ -83,7 +84,7 @@ function classesIn(pairs: readonly Pair[]): string[] {
   const seen = new Set<string>();
   for (const { predicted, actual } of pairs) seen.add(actual).add(predicted);
   seen.delete("");
-  if (seen.size > MOST_CLASSES)
+  if (seen.size > MAX_CLASSES)
     throw new RangeError(
       `There are ${seen.size} distinct labels, and the limit is 1,000. If the outputs are free text, name the classes with "labels".`,
     );

@@ -1,4 +1,4 @@
-import { normalForm } from "../../evaluators/normal-form.ts";
+import { normalForm } from "../../evaluators/normalise.ts";
 import { encode } from "../../values/encode.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { classification, contains, exactMatch, setOverlap } from "../../../src/evaluators/index.ts";
-import { normalForm } from "../../../src/evaluators/normal-form.ts";
+import { normalForm } from "../../../src/evaluators/normalise.ts";
 
 const on = (evaluator, output, expected) => evaluator({ output, expected });
 

@@ -47,7 +47,11 @@ test.each([
   [factuality, {}, { output: " " }, false],
   [answerRelevance, {}, { output: "" }, 1],
   [contextRelevance, { context }, { metadata: { passages: [] } }, 1],
-  [faithfulness, { context }, { output: "" }, null],
+  [contextRelevance, { context }, { metadata: { passages: ["", null] } }, 1],
+  [faithfulness, { context }, { output: "" }, 0],
+  [faithfulness, { context, strict: true }, { output: null }, false],
+  [faithfulness, { context }, { metadata: { passages: [] } }, 0],
+  [faithfulness, { context }, { metadata: { passages: [" "] } }, 0],
 ])("%o settles an empty target without a call", async (factory, options, fields, value) => {
   expect(await judged(factory, options, fields)).toMatchObject({ value, requests: [] });
 });
@@ -125,3 +129,13 @@ describe("faithfulness", () => {
     expect(await check({ model })).toMatchObject({ value: 0.5, details: { votes: [{ value: 1 }, { value: 0 }] } });
   });
 });
+
+test.each([[[undefined]], [["Lima.", undefined]], [[{ text: undefined }]]])(
+  "the passages %o are an error, with no call",
+  async (passages) => {
+    const model = scripted();
+    for (const make of [faithfulness, contextRelevance] as any[])
+      await expect(make({ model, context: () => passages })(trial())).rejects.toThrow(/Item \d of .* is undefined/);
+    expect(model.requests).toEqual([]);
+  },
+);

@@ -24,7 +24,7 @@ const values = fc.uniqueArray(value, { minLength: 1, maxLength: 3 });
 const toCall = (oneOf) => ({ tool: "t", args: { n: { oneOf } } });
 
 test("the score is the best that brute force finds, and the alignment earns it", () => {
-  const puzzle = fc
+  const problem = fc
     .record({
       groups: fc.array(fc.array(values, { minLength: 1, maxLength: 3 }), { maxLength: 5 }),
       unordered: fc.array(values, { maxLength: 2 }),
@@ -33,7 +33,7 @@ test("the score is the best that brute force finds, and the alignment earns it",
     })
     .filter(({ groups, unordered, steps }) => groups.flat().length + unordered.length <= 7 && steps.flat().length <= 8);
   fc.assert(
-    fc.property(puzzle, ({ groups, unordered, steps, allowExtraCalls }) => {
+    fc.property(problem, ({ groups, unordered, steps, allowExtraCalls }) => {
       const transcript = path(...steps.map((step) => step.map((n) => ({ name: "t", args: { n } }))));
       const ordered = groups.map((group) => (group.length > 1 ? { anyOrder: group.map(toCall) } : toCall(group[0])));
       const result = check({ ordered, unordered: unordered.map(toCall), allowExtraCalls }, transcript);

@@ -5,13 +5,10 @@ import { canonicalText, fingerprint } from "../../values/hash.ts";
 import type { Json } from "../../values/json.ts";
 import { answerForm, choiceField, SOLE, sameVerdicts, type Verdict } from "../judge/answer-form.ts";
 import { fence } from "../judge/fence.ts";
-import type { Check, Wanted } from "./read-expectation.ts";
+import type { Check, CompiledCall } from "./read-expectation.ts";
 
-/** Whether a value meets a `naturalLanguage` criterion. */
-type Opinion = Verdict<boolean>;
-
-/** For one trial: by check, and by the call that it was asked about. */
-export type Opinions = ReadonlyMap<Check, ReadonlyMap<ToolCall, Opinion>>;
+/** Whether values meet their `naturalLanguage` criteria in one trial: by check, and by the call that it was asked about. */
+export type Verdicts = ReadonlyMap<Check, ReadonlyMap<ToolCall, Verdict<boolean>>>;
 
 const SYSTEM =
   "An AI agent passed a value to a tool. Decide whether the value meets the criterion. " +
@@ -20,12 +17,12 @@ const SYSTEM =
 
 const FORM = answerForm("score", [[SOLE, choiceField(new Map(Object.entries({ pass: true, fail: false })))]]);
 
-export const needsOpinion = (check: Check): boolean => check.matcher === "naturalLanguage";
+export const needsJudge = (check: Check): boolean => check.matcher === "naturalLanguage";
 
 /** Asks a model about each distinct criterion and value once, however many calls and trials share them. */
-export class Referee {
+export class ArgumentJudge {
   readonly #model: Model;
-  readonly #asked = new Map<string, Promise<Opinion>>();
+  readonly #asked = new Map<string, Promise<Verdict<boolean>>>();
 
   constructor(model: Model) {
     this.#model = model;
@@ -36,17 +33,20 @@ export class Referee {
     return { fingerprint: fingerprint([models, SYSTEM, FORM.schema]), models };
   }
 
-  /** Opinions last for one run: the next one must notice if the model has changed. */
+  /** Verdicts last for one run: the next one must notice if the model has changed. */
   forget(): void {
     this.#asked.clear();
   }
 
   /** `candidates` are the calls that pass every other matcher, so nothing is paid for that can't change the result. */
-  async opinions(wanted: readonly Wanted[], candidates: (wanted: Wanted) => readonly ToolCall[]): Promise<Opinions> {
-    const about = async (check: Check, call: ToolCall) => [call, await this.#opinion(promptFor(check, call))] as const;
+  async verdictsOn(
+    wanted: readonly CompiledCall[],
+    candidates: (wanted: CompiledCall) => readonly ToolCall[],
+  ): Promise<Verdicts> {
+    const about = async (check: Check, call: ToolCall) => [call, await this.#verdict(promptFor(check, call))] as const;
     const byCheck = wanted.flatMap((one) =>
       one.checks
-        .filter(needsOpinion)
+        .filter(needsJudge)
         .map(
           async (check) =>
             [check, new Map(await Promise.all(candidates(one).map((call) => about(check, call))))] as const,
@@ -55,20 +55,20 @@ export class Referee {
     return new Map(await Promise.all(byCheck));
   }
 
-  #opinion(prompt: string): Promise<Opinion> {
+  #verdict(prompt: string): Promise<Verdict<boolean>> {
     const earlier = this.#asked.get(prompt);
     // A request ends with the trial that made it, so another trial's failure is no reason for this one to fail.
-    if (earlier) return earlier.catch(() => this.#opinion(prompt));
+    if (earlier) return earlier.catch(() => this.#verdict(prompt));
     const question = { system: SYSTEM, prompt, schema: FORM.schema };
-    const opinion = ask(this.#model, question, FORM.read, { same: sameVerdicts }).then(
-      ([verdict]) => verdict as Opinion,
+    const verdict = ask(this.#model, question, FORM.read, { same: sameVerdicts }).then(
+      ([verdict]) => verdict as Verdict<boolean>,
       (error) => {
         this.#asked.delete(prompt);
         throw error;
       },
     );
-    this.#asked.set(prompt, opinion);
-    return opinion;
+    this.#asked.set(prompt, verdict);
+    return verdict;
   }
 }
 

@@ -1,5 +1,5 @@
 /** Which call could meet which expectation, as bare numbers. */
-export interface Puzzle {
+export interface MatchProblem {
   /** By expectation, the calls that fit it, in rising order. */
   readonly fits: readonly (readonly number[])[];
   /** The ordered positions, each a list of expectations. */
@@ -10,14 +10,14 @@ export interface Puzzle {
   readonly stepOfCall: readonly number[];
 }
 
-export function callsInStep({ stepStarts }: Puzzle, step: number): number {
+export function callsInStep({ stepStarts }: MatchProblem, step: number): number {
   return (stepStarts[step + 1] as number) - (stepStarts[step] as number);
 }
 
 /** The calls that fit `expectation`, from step `first` to step `last`. */
-export function fitsWithin(puzzle: Puzzle, expectation: number, first: number, last: number): number[] {
-  const calls = puzzle.fits[expectation] as readonly number[];
-  const { stepStarts } = puzzle;
+export function fitsWithin(problem: MatchProblem, expectation: number, first: number, last: number): number[] {
+  const calls = problem.fits[expectation] as readonly number[];
+  const { stepStarts } = problem;
   return calls.slice(countBelow(calls, stepStarts[first] as number), countBelow(calls, stepStarts[last + 1] as number));
 }
 
