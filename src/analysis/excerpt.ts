@@ -4,14 +4,14 @@ import type { Blobs } from "../runlog/blobs.ts";
 import type { Json } from "../values/json.ts";
 import { clip, count } from "../values/text.ts";
 
-const LONGEST_VALUE = 300;
-const LONGEST_ARGUMENTS = 60;
+export const MAX_EXCERPT_LENGTH = 300;
+const MAX_ARGUMENTS_LENGTH = 60;
 const STEPS_SHOWN = 12;
 const CALLS_SHOWN = 4;
 
 /** The start of a trial's field, as one text. */
 export function excerpt(blobs: Blobs, field: Json | undefined): string {
-  return shorten(blobs.value(field), LONGEST_VALUE);
+  return shorten(blobs.value(field), MAX_EXCERPT_LENGTH);
 }
 
 /** A transcript's tool calls, one text for a step. Calls made in parallel are joined by a plus. */
@@ -30,12 +30,27 @@ function first<T>(items: readonly T[], limit: number, noun: string, describe: (i
 }
 
 function describeCall({ name, args, invalidArgs }: ToolRequest): string {
-  const text = shorten(invalidArgs ?? args ?? "", LONGEST_ARGUMENTS + 4).replace(/^\{ ?| ?\}$/g, "");
-  return `${clip(name, LONGEST_ARGUMENTS)}(${text})`;
+  const text = shorten(invalidArgs ?? args ?? "", MAX_ARGUMENTS_LENGTH + 4).replace(/^\{ ?| ?\}$/g, "");
+  return `${clip(name, MAX_ARGUMENTS_LENGTH)}(${text})`;
 }
 
-function shorten(value: unknown, length: number): string {
+/** Any value as a text of at most `length` characters. */
+export function shorten(value: unknown, length: number): string {
   if (typeof value === "string") return clip(value, length);
   const options = { depth: 4, breakLength: Number.POSITIVE_INFINITY, compact: true, maxArrayLength: 30 };
   return clip(inspect(value, { ...options, maxStringLength: length }), length);
+}
+
+/** Two texts cut to `length`. If their first difference would be cut off, both start shortly before it. */
+export function fromWhereTheyPart(
+  a: string | undefined,
+  b: string | undefined,
+  length: number,
+): (string | undefined)[] {
+  let shared = 0;
+  if (a !== undefined && b !== undefined && a !== b) while (a[shared] === b[shared]) shared++;
+  const start = shared < length / 2 ? 0 : shared - Math.floor(length / 4);
+  const cut = (text: string) =>
+    clip(start > 0 ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, "")}` : text, length);
+  return [a, b].map((text) => (text === undefined ? undefined : cut(text)));
 }

@@ -5,10 +5,10 @@ import type { Usage } from "../evaluation/usage.ts";
 import type { Blobs } from "../runlog/blobs.ts";
 import type { TrialRecord } from "../runlog/format.ts";
 import type { LogReader } from "../runlog/reader.ts";
-import { mapEntries } from "../values/json.ts";
+import { type Json, mapEntries } from "../values/json.ts";
 import { type MeasurementResult, measurementOf } from "./measurement-result.ts";
 import { metricsOf } from "./metrics.ts";
-import { RunTable } from "./run-table.ts";
+import { type Rows, RunTable } from "./run-table.ts";
 
 /** One row of a run: a call of the subject on a sample, and its measurements. */
 export interface TrialResult {
@@ -40,14 +40,28 @@ export interface TrialResult {
 /** The trials of a log in dataset order, decoded one at a time. */
 export function* readTrials(log: LogReader): Generator<TrialResult> {
   const table = RunTable.read(log);
+  yield* trialsAt(table, table.rows());
+}
+
+/** Gives a field of a stored trial. */
+export type ReadField = (blobs: Blobs, field: Json | undefined) => unknown;
+
+const decodeField: ReadField = (blobs, field) => blobs.value(field);
+
+/** The trials in these rows, in the order given. */
+export function* trialsAt(
+  table: RunTable,
+  rows: Rows | readonly number[],
+  read = decodeField,
+): Generator<TrialResult, undefined> {
+  const { log } = table;
   const metrics = Object.fromEntries(metricsOf(table).metrics);
-  const rows = table.rows();
   let at = 0;
   for (const record of table.records(rows)) {
     const row = rows[at++] as number;
     const earlier = table.earlier.get(row);
     yield {
-      ...decodeTrial(record, log.blobs),
+      ...decodeTrial(record, log.blobs, read),
       values: mapEntries(metrics, (metric) => metric.reading(row)),
       measurements: mapEntries(metrics, (metric) => measurementOf(record, metric, row)),
       earlierErrors: earlier ? [...log.trialsAt(earlier)].flatMap(errorsIn) : [],
@@ -66,18 +80,18 @@ export function endedTrial(record: TrialRecord, blobs: Blobs): EndedTrial {
   return { ...decodeTrial(record, blobs), measurements };
 }
 
-function decodeTrial(record: TrialRecord, blobs: Blobs): Omit<EndedTrial, "measurements"> {
+function decodeTrial(record: TrialRecord, blobs: Blobs, read = decodeField): Omit<EndedTrial, "measurements"> {
   const { id, repeat, labels, usage, evaluatorUsage, durationMs, error } = record;
   return {
     id,
     repeat,
-    input: blobs.value(record.input),
-    output: blobs.value(record.output),
-    expected: blobs.value(record.expected),
-    metadata: blobs.value(record.metadata ?? {}),
+    input: read(blobs, record.input),
+    output: read(blobs, record.output),
+    expected: read(blobs, record.expected),
+    metadata: read(blobs, record.metadata ?? {}),
     holdout: record.holdout === true,
     ...(labels && { labels }),
-    ...(record.messages !== undefined && { messages: blobs.value(record.messages) as Message[] }),
+    ...(record.messages !== undefined && { messages: read(blobs, record.messages) as Message[] }),
     ...(usage && { usage }),
     ...(evaluatorUsage && { evaluatorUsage }),
     ...(durationMs !== undefined && { durationMs }),

@@ -1,19 +1,18 @@
-import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isAboutBaseline } from "../analysis/compare/why-not-compare.ts";
 import type { Baseline } from "../analysis/gates/regression-gate.ts";
 import { RunTable } from "../analysis/run-table.ts";
 import { PlumblineError, RefusalError } from "../evaluation/errors.ts";
 import { baselinePath } from "../runlog/baseline-path.ts";
+import { LINES_CHANGED, LOST_LINES } from "../runlog/check-summary.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import { LogReader } from "../runlog/reader.ts";
 import type { RunStore } from "../runlog/store.ts";
-import { commitOf, copyFromCommit } from "./git.ts";
+import { copyInCommit, copyOf } from "./copies.ts";
+import { commitOf } from "./git.ts";
 import { whyNotBaseline } from "./keep-baseline.ts";
 
-/** To run again, as a damaged log's message advises, would meet the same refusal. */
-const ADVICE_ON_A_LOG = /\. Restore [^.]*, or run again\./;
 const REPLACE = 'Restore it from git, or delete it, run again, and keep that run with "plumbline baseline".';
 const NAME_ANOTHER = "Name another with --baseline.";
 
@@ -82,7 +81,7 @@ function inFolder(folder: string): Source {
     where: (path) => `at ${join(folder, path)}`,
     read(path, evaluation) {
       const place = placesIn(folder, path).find((other) => existsSync(other));
-      return place === undefined ? undefined : readBaseline(place, place, evaluation);
+      return place === undefined ? undefined : readBaseline(() => copyOf(place), place, evaluation);
     },
   };
 }
@@ -91,13 +90,8 @@ function inCommit(ref: string, commit: string): Source {
   return {
     where: (path) => `at ${path} in ${ref}`,
     read(path, evaluation) {
-      const folder = mkdtempSync(join(tmpdir(), "plumbline-"));
-      const copy = join(folder, "baseline.jsonl");
-      try {
-        return copyFromCommit(commit, path, copy) ? readBaseline(copy, `${ref}:${path}`, evaluation) : undefined;
-      } finally {
-        rmSync(folder, { recursive: true, force: true });
-      }
+      const copy = copyInCommit(commit, path);
+      return copy === undefined ? undefined : readBaseline(() => copy, `${ref}:${path}`, evaluation);
     },
   };
 }
@@ -106,44 +100,46 @@ function inCommit(ref: string, commit: string): Source {
 function oneRun({ path, header }: LogReader, evaluations: readonly string[]): Source {
   if (!evaluations.includes(header.evaluation))
     throw new RefusalError(`The baseline ${path} is of "${header.evaluation}", which is not being run.`);
-  const table = readBaseline(path, path, header.evaluation);
+  const table = readBaseline(() => path, path, header.evaluation);
   return {
     where: () => `in ${path}, which is of "${header.evaluation}"`,
     read: (_path, evaluation) => (evaluation === header.evaluation ? table : undefined),
   };
 }
 
-function readBaseline(path: string, name: string, evaluation: string): RunTable {
+function readBaseline(locate: () => string, name: string, evaluation: string): RunTable {
   const refusal = (why: string): RefusalError => {
-    const cause = why.replace(ADVICE_ON_A_LOG, "").replace(/\.$/, "");
+    const cause = why.replace(/\.$/, "");
     return new RefusalError(
       `The baseline ${name} can't be used: ${cause}. ${name.endsWith(".baseline.jsonl") ? REPLACE : NAME_ANOTHER}`,
+      { code: "unusable-baseline", data: { name, cause } },
     );
   };
   let table: RunTable;
   try {
-    table = scoresIn(new LogReader(path));
+    table = scoresIn(new LogReader(locate()));
   } catch (error) {
-    throw refusal(
-      PlumblineError.is(error)
-        ? error.message.replace(/^.*?\.jsonl:(?=\d)/, "line ").replace(/^.*?\.jsonl /, "it ")
-        : String(error),
-    );
+    throw refusal(PlumblineError.is(error) ? causeOf(error) : String(error));
   }
-  const why = whyNotBaseline(table.log.summary()) ?? mismatch(table, evaluation);
+  const summary = table.log.summary();
+  const wasEdited = summary?.problems.some(({ code }) => code === LOST_LINES);
+  const why = wasEdited ? `it is invalid (${LINES_CHANGED})` : (whyNotBaseline(summary) ?? mismatch(table, evaluation));
   if (why) throw refusal(why);
   return table;
 }
 
-/**
- * A table whose trials can't be read back or sliced. A baseline's file may be a passing copy, and today's samples
- * choose the slices, so it is spared the memory for both.
- */
+function causeOf({ code, data: { line, cause }, message }: PlumblineError): string {
+  if (code === "damaged-log") return `line ${line} is damaged: ${cause}`;
+  if (code === "not-a-log") return `it is not a run log: ${cause}`;
+  return code === "newer-format" ? `${cause}. Upgrade plumbline to open it` : message;
+}
+
+/** Today's samples choose the slices, so a baseline's table is spared the memory for its own. */
 function scoresIn(log: LogReader): RunTable {
   const table = new RunTable(log);
-  for (const { record } of log.entries()) {
-    if (record.type === "trial") record.metadata = undefined;
-    table.take({ record, text: "", offset: 0, length: 0 });
+  for (const entry of log.entries()) {
+    if (entry.record.type === "trial") entry.record.metadata = undefined;
+    table.take(entry);
   }
   return table;
 }

@@ -1,13 +1,11 @@
-import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import { LogReader } from "../runlog/reader.ts";
 import { baselinePathsOf, placesIn } from "./baselines.ts";
-import { commitOf, copyFromCommit } from "./git.ts";
-
-let copies: string | undefined;
+import { copyInCommit } from "./copies.ts";
+import { commitOf } from "./git.ts";
 
 /**
  * The file of the baseline that a finished run was compared with: the run `id` itself, or the baseline kept from it.
@@ -29,17 +27,9 @@ function* candidates(header: RunHeader): Generator<string> {
   const commit = header.baseline === undefined ? undefined : commitOf(name);
   if (!commit) return;
   for (const path of paths) {
-    const copy = join(mkdtempSync(join(folderForCopies(), "git-")), "baseline.jsonl");
-    if (copyFromCommit(commit, path, copy)) yield copy;
+    const copy = copyInCommit(commit, path);
+    if (copy !== undefined) yield copy;
   }
-}
-
-function folderForCopies(): string {
-  if (copies) return copies;
-  const folder = mkdtempSync(join(tmpdir(), "plumbline-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-  copies = folder;
-  return folder;
 }
 
 function idIn(path: string): string | undefined {

@@ -44,7 +44,7 @@ export function shard(text: string): { index: number; count: number } {
 }
 
 /** The help for an argument that names a stored run. */
-export const RUN_NAME = `a run's id, id prefix or path, or "latest"`;
+export const RUN_NAME = `a run's id, id prefix, path or git branch, "previous" or "latest"`;
 
 export const jsonOption = (): Option =>
   new Option("--json", "print one JSON document, and nothing else, on standard output");

@@ -17,6 +17,9 @@ const SUBCOMMANDS: Readonly<Record<string, () => Promise<Subcommand>>> = {
   baseline: () => import("./baseline.ts"),
   generate: () => import("./generate.ts"),
   report: () => import("./report.ts"),
+  explain: () => import("./explain.ts"),
+  show: () => import("./show.ts"),
+  export: () => import("./export.ts"),
   view: () => import("./view.ts"),
   merge: () => import("./merge.ts"),
   worker: () => import("./worker.ts"),
@@ -26,6 +29,7 @@ const SUBCOMMANDS: Readonly<Record<string, () => Promise<Subcommand>>> = {
 const EXAMPLES = [
   "plumbline init                    write a starter evaluation",
   "plumbline run                     run every *.eval.ts under this folder",
+  "plumbline explain latest          what kinds of failure does the last run have?",
   "plumbline compare 3f9a 77c1       is the difference between two runs real?",
   "plumbline view                    open the runs in a browser",
 ];

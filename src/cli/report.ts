@@ -1,4 +1,3 @@
-import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { summaryOf } from "../analysis/summarize.ts";
 import { RefusalError } from "../evaluation/errors.ts";
@@ -10,10 +9,11 @@ import { RunStore } from "../runlog/store.ts";
 import type { RunSummary } from "../runlog/summary.ts";
 import { jsonOption, RUN_NAME } from "./arguments.ts";
 import { newCommand } from "./command.ts";
-import { EXIT_STATUS } from "./exit-status.ts";
+import { EXIT_STATUS, worstStatus } from "./exit-status.ts";
 import { print, printJson } from "./output.ts";
 import { destinationsOf, type ReportFlags } from "./reports/destinations.ts";
 import { FORMAT_NAMES, FORMATS, type FormatName, formatNamed, formatOfFile } from "./reports/formats.ts";
+import { printAll } from "./reports/print-all.ts";
 import { addToStepSummary, guardReports, writeReport } from "./reports/write-reports.ts";
 
 interface Flags {
@@ -24,12 +24,12 @@ interface Flags {
 }
 
 export function define(): Command {
-  const command = newCommand("report", "show a stored run, or write it as a report", [
+  const command = newCommand("report", "show stored runs, or write them as one report", [
     "plumbline report latest",
-    "plumbline report 3f9a --out report.html",
+    "plumbline report 3f9a 77c1 --out report.html",
     "plumbline report 3f9a --format csv > trials.csv",
   ])
-    .argument("<run>", RUN_NAME)
+    .argument("<runs...>", RUN_NAME)
     .option("--format <format>", `${FORMAT_NAMES.join(", ")} (default: as --out ends, or terminal)`)
     .option("--out <file>", "write to this file, not to standard output")
     .option("--labels <file>", "correct judged means with the ratings that plumbline label saved")
@@ -42,17 +42,23 @@ export async function execute(command: Command): Promise<number> {
   const format = formatOf(flags);
   const [file] = destinationsOf(asReportFlags(flags));
   if (flags.json && !file && format !== "json")
-    throw new RefusalError(`--json and --format ${format} both need standard output. Add --out FILE, or drop one.`);
+    throw new RefusalError(`--json and --format ${format} both need standard output. Add --out FILE, or drop one.`, {
+      code: "bad-flags",
+    });
   if (flags.labels !== undefined && format === "csv")
-    throw new RefusalError(`The ${format} report shows no corrected mean. Drop --labels, or choose another format.`);
-  const log = new RunStore().open(command.args[0] ?? "");
-  const run = await figuresOf(log, flags);
-  const report: Report = { status: run.status, runs: [run], comparisons: [] };
+    throw new RefusalError(`The ${format} report shows no corrected mean. Drop --labels, or choose another format.`, {
+      code: "bad-flags",
+    });
+  const logs = [...new Map(new RunStore().openTogether(command.args).map((log) => [log.path, log])).values()];
+  if (flags.labels !== undefined && logs.length > 1)
+    throw new RefusalError("A labels file is drawn from one run, so --labels takes only one.", { code: "bad-flags" });
+  const runs = await Promise.all(logs.map((log) => figuresOf(log, flags)));
+  const report: Report = { status: worstStatus(runs), runs, comparisons: [] };
   if (file) await writeReport(report, file);
   if (format === "markdown") await addToStepSummary(report);
   if (flags.json) printJson(report);
   else if (!file) await printReport(report, format);
-  return EXIT_STATUS[run.status];
+  return EXIT_STATUS[report.status];
 }
 
 async function figuresOf(log: LogReader, { labels }: Flags): Promise<RunSummary> {
@@ -75,9 +81,6 @@ function asReportFlags(flags: Flags): ReportFlags {
 async function printReport(report: Report, format: FormatName): Promise<void> {
   const text =
     format === "terminal" ? renderText(report, styleFor(process.stdout)) : await FORMATS[format].render(report);
-  if (typeof text === "string") return print(text);
-  await pipeline(text, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
-    // A reader that has left, such as `head`, is no failure of ours.
-    if (error.code !== "EPIPE") throw error;
-  });
+  if (typeof text === "string") print(text);
+  else await printAll(text);
 }

@@ -14,7 +14,7 @@ import { StepClock } from "./step-clock.ts";
 import { Timeline } from "./timeline.ts";
 
 /** What a step's code is there for. Usage is counted apart for each role. */
-export type Role = "subject" | "evaluator" | "simulator" | "optimiser" | "generator";
+export type Role = "subject" | "evaluator" | "simulator" | "optimiser" | "generator" | "explainer";
 
 /** The trial that a step is part of. */
 export interface StepTrial {

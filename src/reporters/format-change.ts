@@ -35,7 +35,22 @@ export function sideRows(metric: MetricComparison): ChangeRow[] {
 
 /** The size of a change in this metric: "5.3 pts". */
 export function formatAmount(metric: MetricComparison, amount: number): string {
-  return isShare(metric) ? `${points(amount)} pts` : formatNumber(amount);
+  return isShare(metric) ? formatPoints(amount) : formatNumber(amount);
+}
+
+/** A difference between two shares. */
+export const formatPoints = (difference: number): string => `${points(difference)} pts`;
+
+/** A metric's verdict, or "unchanged" when no sample moved. */
+export const verdictWord = ({ unchanged, verdict }: MetricComparison): string => (unchanged ? "unchanged" : verdict);
+
+/** No sample moved on any metric. */
+export const isUnchanged = ({ verdict }: Comparison): boolean => verdict === "unchanged";
+
+/** Why a change may lie in the measure, if it may. */
+export function evaluatorCaveat({ evaluatorEdited, evaluatorInconsistent }: MetricComparison): string | undefined {
+  if (evaluatorEdited) return "its evaluator was edited";
+  return evaluatorInconsistent && "its evaluator scored equal outputs differently";
 }
 
 export const isShare = ({ kind, before }: MetricComparison): boolean => kind !== "score" && before !== null;

@@ -1,14 +1,22 @@
 import { shownPath } from "../dataset/paths.ts";
 import type { GateResult, RunSummary } from "../runlog/summary.ts";
-import { formatCount, formatGateValue, formatMean, formatMeanInterval, formatPartial } from "./format.ts";
+import { formatCount, formatMean, formatMeanInterval, formatPartial } from "./format.ts";
+import { formatGateFigure } from "./format-gate.ts";
 import { plainLine } from "./terminal/plain.ts";
+import { causeSections } from "./terminal/render-run.ts";
 import { worstSection } from "./terminal/worst-section.ts";
 import { PLAIN_STYLE } from "./text.ts";
+import { isExplainedByRegressions } from "./what-to-show.ts";
 
 /** The name of the one test of an evaluation that has no gates. */
 export const VALID_RUN = "the run is valid";
 
-/** A failed gate as a test's failure: one line that says it all, then the metric's figures and its worst trials. */
+const MAX_REGRESSIONS = 3;
+
+/**
+ * A failed gate as a test's failure: one line that says it all, then the regressed samples and what changed or, if
+ * those aren't the cause, the metric's worst trials, and then its figures.
+ */
 export function gateFailure(run: RunSummary, result: GateResult): { headline: string; evidence: string } {
   const { description, detail, gate } = result;
   const metric = Object.hasOwn(run.metrics, gate.metric) ? run.metrics[gate.metric] : undefined;
@@ -22,13 +30,16 @@ export function gateFailure(run: RunSummary, result: GateResult): { headline: st
     .map((trial) => ({ ...trial, reasons: trial.reasons.filter((reason) => reason.metric === gate.metric) }))
     .filter(({ reasons }) => reasons.length > 0);
   const evidence = [
+    ...causeSections(run, MAX_REGRESSIONS, PLAIN_STYLE).flat(),
+    ...(isExplainedByRegressions(run, result) ? [] : worstSection(run, PLAIN_STYLE, worst)),
     figures && plainLine(figures),
     run.partial && `The run covers only ${formatPartial(run.partial)}.`,
-    ...worstSection({ ...run, worst }, PLAIN_STYLE),
     `See the whole run: plumbline report ${shownPath(run.path)}`,
   ];
   return {
-    headline: plainLine(`Expected ${description}, and got ${formatGateValue(result)}${detail ? ` (${detail})` : ""}`),
+    headline: plainLine(
+      `Expected ${description}, and got ${formatGateFigure(run, result)}${detail ? ` (${detail})` : ""}`,
+    ),
     evidence: evidence.filter(Boolean).join("\n"),
   };
 }

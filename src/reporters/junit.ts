@@ -3,6 +3,7 @@ import { formatPartial, formatRunName } from "./format.ts";
 import { gateFailure, VALID_RUN } from "./gate-failure.ts";
 import type { Report } from "./report.ts";
 import { PLAIN_STYLE, renderText } from "./text.ts";
+import { failedFirst } from "./what-to-show.ts";
 import { element, xmlText } from "./xml.ts";
 
 interface TestCase {
@@ -17,7 +18,7 @@ interface Suite {
   readonly run?: RunSummary;
 }
 
-/** A suite for each run and a test for each gate. A failed gate is a failure; an invalid run or a refusal is an error. */
+/** A suite for each run and a test for each gate, failed ones first. A failed gate is a failure; an invalid run or a refusal is an error. */
 export function renderJunit(report: Report): string {
   const suites: Suite[] = report.runs.map((run) => ({ name: formatRunName(run), cases: casesOf(run), run }));
   if (report.error) suites.push({ name: "plumbline", cases: [errored("every evaluation ran", report.error)] });
@@ -32,7 +33,7 @@ function casesOf(run: RunSummary): TestCase[] {
     const causes = run.problems.map(({ message }) => message).join("\n");
     return names.map((name) => errored(name, `The run is invalid: ${causes}`));
   }
-  if (run.gates.length > 0) return run.gates.map((gate) => gateCase(run, gate));
+  if (run.gates.length > 0) return failedFirst(run.gates).map((gate) => gateCase(run, gate));
   const shard = run.notes.find(({ code }) => code === "shard");
   const unjudged: TestCase[] = shard ? [{ name: "gates", result: { tag: "skipped", message: shard.message } }] : [];
   return [{ name: VALID_RUN }, ...unjudged];

@@ -10,4 +10,6 @@ export interface Report {
   readonly runs: readonly RunSummary[];
   /** Each later variant against the first. */
   readonly comparisons: readonly Comparison[];
+  /** The comparisons are what was asked for, so a page opens on them. */
+  readonly isComparison?: boolean;
 }

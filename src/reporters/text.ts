@@ -2,15 +2,21 @@ import picocolors from "picocolors";
 import type { Report } from "./report.ts";
 import { renderComparison } from "./terminal/render-comparison.ts";
 import { renderRun } from "./terminal/render-run.ts";
+import { renderVariants } from "./terminal/render-variants.ts";
 import type { Style } from "./terminal/style.ts";
+import { byEvaluation } from "./variants-table.ts";
 
 /** For text that goes into a file. */
 export const PLAIN_STYLE: Style = { colors: picocolors.createColors(false), width: 100 };
 
-/** The runs, then the comparisons, as the terminal shows them. */
+/** Each evaluation's runs and their comparisons, as the terminal shows them. */
 export function renderText({ runs, comparisons }: Pick<Report, "runs" | "comparisons">, style: Style): string {
-  return [
-    ...runs.map((run) => renderRun(run, style)),
-    ...comparisons.map((each) => renderComparison(each, style)),
-  ].join("");
+  const evaluations = byEvaluation(runs).map((group) => {
+    const compared = comparisons.filter(({ after }) => group.some(({ id }) => id === after.id));
+    if (group.length > 1) return renderVariants(group, compared, style);
+    return [...group.map((run) => renderRun(run, style)), ...compared.map((one) => renderComparison(one, style))].join(
+      "",
+    );
+  });
+  return evaluations.join("");
 }

@@ -11,8 +11,7 @@ type Counts = Pick<RunSummary, "samples" | "trials" | "errored">;
 /** The log is no longer as it was when its summary was written. */
 export const LOST_LINES = "lost-lines";
 
-const CHANGED =
-  "The file has lost or gained lines since its summary was written, or one was edited. Restore it, or run again.";
+export const LINES_CHANGED = "The file has lost or gained lines since its summary was written, or one was edited";
 
 /** The `bodyBytes` that a log with these lines was written with, whatever white space an editor has added since. */
 export function bodyBytesOf(lines: Iterable<Line>): number {
@@ -48,7 +47,7 @@ export function correctionOf(summary: SummaryRecord, entries: Iterable<{ record:
   const agrees = counts.trials === summary.trials && counts.errored <= summary.errored;
   if (agrees && !damage && (summary.bodyBytes ?? summary.bodyHash) === undefined) return undefined;
   const { id, evaluation, variant, info, startedAt, durationMs } = summary;
-  const problem: Remark = { code: LOST_LINES, message: damage ?? CHANGED };
+  const problem: Remark = { code: LOST_LINES, message: damage ?? `${LINES_CHANGED}. Restore it, or run again.` };
   return {
     ...{ id, evaluation, variant, status: "invalid" as const, ...counts, info, startedAt, durationMs },
     ...{ metrics: {}, usageMetrics: {}, aggregates: {}, slices: [], gates: [], warnings: [], notes: [], worst: [] },

@@ -1,6 +1,6 @@
 import type { Interval } from "../evaluation/aggregate.ts";
 import type { MetricKind } from "../evaluation/metric.ts";
-import type { Remark } from "./summary.ts";
+import type { Remark, WorstTrial } from "./summary.ts";
 
 export type Verdict = "better" | "worse" | "changed" | "inconclusive";
 
@@ -58,6 +58,35 @@ export interface RunReference {
 export interface Change {
   kind: "variant" | "info" | "source" | "dataset" | "judge" | "evaluator" | "servedModel";
   description: string;
+  /** Of each long text or file in it whose two versions could be had. */
+  diffs?: TextDiff[];
+}
+
+/** How a text changed, such as a prompt. */
+export interface TextDiff {
+  /** "setting prompt", "info prompt" or a file's path. */
+  name: string;
+  /** Each starts with "-", "+" or a space, as in a unified diff. "…" stands for unchanged lines between two parts. */
+  lines: string[];
+  /** How many more lines the diff has. */
+  leftOut: number;
+}
+
+/** A trial that got worse. */
+export interface RegressedTrial extends WorstTrial {
+  /** Its output in the first run. When the two begin alike, both are given from just before they part. */
+  before?: string;
+}
+
+/** The samples that got worse on any metric, new errors included. */
+export interface Regressions {
+  count: number;
+  /** How many of them are held out, and never shown. */
+  heldOut: number;
+  /** At most five, of different kinds where there are several. */
+  examples: RegressedTrial[];
+  /** An output that `count` of the `read` samples now give, when that is at least half of them. */
+  commonOutput?: { text: string; count: number; read: number };
 }
 
 /** Two runs, paired by sample id. */
@@ -76,6 +105,8 @@ export interface Comparison {
   /** Samples in both runs whose input or expected value differs. They aren't paired. */
   changedSamples: number;
   metrics: Record<string, MetricComparison>;
+  /** Left out when no sample regressed. */
+  regressions?: Regressions;
   /** `usage.durationMs`, `usage.tokens` and `usage.cost`, with no verdict. A gated one is in `metrics` instead. */
   usage: Record<string, Shift>;
   /** Metrics that could not be compared, each with the reason. */

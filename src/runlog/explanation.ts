@@ -9,6 +9,8 @@ export interface FailureKind {
   name: string;
   /** What belongs in this kind, when a model named it. */
   description?: string;
+  /** Without a model, the reason that its trials share, if they give one. */
+  reason?: string;
   /** How many of the failures that were read are of this kind. */
   count: number;
   /** `count` as a share of the failures that were read, and its 95% interval, clustered by input. */
@@ -35,5 +37,9 @@ export interface Explanation {
   /** The model that wrote the names and assigned the failures. Left out when they are grouped by check and reason. */
   model?: string;
   usage?: Usage;
+  /** Why the model sorted fewer failures than it was meant to, such as a cost cap. */
+  incomplete?: Remark;
+  /** The source of a `classify` evaluator that tracks these kinds. */
+  classify?: string;
   notes: Remark[];
 }

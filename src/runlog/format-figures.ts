@@ -2,7 +2,7 @@
 
 import { isThresholdGate } from "../evaluation/gate.ts";
 import { formatCount } from "../values/format-count.ts";
-import type { GateResult } from "./summary.ts";
+import type { GateResult, Reason } from "./summary.ts";
 
 /** Stands for a figure that doesn't exist. */
 export const NONE = "–";
@@ -28,4 +28,9 @@ export function formatGateValue({ gate, value }: Pick<GateResult, "gate" | "valu
     if (side(Number(text.replaceAll(",", ""))) === side(value)) return text;
   }
   return String(value);
+}
+
+/** "correct failed: off by one", "the subject errored: timed out". */
+export function formatReason({ metric = "the subject", text, errored }: Reason): string {
+  return `${metric} ${errored ? "errored: " : ""}${text}`;
 }

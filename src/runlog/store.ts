@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { RefusalError } from "../evaluation/errors.ts";
+import { isPromiseLike } from "../values/json.ts";
+import { preview } from "../values/text.ts";
 import type { RunHeader } from "./format.ts";
 import { writerOf } from "./lock.ts";
 import { LogReader } from "./reader.ts";
@@ -20,6 +22,17 @@ export interface ReadableRun {
 }
 
 export type ListedRun = ReadableRun | { id: string; path: string; bytes: number; problem: string };
+
+/** What `run` or `loadRun` gave, or anything that `RunStore.open` takes. */
+export type RunName = string | { readonly path: string };
+
+/** Checks a run that a program passed. `usage` begins the message: "compare() takes two runs". */
+export function runNameOf(run: RunName, usage: string): string {
+  const name: unknown = typeof run === "string" ? run : (run as { path?: unknown } | null)?.path;
+  if (typeof name === "string") return name;
+  const given = isPromiseLike(run) ? "a promise: await it first" : preview(run);
+  throw new RefusalError(`${usage}, and was given ${given}.`, { code: "bad-argument" });
+}
 
 /** The `.plumbline` folder of a project. */
 export class RunStore {

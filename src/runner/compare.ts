@@ -4,12 +4,8 @@ import { RunTable } from "../analysis/run-table.ts";
 import { checkOptions, rules } from "../evaluation/check-options.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { Comparison } from "../runlog/comparison.ts";
-import { RunStore } from "../runlog/store.ts";
-import { isPromiseLike } from "../values/json.ts";
-import { count, preview } from "../values/text.ts";
-
-/** What `run` or `loadRun` gave, or a run's id, id prefix or path. */
-type RunName = string | { readonly path: string };
+import { type RunName, RunStore, runNameOf } from "../runlog/store.ts";
+import { count } from "../values/text.ts";
 
 /**
  * Tells whether the difference between two runs of one evaluation is real, pairing their samples by id. It returns
@@ -22,14 +18,10 @@ type RunName = string | { readonly path: string };
  */
 export function compare(before: RunName, after: RunName, options: { readonly dir?: string } = {}): Comparison {
   checkOptions("compare()", options, { dir: rules.text });
-  return compareStored([before, after].map(nameOf), new RunStore(options.dir)).comparisons[0] as Comparison;
-}
-
-function nameOf(run: RunName): string {
-  const name: unknown = typeof run === "string" ? run : (run as { path?: unknown } | null)?.path;
-  if (typeof name === "string") return name;
-  const given = isPromiseLike(run) ? "a promise: await it first" : preview(run);
-  throw new RefusalError(`compare() takes two runs, or their ids or paths, and was given ${given}.`);
+  return compareStored(
+    [before, after].map((run) => runNameOf(run, "compare() takes two runs, or their ids or paths")),
+    new RunStore(options.dir),
+  ).comparisons[0] as Comparison;
 }
 
 /** Each later run against the first, with the tables that were read. */
@@ -37,7 +29,7 @@ export function compareStored(
   names: readonly string[],
   store: RunStore,
 ): { tables: RunTable[]; comparisons: Comparison[] } {
-  const logs = names.map((name) => store.open(name));
+  const logs = store.openTogether(names);
   const why = whyNotCompare(logs);
   if (why) throw new RefusalError(why);
   const tables = logs.map((log) => whole(RunTable.read(log)));

@@ -83,7 +83,7 @@ test("every way of running finds it", async () => {
       'import { run } from "plumbline"; import e from "./evals/a.eval.ts"; console.log((await run(e)).status);',
   });
   const { code, stdout } = await app.cli("run");
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/Against the baseline.*-50.0 pts.*significantly worse/s)]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/-50.0 pts.*significantly worse.*Against the baseline/s)]);
   expect((await app.cli("rescore", "latest")).code).toBe(1);
   const shards = [await app.json("run", "--shard", "1/2"), await app.json("run", "--shard", "2/2")];
   expect((await app.cli("merge", ...shards.map(({ runs }) => runs[0].id))).code).toBe(1);
@@ -217,7 +217,7 @@ test("says on the metric, and on its gate, that its evaluator was edited, and no
     warnings: [{ code: "edited-evaluator" }],
   });
   expect(gates[1].detail).toContain("its evaluator was edited since the baseline");
-  expect(read(app, "a.md")).toContain("(evaluator edited)");
+  expect(read(app, "a.md")).toContain("(its evaluator was edited)");
   expect(read(app, "a.txt")).toContain("· its evaluator was edited");
 });
 

@@ -20,9 +20,9 @@ test("a gate is a test, and the metrics' counts and intervals are properties", a
     { tag: "testsuites", tests: "2", failures: "1", errors: "0" },
     { tag: "testsuite", name: "sums", tests: "2", failures: "1" },
     { tag: "properties" },
-    { tag: "testcase", name: "correct mean ≥ 0.5" },
     { tag: "testcase", name: "correct mean ≥ 0.9" },
-    { tag: "failure", message: "Expected correct mean ≥ 0.9, and got 0.667" },
+    { tag: "failure", message: "Expected correct mean ≥ 0.9, and got 66.7%, below 90.0%" },
+    { tag: "testcase", name: "correct mean ≥ 0.5" },
     { tag: "system-out" },
   ]);
   expect(elements).toContainEqual({ tag: "property", name: "correct.scored", value: "6" });

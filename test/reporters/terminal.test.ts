@@ -47,13 +47,13 @@ describe("a run's report", () => {
       "FAILED  test
               1 of 2 gates failed · 40 samples · 1.2 s
 
+      Gates
+        ✗ correct mean ≥ 1  97.5%, below 100%
+        ✓ count max ≤ 8     5
+
       Metrics     mean  95% interval    scored  distribution
         correct  97.5%  87.1% to 99.6%      40  █████████·
         count     3.98  3.71 to 4.24        40  █████████  3–5
-
-      Gates
-        ✗ correct mean ≥ 1  0.975
-        ✓ count max ≤ 8         5
 
       Worst trials
         s7

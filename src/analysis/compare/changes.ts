@@ -1,11 +1,13 @@
 import { inspect } from "node:util";
 import { evaluatorOf } from "../../evaluation/declaration.ts";
-import type { Change, Comparison } from "../../runlog/comparison.ts";
+import type { Change, Comparison, TextDiff } from "../../runlog/comparison.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import { decode } from "../../values/decode.ts";
 import { formatCount } from "../../values/format-count.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
-import { clip, count } from "../../values/text.ts";
+import { count } from "../../values/text.ts";
+import { fromWhereTheyPart } from "../excerpt.ts";
+import { sourceDiffs, valueDiffs } from "../failures/change-diffs.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import { listed } from "../remarks/wording.ts";
 import type { RunTable } from "../run-table.ts";
@@ -23,14 +25,15 @@ const WHOLE_ON_ONE_LINE = {
   breakLength: Number.POSITIVE_INFINITY,
 };
 
+type Described = Omit<Change, "kind">;
 type Counts = Pick<Comparison, "onlyBefore" | "onlyAfter" | "changedSamples">;
 
 /** What differs between two runs besides their scores. */
 export function changesBetween(before: MeasuredRun, after: MeasuredRun, counts: Counts): Change[] {
   const [a, b] = [before.table.header, after.table.header];
-  const found: Record<Change["kind"], string[]> = {
+  const found: Record<Change["kind"], (string | Described)[]> = {
     variant: settingChanges(a, b),
-    info: changedKeys(a.info, b.info).map((key) => `info ${key}: ${fromTo(a.info[key], b.info[key])}`),
+    info: changedKeys(a.info, b.info).map((key) => valueChange(`info ${key}`, a.info[key], b.info[key])),
     source: sourceChanges(a, b),
     dataset:
       a.dataset.fingerprint === b.dataset.fingerprint
@@ -41,8 +44,19 @@ export function changesBetween(before: MeasuredRun, after: MeasuredRun, counts: 
     servedModel: servedModelChanges(before.table, after.table),
   };
   return Object.entries(found).flatMap(([kind, descriptions]) =>
-    descriptions.map((description) => ({ kind: kind as Change["kind"], description })),
+    descriptions.map((one) => ({
+      kind: kind as Change["kind"],
+      ...(typeof one === "string" ? { description: one } : one),
+    })),
   );
+}
+
+function withDiffs(description: string, diffs: TextDiff[]): Described {
+  return { description, ...(diffs.length > 0 && { diffs }) };
+}
+
+function valueChange(name: string, from: Json | undefined, to: Json | undefined): Described {
+  return withDiffs(`${name}: ${fromTo(from, to)}`, valueDiffs(name, from, to));
 }
 
 function listing(what: string, names: readonly string[]): string[] {
@@ -53,12 +67,7 @@ function listing(what: string, names: readonly string[]): string[] {
 function fromTo(from: unknown, to: unknown): string {
   const [a = "", b = ""] = [from, to].map(asText);
   if (a === b) return a.includes("[judge]") ? "another judge" : "another function";
-  let shared = 0;
-  while (shared < a.length && a[shared] === b[shared]) shared++;
-  const start = shared < LONGEST_VALUE / 2 ? 0 : shared - LONGEST_VALUE / 4;
-  const show = (text: string) =>
-    clip(start > 0 ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, "")}` : text, LONGEST_VALUE);
-  return `${show(a)} → ${show(b)}`;
+  return fromWhereTheyPart(a, b, LONGEST_VALUE).join(" → ");
 }
 
 /** JSON, unless that would show how a value such as a RegExp or a Date is encoded. A function is only named. */
@@ -68,20 +77,21 @@ function asText(encoded: unknown): string {
   return text.replace(STORED_FUNCTION, (_all, _quote, judge, name) => `[${judge ?? `function ${name}`.trim()}]`);
 }
 
-function settingChanges(a: RunHeader, b: RunHeader): string[] {
+function settingChanges(a: RunHeader, b: RunHeader): (string | Described)[] {
   const [from, to] = [a.settings, b.settings];
   // Where each variant is a judge, their names say the most.
   const looksAlike = !differ(from, to) || (typeof from === "string" && asText(from) === asText(to));
   if (looksAlike && a.variant !== b.variant) return [`variant: ${fromTo(a.variant, b.variant)}`];
   if (!differ(from, to)) return [];
   if (!isPlainObject(from) || !isPlainObject(to) || "$type" in from || "$type" in to)
-    return [`settings: ${fromTo(from, to)}`];
-  return changedKeys(from, to).map((key) => `setting ${key}: ${fromTo(from[key], to[key])}`);
+    return [valueChange("settings", from, to)];
+  return changedKeys(from, to).map((key) => valueChange(`setting ${key}`, from[key], to[key]));
 }
 
 /** A run from the library has no fingerprints of its source, so its commit stands in. */
-function sourceChanges(a: RunHeader, b: RunHeader): string[] {
-  if (a.source && b.source) return listing("source", changedFiles(a, b));
+function sourceChanges(a: RunHeader, b: RunHeader): (string | Described)[] {
+  if (a.source && b.source)
+    return listing("source", changedFiles(a, b)).map((files) => withDiffs(files, sourceDiffs(a, b)));
   const [from, to] = [a.git?.commit.slice(0, 8), b.git?.commit.slice(0, 8)];
   return from && to && from !== to ? [`source: commit ${from} → ${to}`] : [];
 }

@@ -3,6 +3,7 @@ import { verdictOf } from "../../stats/compare-paired.ts";
 import { holm } from "../../stats/holm.ts";
 import { ALPHA } from "../../stats/interval.ts";
 import { mapEntries } from "../../values/json.ts";
+import { describeRegressions } from "../failures/regressions.ts";
 import { type MeasuredRun, measureRun, metricNamed } from "../measured-run.ts";
 import type { RunTable } from "../run-table.ts";
 import { changesBetween } from "./changes.ts";
@@ -39,14 +40,15 @@ export function compareWithFirst(tables: readonly RunTable[]): Comparison[] {
     .filter(({ figures }) => figures.pValue !== null);
   const adjusted = holm(family.map(({ figures }) => figures.pValue as number));
   for (const [at, { figures }] of family.entries()) figures.adjustedPValue = adjusted[at] as number;
-  return drafts.map(({ tables: two, tested, ...facts }) => {
+  return drafts.map(({ tables: two, tested, ...facts }, at) => {
     const metrics = mapEntries(tested, (metric) => withVerdict(metric, family.length));
     const movedEnds = Object.entries(tested)
       .filter(([, { test, figures }]) => test && verdictOf(test, figures.adjustedPValue as number).moved)
       .map(([name]) => name);
     const comparison = { ...facts, verdict: overallVerdict(Object.values(metrics)), metrics, warnings: [], notes: [] };
     const circumstances = { tables: two, comparisons: drafts.length + unshown.length, tests: family.length, movedEnds };
-    return { ...comparison, ...remarksOn(comparison, circumstances) };
+    const regressions = describeRegressions([first as MeasuredRun, others[at] as MeasuredRun], metrics);
+    return { ...comparison, ...(regressions && { regressions }), ...remarksOn(comparison, circumstances) };
   });
 }
 

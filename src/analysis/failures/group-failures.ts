@@ -15,6 +15,8 @@ const MAX_NAMED_REASON_LENGTH = 160;
 /** Failed trials under one name, in dataset order. */
 export interface FailureGroup {
   readonly name: string;
+  /** The reason that they share, if they give one. */
+  readonly reason?: string;
   readonly rows: readonly number[];
 }
 
@@ -59,7 +61,7 @@ export function groupFailures(run: MeasuredRun, failures: Failures, rows: Rows):
       group.wider = undefined;
   }
   return foldLoneReasons(joinWider([...groups.values()]))
-    .map(({ name, rows: members }) => ({ name, rows: inOrderOf(run, members) }))
+    .map((group) => ({ ...group, rows: inOrderOf(run, group.rows) }))
     .sort((a, b) => b.rows.length - a.rows.length);
 }
 
@@ -109,11 +111,10 @@ function foldLoneReasons(groups: readonly Group[]): FailureGroup[] {
 }
 
 function named({ checks, reasons, rows }: Group): FailureGroup {
-  const parts = checks.map((check, at) => {
-    const reason = clip(reasons[at]?.join("") ?? "", MAX_NAMED_REASON_LENGTH);
-    return reason === "" ? check : `${check}: ${reason}`;
-  });
-  return { name: parts.join("; "), rows };
+  const texts = reasons.map((pieces) => clip(pieces.join(""), MAX_NAMED_REASON_LENGTH));
+  const name = checks.map((check, at) => (texts[at] ? `${check}: ${texts[at]}` : check)).join("; ");
+  const reason = texts.filter(Boolean).join("; ");
+  return { name, ...(reason && { reason }), rows };
 }
 
 function inOrderOf({ table }: MeasuredRun, rows: readonly number[]): number[] {

@@ -34,14 +34,13 @@ export function explanationOf(
   const { id, evaluation, variant } = run.table.header;
   const read = Uint32Array.from(groups.flatMap(({ rows }) => rows));
   let start = 0;
-  const kinds = groups.map(({ name, description, rows }): FailureKind => {
+  const kinds = groups.map(({ rows, ...wording }): FailureKind => {
     const values = new Float64Array(read.length).fill(1, start, start + rows.length);
     start += rows.length;
     const first = rows[0] as number;
     return {
-      key: shortHash(name).slice(0, KEY_LENGTH),
-      name,
-      ...(description !== undefined && { description }),
+      key: shortHash(wording.name).slice(0, KEY_LENGTH),
+      ...wording,
       count: rows.length,
       share: rows.length / read.length,
       interval: estimateMean(run, { values, rows: read, ignored: 0, errored: 0 }, [0, 1]).interval,

@@ -1,11 +1,13 @@
+import { gatedFirst } from "../../evaluation/gate-order.ts";
 import type { Comparison, MetricComparison, Verdict } from "../../runlog/comparison.ts";
+import type { GateResult } from "../../runlog/summary.ts";
+import { count } from "../../values/text.ts";
 import { formatCount, formatNumber } from "../format.ts";
-import { changeRow, formatAmount, pairCounts, sideRows } from "../format-change.ts";
+import { changeRow, evaluatorCaveat, formatAmount, isUnchanged, pairCounts, sideRows } from "../format-change.ts";
 import { code } from "./inert.ts";
 import { remarksList } from "./remarks.ts";
 import { table } from "./table.ts";
 
-/** In the order shown. */
 const VERDICTS: Readonly<Record<Verdict, string>> = {
   worse: "🔻 **worse**",
   better: "🟢 **better**",
@@ -14,11 +16,10 @@ const VERDICTS: Readonly<Record<Verdict, string>> = {
 };
 const TITLES = ["Metric", "Before", "After", "Change", "95% interval", "Verdict", "Adjusted p", "Samples"];
 
-/** Two runs side by side, regressions first. */
-export function comparisonBlocks(comparison: Comparison, limit: number): string[] {
-  const order = Object.keys(VERDICTS);
-  const rows = Object.entries(comparison.metrics)
-    .sort(([, a], [, b]) => order.indexOf(a.verdict) - order.indexOf(b.verdict))
+/** Two runs side by side, worse metrics first and then gated ones. */
+export function comparisonBlocks(comparison: Comparison, gates: readonly GateResult[], limit: number): string[] {
+  const rows = Object.entries(gatedFirst(comparison.metrics, gates))
+    .sort(([, a], [, b]) => Number(b.verdict === "worse") - Number(a.verdict === "worse"))
     .flatMap(([name, change]) => rowsOf(name, change));
   const notes = [
     ...Object.entries(comparison.notCompared).map(([name, why]) => `${name} was not compared: ${why}`),
@@ -27,7 +28,7 @@ export function comparisonBlocks(comparison: Comparison, limit: number): string[
   ].map((message) => ({ code: "", message }));
   return [
     pairCounts(comparison).join(" · "),
-    ...table(TITLES, "lrrrllrl", rows, limit),
+    ...(isUnchanged(comparison) ? ["Unchanged: no sample moved."] : table(TITLES, "lrrrllrl", rows, limit)),
     ...remarksList({ warnings: comparison.warnings, notes }, limit),
   ];
 }
@@ -36,14 +37,16 @@ export function comparisonBlocks(comparison: Comparison, limit: number): string[
 function rowsOf(name: string, change: MetricComparison): string[][] {
   const { verdict, detectable, adjustedPValue, better } = change;
   const { label, cells } = changeRow(name, change);
+  if (change.unchanged) return [[code(label), cells[0], cells[1], "", "", "unchanged", "", "none moved"]];
+  const caveat = evaluatorCaveat(change);
   const [up, down] = better ? ["improved", "regressed"] : ["rose", "fell"];
   return [
     [
-      code(label) + (change.evaluatorEdited ? " (evaluator edited)" : ""),
+      code(label) + (caveat ? ` (${caveat})` : ""),
       ...cells,
       VERDICTS[verdict] + (detectable === undefined ? "" : ` (can detect ${formatAmount(change, detectable)})`),
       formatNumber(adjustedPValue, 2),
-      `${formatCount(change.improved)} ${up}, ${formatCount(change.regressed)} ${down}`,
+      `${formatCount(change.improved)} ${up}, ${formatCount(change.regressed)} ${down}${change.newErrors ? `, ${count(change.newErrors, "new error")}` : ""}`,
     ],
     ...sideRows(change).map((side) => [`${code(label)} ${side.label}`, ...side.cells, "", "", ""]),
   ];

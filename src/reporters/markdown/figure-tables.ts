@@ -1,5 +1,6 @@
 // The tables of a run's figures, each with at most `limit` rows.
 
+import { gatedFirst } from "../../evaluation/gate-order.ts";
 import type { MetricSummary, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import {
@@ -12,18 +13,20 @@ import {
   formatSlice,
 } from "../format.ts";
 import { describeKappa, formatKappa } from "../format-kappa.ts";
+import { variantsTable } from "../variants-table.ts";
 import { code, prose } from "./inert.ts";
 import { table } from "./table.ts";
 
 const CATEGORIES_SHOWN = 6;
 const SLICE_METRICS_SHOWN = 6;
+const VARIANT_METRICS_SHOWN = 6;
 
 function estimate(metric: MetricSummary, { mean, interval }: Pick<MetricSummary, "mean" | "interval">): string[] {
   return [formatMean(metric, mean), formatMeanInterval(metric, interval)];
 }
 
 export function metricsTable(run: RunSummary, limit: number): string[] {
-  const entries = Object.entries(run.metrics);
+  const entries = Object.entries(gatedFirst(run.metrics, run.gates));
   const hasDetail = entries.some(([, metric]) => detailOf(metric) !== "");
   const rows = entries.map(([name, metric]) => [
     code(name),
@@ -49,6 +52,23 @@ function detailOf({ categories = {}, scored, passAll, passAny, flaky, pairwise, 
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+/** Quality, cost and latency of one evaluation's variants. */
+export function sideBySideTable(runs: readonly RunSummary[], limit: number): string[] {
+  const { quality, others } = variantsTable(runs);
+  const shown = quality.slice(0, VARIANT_METRICS_SHOWN);
+  const rows = runs.map(({ variant }, at) => [
+    code(variant, 60),
+    ...shown.map(({ cells, intervals }) => `${cells[at]} (${intervals[at]})`),
+    ...others.map(({ cells }) => cells[at]?.replace("$", "\\$") ?? ""),
+  ]);
+  return table(
+    ["Variant", ...shown.map(({ title }) => code(title, 60)), ...others.map(({ title }) => title)],
+    "l",
+    rows,
+    limit,
+  );
 }
 
 export function correctedMeansTable({ metrics }: RunSummary, limit: number): string[] {

@@ -3,7 +3,9 @@
 import { clip } from "../../values/text.ts";
 import { plain, plainLine } from "../terminal/plain.ts";
 
-const PLAIN_WORD = /^[("]?(?:→|\p{L}+(?:['-]\p{L}+)*|\d{1,3}(?:,\d{3})*(?:\.\d+)?[%×]?)[)"]?[,.;:?]?$/u;
+const PLAIN_WORD = /^(?:[→=≥≤·–]|\p{L}+(?:['-]\p{L}+)*|p\d\d?|[-+]?\d{1,3}(?:,\d{3})*(?:\.\d+)?(?:e-\d+|[%×])?)?$/u;
+/** A word between the punctuation of its sentence. */
+const PUNCTUATED = /^(\(?"?)(.*?)([,.;:?!]?"?\)?[,.;:?!]?)$/su;
 
 /** Users' text as inline code. */
 export function code(text: string, longest = 120): string {
@@ -17,15 +19,26 @@ export function code(text: string, longest = 120): string {
 export function prose(text: string, longest = 600): string {
   return clip(plainLine(text), longest)
     .split(" ")
-    .map((word) => (PLAIN_WORD.test(word) ? word : code(word, longest)))
+    .map((word) => inertWord(word, longest))
     .join(" ");
 }
 
+/** The sentence's own brackets, quotation marks and stops stay outside the code. */
+function inertWord(text: string, longest: number): string {
+  let [, opening = "", word = "", closing = ""] = PUNCTUATED.exec(text) ?? [];
+  // A bracket that was opened within the word, as in "gates()", is part of it.
+  if (closing.includes(")") && word.split("(").length > word.split(")").length) {
+    const end = closing.indexOf(")") + 1;
+    [word, closing] = [word + closing.slice(0, end), closing.slice(end)];
+  }
+  return opening + (PLAIN_WORD.test(word) ? word : code(word, longest)) + closing;
+}
+
 /** Users' text of several lines, as a block of code. */
-export function codeBlock(text: string, longest = 2000): string {
+export function codeBlock(text: string, longest = 2000, language = "text"): string {
   const content = clip(plain(text), longest);
   const fence = fenceFor(content, 3);
-  return `${fence}text\n${content}\n${fence}`;
+  return `${fence}${language}\n${content}\n${fence}`;
 }
 
 function fenceFor(text: string, shortest: number): string {

@@ -3,7 +3,11 @@ import type { RunStatus, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatRunName } from "../format.ts";
 import type { Report } from "../report.ts";
+import { byEvaluation } from "../variants-table.ts";
+import { isWorse, showRegressedCommand } from "../what-to-show.ts";
+import { causeBlocks } from "./cause-blocks.ts";
 import { comparisonBlocks } from "./comparison-blocks.ts";
+import { sideBySideTable } from "./figure-tables.ts";
 import { code, codeBlock } from "./inert.ts";
 import { factsOf, runBlocks, STATUS } from "./run-blocks.ts";
 import { table } from "./table.ts";
@@ -26,7 +30,7 @@ export function renderMarkdown(report: Report): string {
   const room = LONGEST - ROOM_FOR_LAST_LINE - Buffer.byteLength(head);
   let details: string[] = [];
   for (const limit of ROW_LIMITS) {
-    details = detailsWithin(room, runs, report.comparisons, limit);
+    details = detailsWithin(room, runs, report, limit);
     if (details.length === runs.length) return head + details.join("");
   }
   const rest = count(runs.length - details.length, "run");
@@ -52,28 +56,44 @@ function overview({ status, error }: Report, runs: readonly RunSummary[]): strin
   ];
 }
 
-/** As many runs as fit, each followed by its comparison with the first variant. */
-function detailsWithin(
-  room: number,
-  runs: readonly RunSummary[],
-  comparisons: readonly Comparison[],
-  limit: number,
-): string[] {
+/** As many runs as fit. An evaluation's table of variants comes before its runs or, if any failed, after those. */
+function detailsWithin(room: number, runs: readonly RunSummary[], report: Report, limit: number): string[] {
+  const tables = new Map(
+    byEvaluation(report.runs)
+      .filter((variants) => variants.length > 1)
+      .map((variants) => {
+        const ordered = runs.filter((run) => variants.includes(run));
+        const title = `### ${code(ordered[0]?.evaluation ?? "")}: quality, cost and latency`;
+        const place = ordered.find(({ status }) => status === "passed");
+        return [
+          place ?? ordered.at(-1),
+          { isBefore: place !== undefined, blocks: [title, ...sideBySideTable(variants, limit)] },
+        ];
+      }),
+  );
   const details: string[] = [];
   let left = room;
   for (const run of runs) {
-    const compared = comparisons
-      .filter(({ after }) => after.id === run.id)
-      .flatMap((comparison) => [
-        `#### ${code(comparison.after.variant)} against ${code(comparison.before.variant)}`,
-        ...comparisonBlocks(comparison, limit),
-      ]);
-    const text = paragraphs([...runBlocks(run, limit), ...compared]);
+    const compared = report.comparisons.filter(({ after }) => after.id === run.id);
+    const own = [...runBlocks(run, limit), ...compared.flatMap((comparison) => againstAnother(run, comparison, limit))];
+    const { isBefore, blocks = [] } = tables.get(run) ?? {};
+    const text = paragraphs(isBefore ? [...blocks, ...own] : [...own, ...blocks]);
     left -= Buffer.byteLength(text);
     if (left < 0) break;
     details.push(text);
   }
   return details;
+}
+
+function againstAnother({ gates }: RunSummary, comparison: Comparison, limit: number): string[] {
+  const [before, after] = [comparison.before, comparison.after].map(({ id, variant }) =>
+    code(comparison.before.variant === comparison.after.variant ? id : variant),
+  );
+  const cause = isWorse(comparison)
+    ? causeBlocks(comparison, `${before}`, showRegressedCommand(comparison, false), limit)
+    : [];
+  const changed = cause.length > 0 ? [] : comparison.changed;
+  return [`#### ${after} against ${before}`, ...comparisonBlocks({ ...comparison, changed }, gates, limit), ...cause];
 }
 
 function paragraphs(blocks: readonly string[]): string {

@@ -1,6 +1,9 @@
 import type { RunStatus, RunSummary, WorstTrial } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
-import { formatCount, formatDuration, formatGateValue, formatPartial, formatRunName, usageParts } from "../format.ts";
+import { formatCount, formatDuration, formatPartial, formatRunName, usageParts } from "../format.ts";
+import { formatGateFigure } from "../format-gate.ts";
+import { failedFirst, leadsWithRegressions, shownTrials, showRegressedCommand, trialFacts } from "../what-to-show.ts";
+import { causeBlocks, reasonText } from "./cause-blocks.ts";
 import { comparisonBlocks } from "./comparison-blocks.ts";
 import { aggregatesTable, agreementTable, correctedMeansTable, metricsTable, slicesTable } from "./figure-tables.ts";
 import { code, codeBlock, prose } from "./inert.ts";
@@ -12,7 +15,6 @@ export const STATUS: Readonly<Record<RunStatus, string>> = {
   failed: "❌ failed",
   invalid: "⚠️ invalid",
 };
-const TRIALS_SHOWN = 3;
 
 /** A part of a run's report, with at most `limit` rows. One with nothing to say gives no blocks. */
 type Section = (run: RunSummary, limit: number) => string[];
@@ -21,14 +23,16 @@ const SECTIONS: readonly Section[] = [
   (run) => [`### ${code(formatRunName(run))} ${STATUS[run.status]}`, factsOf(run).join(" · ")],
   problems,
   gates,
-  metricsTable,
+  regressions,
+  (run, limit) => (run.status === "failed" ? titled("Worst trials", worstTrials(run, limit)) : []),
+  againstBaseline,
+  (run, limit) => titled("Metrics", metricsTable(run, limit)),
   correctedMeansTable,
   agreementTable,
   aggregatesTable,
-  (run, limit) => (run.baseline ? ["#### Against the baseline", ...comparisonBlocks(run.baseline, limit)] : []),
   remarksList,
+  (run, limit) => (run.status === "failed" ? [] : folded("Worst trials", worstTrials(run, limit))),
   (run, limit) => folded("Slices", slicesTable(run, limit)),
-  (run, limit) => folded("Worst trials", worstTrials(run, limit)),
   footer,
 ];
 
@@ -55,33 +59,49 @@ function problems({ problems }: RunSummary, limit: number): string[] {
   ];
 }
 
-function gates({ gates, status }: RunSummary, limit: number): string[] {
-  const rows = gates
-    .toSorted((a, b) => Number(a.passed) - Number(b.passed))
-    .map((gate) => {
-      const result = status === "invalid" ? "not judged" : STATUS[gate.passed ? "passed" : "failed"];
-      return [
-        code(gate.description, 200),
-        formatGateValue(gate),
-        result + (gate.detail ? `: ${prose(gate.detail)}` : ""),
-      ];
-    });
+function gates(run: RunSummary, limit: number): string[] {
+  const { status } = run;
+  const rows = failedFirst(run.gates).map((gate) => {
+    const result = status === "invalid" ? "not judged" : STATUS[gate.passed ? "passed" : "failed"];
+    return [
+      code(gate.description, 200),
+      formatGateFigure(run, gate),
+      result + (gate.detail ? `: ${prose(gate.detail)}` : ""),
+    ];
+  });
   return table(["Gate", "Value", "Result"], "lrl", rows, limit);
 }
 
-function worstTrials({ worst }: RunSummary, limit: number): string[] {
-  const describe = ({ id, input, output, expected, reasons }: WorstTrial): string[] => [
-    `- ${code(id)}`,
-    ...Object.entries({ input, output, expected }).flatMap(([name, text]) =>
-      text === undefined ? [] : `  - ${name}: ${code(text, 300)}`,
-    ),
-    ...reasons.map(
-      ({ metric, text, errored }) =>
-        `  - ${metric === undefined ? "the subject" : code(metric)}${errored ? " errored:" : ""} ${prose(text, 300)}`,
-    ),
-  ];
-  const lines = worst.slice(0, Math.min(limit, TRIALS_SHOWN)).flatMap(describe);
+function regressions(run: RunSummary, limit: number): string[] {
+  const { baseline } = run;
+  if (!baseline || !leadsWithRegressions(run, baseline)) return [];
+  return causeBlocks(baseline, "the baseline", showRegressedCommand(baseline, true), limit);
+}
+
+function againstBaseline(run: RunSummary, limit: number): string[] {
+  const { baseline, gates } = run;
+  if (!baseline) return [];
+  const changed = leadsWithRegressions(run, baseline) ? [] : baseline.changed;
+  return titled("Against the baseline", comparisonBlocks({ ...baseline, changed }, gates, limit));
+}
+
+function worstTrials(run: RunSummary, limit: number): string[] {
+  const describe = (trial: WorstTrial): string[] => {
+    const { id, input, output, expected, reasons } = trial;
+    return [
+      [`- ${code(id)}`, ...trialFacts(trial, run)].join(" · "),
+      ...Object.entries({ input, output, expected }).flatMap(([name, text]) =>
+        text === undefined ? [] : `  - ${name}: ${code(text, 300)}`,
+      ),
+      ...reasons.map((reason) => `  - ${reasonText(reason)}`),
+    ];
+  };
+  const lines = shownTrials(run).slice(0, limit).flatMap(describe);
   return lines.length > 0 ? [lines.join("\n")] : [];
+}
+
+function titled(title: string, blocks: readonly string[]): string[] {
+  return blocks.length > 0 ? [`#### ${title}`, ...blocks] : [];
 }
 
 function folded(title: string, blocks: readonly string[]): string[] {

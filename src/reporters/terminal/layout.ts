@@ -101,3 +101,8 @@ function columnWidths(rows: readonly (readonly string[])[]): number[] {
   for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, widthOf(cell));
   return widths;
 }
+
+/** Blocks of lines, each followed by a blank line. An empty block leaves no trace. */
+export function paragraphs(blocks: readonly (readonly string[])[]): string {
+  return blocks.map((lines) => (lines.length > 0 ? `${lines.join("\n")}\n\n` : "")).join("");
+}

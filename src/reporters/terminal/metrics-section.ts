@@ -1,3 +1,4 @@
+import { gatedFirst } from "../../evaluation/gate-order.ts";
 import type { MetricSummary, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatMean, formatMeanInterval, formatNumber, formatPercent } from "../format.ts";
@@ -11,10 +12,10 @@ const NARROWEST_NAME = 16;
 const CATEGORIES_SHOWN = 6;
 const FLAKY_SHOWN = 2;
 
-/** Each metric with its interval, its count and its distribution, under the heading of its group. */
-export function metricsSection({ metrics, trials }: RunSummary, style: Style): string[] {
+/** Each metric with its interval, its count and its distribution, under the heading of its group. Gated ones come first. */
+export function metricsSection({ metrics, trials, gates }: RunSummary, style: Style): string[] {
   const { dim, bold } = style.colors;
-  const entries = Object.entries(metrics);
+  const entries = Object.entries(gatedFirst(metrics, gates));
   if (entries.length === 0 || trials === 0) return [];
   const titles = ["mean", "95% interval", "scored", "distribution"].map(dim);
   const figures = new Map(entries.map(([name, metric]) => [name, cells(metric, trials, style)]));
@@ -73,6 +74,11 @@ function distribution(metric: MetricSummary, { cyan, dim }: Style["colors"]): st
   const padding = " ".repeat(Math.max(0, BAR_WIDTH - binWidth * bars.length));
   const ends = [min, max].map((end) => formatNumber(Number(end.toPrecision(15)), 2));
   return `${bars.join("")}${padding} ${dim(ends.join(min < 0 ? " to " : "–"))}`;
+}
+
+/** Whether there is more to say of a metric than its mean and interval. */
+export function hasAsides(metric: MetricSummary, style: Style): boolean {
+  return asides(metric, style).length > 0;
 }
 
 /** The lines under a metric's row, each as its parts. */

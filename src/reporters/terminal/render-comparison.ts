@@ -1,52 +1,101 @@
-import type { Comparison, MetricComparison, Ranking, RunReference, Verdict } from "../../runlog/comparison.ts";
+import { gatedFirst } from "../../evaluation/gate-order.ts";
+import type { Comparison, MetricComparison, Ranking, RunReference } from "../../runlog/comparison.ts";
+import type { GateResult } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCost, formatCount, formatDuration, formatMean, formatNumber, formatRunName } from "../format.ts";
-import { changeRow, formatAmount, pairCounts, sideRows } from "../format-change.ts";
-import { fit, hang, indent, pack, shortName, table, tableWidth, wrap } from "./layout.ts";
+import {
+  changeRow,
+  evaluatorCaveat,
+  formatAmount,
+  isUnchanged,
+  pairCounts,
+  sideRows,
+  verdictWord,
+} from "../format-change.ts";
+import { isWorse, showRegressedCommand } from "../what-to-show.ts";
+import { fit, hang, indent, pack, paragraphs, shortName, table, tableWidth, widthOf, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
+import { changeLines, regressionsSection } from "./regressions-section.ts";
 import { renderRemarks } from "./remarks.ts";
 import type { Style } from "./style.ts";
 
-const IDS_SHOWN = 3;
-const CHANGES_SHOWN = 8;
-const NARROWEST_NAME = 14;
+const MAX_IDS = 3;
+const MAX_NOT_COMPARED = 8;
+const MIN_NAME_WIDTH = 14;
 const LABEL_WIDTH = "Not compared  ".length;
 
-/** Two runs side by side, and a blank line to part them from what follows. Its length doesn't grow with the dataset. */
-export function renderComparison(comparison: Comparison, style: Style): string {
-  const { before, after } = comparison;
-  const names =
-    before.variant === after.variant ? `${before.id} → ${after.id}` : `${before.variant} → ${after.variant}`;
-  return `${comparisonSection(comparison, `${after.evaluation}: ${names}`, style).join("\n")}\n\n`;
+interface SectionOptions {
+  readonly title: string;
+  /** The later run's gates, whose metrics come first. */
+  readonly gates: readonly GateResult[];
+  /** How much to show of what changed. */
+  readonly changes: "none" | "listed" | "diffed";
 }
 
-export function comparisonSection(comparison: Comparison, title: string, style: Style): string[] {
+/** Two runs side by side, then the samples that regressed. Its length doesn't grow with the dataset. */
+export function renderComparison(comparison: Comparison, style: Style): string {
+  const options = { title: titleOf(comparison), gates: [], changes: "diffed" } as const;
+  return paragraphs([comparisonSection(comparison, options, style), regressed(comparison, 3, style)]);
+}
+
+/** A variant against the first. The table of variants has its cost and latency, and only a worse one gets an example. */
+export function renderVariantComparison(comparison: Comparison, gates: readonly GateResult[], style: Style): string {
+  const options = { title: titleOf(comparison), gates, changes: "diffed" } as const;
+  return paragraphs([
+    comparisonSection({ ...comparison, usage: {} }, options, style),
+    isWorse(comparison) ? regressed(comparison, 1, style) : [],
+  ]);
+}
+
+function titleOf({ before, after }: Comparison): string {
+  const names =
+    before.variant === after.variant ? `${before.id} → ${after.id}` : `${before.variant} → ${after.variant}`;
+  return `${after.evaluation}: ${names}`;
+}
+
+function regressed(comparison: Comparison, maxExamples: number, style: Style): string[] {
+  const { before, after } = comparison;
+  const against = `against ${before.variant === after.variant ? before.id : before.variant}`;
+  return regressionsSection(
+    comparison,
+    { against, command: showRegressedCommand(comparison, false), maxExamples },
+    style,
+  );
+}
+
+export function comparisonSection(
+  comparison: Comparison,
+  { title, gates, changes }: SectionOptions,
+  style: Style,
+): string[] {
   const { bold, dim, yellow } = style.colors;
+  const [heading, counts] = [fit(plainLine(title), style.width), pairCounts(comparison)];
+  const beside = `  ${counts.join(" · ")}`;
   return [
-    bold(fit(plainLine(title), style.width)),
-    ...indent(pack(pairCounts(comparison), " · ", style.width - 2)).map(dim),
-    ...metricsTable(comparison, style),
-    ...indent(facts(comparison, style)).map(dim),
+    ...(widthOf(heading + beside) <= style.width
+      ? [bold(heading) + dim(beside)]
+      : [bold(heading), ...indent(pack(counts, " · ", style.width - 2)).map(dim)]),
+    ...(isUnchanged(comparison)
+      ? ["  unchanged: no sample moved"]
+      : metricsTable(gatedFirst(comparison.metrics, gates), style)),
+    ...indent(facts(comparison, changes, style)),
     ...renderRemarks(comparison.notes, `  ${"Note".padEnd(LABEL_WIDTH)}`, style).map(dim),
     ...renderRemarks(comparison.warnings, yellow("  Warning: "), style),
   ];
 }
 
-function metricsTable({ metrics }: Comparison, style: Style): string[] {
+function metricsTable(metrics: Comparison["metrics"], style: Style): string[] {
   const { dim, bold, green, red, yellow } = style.colors;
-  const paint: Record<Verdict, (text: string) => string> = {
-    better: green,
-    worse: red,
-    changed: yellow,
-    inconclusive: dim,
-  };
+  const paint = { better: green, worse: red, changed: yellow, inconclusive: dim };
   const entries = Object.entries(metrics).map(([name, metric]) => {
     const { label, cells } = changeRow(name, metric);
-    return { label, metric, cells: [...cells.with(2, bold(cells[2])), paint[metric.verdict](metric.verdict)] };
+    const [before, after, change, interval] = cells;
+    const figures = metric.unchanged ? ["", ""] : [bold(change), interval];
+    return { label, metric, cells: [before, after, ...figures, paint[metric.verdict](verdictWord(metric))] };
   });
   if (entries.length === 0) return [];
   const titles = ["before", "after", "change", "95% interval", "verdict"].map(dim);
-  const room = Math.max(NARROWEST_NAME, style.width - 2 - tableWidth([titles, ...entries.map(({ cells }) => cells)]));
+  const room = Math.max(MIN_NAME_WIDTH, style.width - 2 - tableWidth([titles, ...entries.map(({ cells }) => cells)]));
   const rows = entries.flatMap(({ label, metric, cells }) => [
     [`  ${shortName(plainLine(label), room)}`, ...cells],
     ...asides(metric).flatMap((parts) => pack(parts, " · ", style.width - 4).map((line) => dim(`    ${line}`))),
@@ -56,54 +105,66 @@ function metricsTable({ metrics }: Comparison, style: Style): string[] {
 
 /** The lines under a metric's row, each as its parts. */
 function asides(metric: MetricComparison): string[][] {
-  const { better, pValue, adjustedPValue, detectable, samplesNeeded } = metric;
+  if (metric.unchanged) return [];
+  const { better, pValue, adjustedPValue, detectable, samplesNeeded, newErrors } = metric;
   const lines = [
     [
       pValue === null ? "not tested" : `p = ${formatNumber(pValue, 2)}`,
       adjustedPValue !== pValue && `adjusted ${formatNumber(adjustedPValue, 2)}`,
       detectable !== undefined && `can detect ${formatAmount(metric, detectable)}`,
-      samplesNeeded !== undefined && `about ${count(Number(samplesNeeded.toPrecision(2)), "sample")} would settle it`,
-      metric.evaluatorEdited && "its evaluator was edited",
+      samplesNeeded !== undefined &&
+        `if it is real, about ${count(Number(samplesNeeded.toPrecision(2)), "sample")} would show it`,
+      evaluatorCaveat(metric),
+      moved(metric.regressed, better ? "regressed" : "fell", metric.regressedIds),
+      moved(metric.improved, better ? "improved" : "rose", metric.improvedIds),
+      newErrors !== undefined && count(newErrors, "new error"),
     ],
     ...sideRows(metric).map(({ label, cells: [before, after, change, interval] }) => [
       `${label} ${before} → ${after}, ${change} (${interval})`,
     ]),
-    [moved(metric.improved, better ? "improved" : "rose", metric.improvedIds)],
-    [moved(metric.regressed, better ? "regressed" : "fell", metric.regressedIds)],
   ];
   return lines.map((parts) => parts.filter((part) => typeof part === "string"));
 }
 
 function moved(amount: number, verb: string, ids: readonly string[]): string | false {
-  const shown = ids.slice(0, IDS_SHOWN).map((id) => fit(plainLine(id), 17));
+  const shown = ids.slice(0, MAX_IDS).map((id) => fit(plainLine(id), 17));
   const list = shown.length === 0 ? "" : `: ${[...shown, ...(amount > shown.length ? ["…"] : [])].join(", ")}`;
   return amount > 0 && `${formatCount(amount)} ${verb}${list}`;
 }
 
-function facts({ usage, changed, notCompared }: Comparison, { width }: Style): string[] {
-  const room = width - 2 - LABEL_WIDTH;
-  const wrapped = (texts: readonly string[]): string[] => [
-    ...texts.slice(0, CHANGES_SHOWN).flatMap((text) => wrap(plainLine(text), room)),
-    ...(texts.length > CHANGES_SHOWN ? [`and ${formatCount(texts.length - CHANGES_SHOWN)} more in --json`] : []),
-  ];
+function facts(
+  { usage, changed, notCompared }: Comparison,
+  changes: SectionOptions["changes"],
+  style: Style,
+): string[] {
+  const { dim } = style.colors;
+  const room = style.width - 2 - LABEL_WIDTH;
   const formats = { "usage.durationMs": formatDuration, "usage.tokens": formatTokens, "usage.cost": formatCost };
   const used = Object.entries(formats).flatMap(([name, format]) => {
     const shift = usage[name];
-    return shift ? [`${format(shift.before)} → ${format(shift.after)}`] : [];
+    return shift && format(shift.before) !== format(shift.after)
+      ? [`${format(shift.before)} → ${format(shift.after)}`]
+      : [];
   });
+  const reasons = Object.entries(notCompared).map(([name, reason]) => `${name}: ${reason}`);
   const lines = {
-    "Per trial": pack(used, " · ", room),
-    Changed: wrapped(changed.map(({ description }) => description)),
-    "Not compared": wrapped(Object.entries(notCompared).map(([name, reason]) => `${name}: ${reason}`)),
+    "Per trial": pack(used, " · ", room).map(dim),
+    Changed: changes === "none" ? [] : changeLines(changed, changes === "diffed", { ...style, width: room }),
+    "Not compared": [
+      ...reasons.slice(0, MAX_NOT_COMPARED).flatMap((text) => wrap(plainLine(text), room)),
+      ...(reasons.length > MAX_NOT_COMPARED
+        ? [`and ${formatCount(reasons.length - MAX_NOT_COMPARED)} more in --json`]
+        : []),
+    ].map(dim),
   };
-  return Object.entries(lines).flatMap(([label, texts]) => hang(label.padEnd(LABEL_WIDTH), texts));
+  return Object.entries(lines).flatMap(([label, texts]) => hang(dim(label.padEnd(LABEL_WIDTH)), texts));
 }
 
 const formatTokens = (tokens: number | null): string => `${formatNumber(tokens)} tokens`;
 
 /** Runs from best to worst on one metric. */
 export function renderRanking(ranking: Ranking, { colors, width }: Style): string {
-  const name = (run: RunReference): string => fit(plainLine(formatRunName(run)), Math.max(NARROWEST_NAME, width - 48));
+  const name = (run: RunReference): string => fit(plainLine(formatRunName(run)), Math.max(MIN_NAME_WIDTH, width - 48));
   const rows = ranking.runs.map((run, at) => [
     `  ${at + 1}`,
     name(run),

@@ -1,52 +1,106 @@
+import type { Usage } from "../../evaluation/usage.ts";
 import type { Comparison } from "../../runlog/comparison.ts";
-import type { GateResult, RunStatus, RunSummary } from "../../runlog/summary.ts";
+import type { Remark, RunStatus, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
-import { formatDuration, formatGateValue, formatPartial, formatRunName, usageParts } from "../format.ts";
+import { formatDuration, formatPartial, formatRunName, usageParts } from "../format.ts";
+import { leadsWithRegressions, shownTrials, showRegressedCommand } from "../what-to-show.ts";
 import { aggregatesSection } from "./aggregates-section.ts";
 import { agreementSection } from "./agreement-section.ts";
-import { fit, hang, pack, table, widthOf, wrap } from "./layout.ts";
-import { metricsSection } from "./metrics-section.ts";
+import { gatesSection } from "./gates-section.ts";
+import { fit, hang, indent, pack, paragraphs, widthOf } from "./layout.ts";
+import { hasAsides, metricsSection } from "./metrics-section.ts";
 import { plainLine } from "./plain.ts";
+import { changeLines, regressionsSection } from "./regressions-section.ts";
 import { renderRemarks } from "./remarks.ts";
 import { comparisonSection } from "./render-comparison.ts";
 import { slicesSection } from "./slices-section.ts";
 import type { Style } from "./style.ts";
 import { worstSection } from "./worst-section.ts";
 
-/** A part of the report. One with nothing to say gives no lines. */
-type Section = (summary: RunSummary, style: Style) => string[];
+const MAX_REGRESSIONS = 3;
 
-const SECTIONS: readonly Section[] = [
-  verdict,
-  (summary, style) => renderRemarks(summary.problems, style.colors.red("✗ "), style),
-  metricsSection,
-  agreementSection,
-  aggregatesSection,
-  ({ baseline }, style) => (baseline ? comparisonSection(baseline, against("the baseline", baseline), style) : []),
-  ({ previous }, style) => (previous ? comparisonSection(previous, against("the run before", previous), style) : []),
-  gatesSection,
-  slicesSection,
-  worstSection,
-  (summary, style) => renderRemarks(summary.warnings, style.colors.yellow("Warning: "), style),
-  footer,
-];
-
-/** A run's report, verdict first, and a blank line to part it from the next. Its length doesn't grow with the dataset. */
-export function renderRun(summary: RunSummary, style: Style): string {
-  return SECTIONS.map((section) => section(summary, style))
-    .map((lines) => (lines.length > 0 ? `${lines.join("\n")}\n\n` : ""))
-    .join("");
+/** A run's report: its verdict, then the cause, then the figures. Its length doesn't grow with the dataset. */
+export function renderRun(run: RunSummary, style: Style): string {
+  return paragraphs([
+    verdict(run, style),
+    problems(run, style),
+    gatesSection(run, style),
+    ...causeSections(run, MAX_REGRESSIONS, style),
+    ...comparisonSections(run, style),
+    metricsSection(run, style),
+    agreementSection(run, style),
+    aggregatesSection(run, style),
+    worstSection(run, style),
+    slicesSection(run, style),
+    warningLines(run.warnings, style),
+    footer(run, style),
+  ]);
 }
+
+/** What the table of variants doesn't say of one of them. One that passed may need only its verdict. */
+export function renderVariant(run: RunSummary, style: Style): string {
+  const hasPassed = run.status === "passed";
+  const metrics = Object.fromEntries(Object.entries(run.metrics).filter(([, metric]) => hasAsides(metric, style)));
+  return paragraphs([
+    verdict(run, style, [`run ${plainLine(run.id)}`]),
+    problems(run, style),
+    hasPassed ? [] : gatesSection(run, style),
+    ...causeSections(run, 1, style),
+    ...comparisonSections(run, style),
+    metricsSection({ ...run, metrics }, style),
+    agreementSection({ ...run, worst: [] }, style),
+    aggregatesSection(run, style),
+    worstSection(run, style, hasPassed ? [] : shownTrials(run).slice(0, 1)),
+    warningLines(run.warnings, style),
+    noteLines(run.notes, style),
+  ]);
+}
+
+/** The samples that regressed, and what changed. In watch mode, those since the run before come first. */
+export function causeSections(run: RunSummary, maxExamples: number, style: Style): string[][] {
+  const comparison = leadingComparison(run);
+  if (!comparison) return [];
+  const isBaseline = comparison === run.baseline;
+  const against = `against ${isBaseline ? "the baseline" : "the run before"}`;
+  const command = showRegressedCommand(comparison, isBaseline);
+  const changes = indent(changeLines(comparison.changed, true, { ...style, width: style.width - 2 }));
+  return [
+    regressionsSection(comparison, { against, command, maxExamples }, style),
+    changes.length > 0 ? [style.colors.bold("Changed"), ...changes] : [],
+  ];
+}
+
+function leadingComparison(run: RunSummary): Comparison | undefined {
+  if (run.previous?.regressions) return run.previous;
+  return leadsWithRegressions(run, run.baseline) ? run.baseline : undefined;
+}
+
+function comparisonSections(run: RunSummary, style: Style): string[][] {
+  return Object.entries({ "the baseline": run.baseline, "the run before": run.previous }).map(([what, comparison]) => {
+    if (!comparison) return [];
+    const { before, after } = comparison;
+    const title = `Against ${what} (${before.variant === after.variant ? "" : `${before.variant}, `}${before.id})`;
+    const changes = comparison === leadingComparison(run) ? "none" : "listed";
+    return comparisonSection(comparison, { title, gates: run.gates, changes }, style);
+  });
+}
+
+const problems = (run: RunSummary, style: Style): string[] =>
+  renderRemarks(run.problems, style.colors.red("✗ "), style);
+
+export const warningLines = (warnings: readonly Remark[], style: Style): string[] =>
+  renderRemarks(warnings, style.colors.yellow("Warning: "), style);
+
+export const noteLines = (notes: readonly Remark[], style: Style): string[] =>
+  renderRemarks(notes, label("Note"), style).map(style.colors.dim);
+
+const label = (name: string): string => name.padEnd("Latency  ".length);
 
 export function statusColor(status: RunStatus, { colors }: Style): (text: string) => string {
   return { passed: colors.green, failed: colors.red, invalid: colors.yellow }[status];
 }
 
-function against(what: string, { before, after }: Comparison): string {
-  return `Against ${what} (${before.variant === after.variant ? "" : `${before.variant}, `}${before.id})`;
-}
-
-function verdict(summary: RunSummary, style: Style): string[] {
+function verdict(summary: RunSummary, style: Style, more: readonly string[] = []): string[] {
   const { bold, dim, inverse, yellow, isColorSupported } = style.colors;
   const { status, samples, trials, partial } = summary;
   const word = status.toUpperCase();
@@ -57,6 +111,7 @@ function verdict(summary: RunSummary, style: Style): string[] {
     partial ? yellow(`only ${formatPartial(partial)}`) : count(samples, "sample"),
     trials > samples && count(trials, "trial"),
     formatDuration(summary.durationMs),
+    ...more,
   ].filter((fact) => typeof fact === "string");
   return hang(badge, [bold(fit(plainLine(formatRunName(summary)), room)), ...pack(facts, dim(" · "), room)]);
 }
@@ -68,47 +123,35 @@ function gateTally({ status, gates }: RunSummary): string | undefined {
   return failed > 0 ? `${failed} of ${count(gates.length, "gate")} failed` : `${count(gates.length, "gate")} met`;
 }
 
-function gatesSection({ gates, status }: RunSummary, { colors, width }: Style): string[] {
-  if (gates.length === 0) return [];
-  const isJudged = status !== "invalid";
-  const room = Math.max(20, width - 6 - Math.max(...gates.map((gate) => formatGateValue(gate).length)));
-  const rows = (gate: GateResult): (string | string[])[] => {
-    const paint = !isJudged ? colors.dim : gate.passed ? colors.green : colors.red;
-    const mark = paint(!isJudged ? "?" : gate.passed ? "✓" : "✗");
-    const lines = hang(`  ${mark} `, wrap(plainLine(gate.description), room));
-    const detail = gate.detail
-      ? wrap(plainLine(gate.detail), width - 6).map((line) => `      ${colors.dim(line)}`)
-      : [];
-    return [...lines.slice(0, -1), [lines.at(-1) as string, paint(formatGateValue(gate))], ...detail];
-  };
-  return [colors.bold("Gates") + (isJudged ? "" : colors.dim("  not judged")), ...table(gates.flatMap(rows), "lr")];
-}
-
-function footer(summary: RunSummary, style: Style): string[] {
-  const { usage, usageMetrics, info, id } = summary;
+function footer({ usage, usageMetrics, info, id, notes }: RunSummary, style: Style): string[] {
   const latency = usageMetrics.durationMs;
   const facts = {
     Latency: latency?.scored
       ? [`median ${formatDuration(latency.median)}`, `p95 ${formatDuration(latency.percentiles[95] ?? null)}`]
       : [],
-    Subject: usage.subject.calls > 0 ? usageParts(usage.subject) : [],
-    Judges: usage.evaluators.calls > 0 ? usageParts(usage.evaluators) : [],
-    Info: Object.entries(info).map(
-      ([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`,
-    ),
+    ...usageFacts(usage),
+    Info: infoFacts(info),
     Run: [id],
   };
-  const label = (name: string): string => name.padEnd("Latency  ".length);
-  const room = style.width - label("").length;
-  const lines = Object.entries(facts).flatMap(([name, parts]) =>
-    hang(
-      label(name),
-      pack(
-        parts.map((part) => fit(plainLine(part), room)),
-        " · ",
-        room,
-      ),
-    ),
+  return [...noteLines(notes, style), ...factLines(facts, style)];
+}
+
+export function usageFacts({ subject, evaluators }: RunSummary["usage"]): Record<string, string[]> {
+  const partsOf = (usage: Usage): string[] => (usage.calls > 0 ? usageParts(usage) : []);
+  return { Subject: partsOf(subject), Judges: partsOf(evaluators) };
+}
+
+export function infoFacts(info: RunSummary["info"]): string[] {
+  return Object.entries(info).map(
+    ([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
-  return [...renderRemarks(summary.notes, label("Note"), style), ...lines].map(style.colors.dim);
+}
+
+/** A labelled line for each fact that has any parts. */
+export function factLines(facts: Record<string, readonly string[]>, { colors, width }: Style): string[] {
+  const room = width - label("").length;
+  const fitted = (parts: readonly string[]): string[] => parts.map((part) => fit(plainLine(part), room));
+  return Object.entries(facts)
+    .flatMap(([name, parts]) => hang(label(name), pack(fitted(parts), " · ", room)))
+    .map(colors.dim);
 }

@@ -1,0 +1,74 @@
+// What every format leads with, and what it leaves out.
+
+import { isThresholdGate } from "../evaluation/gate.ts";
+import type { Comparison, MetricComparison, Regressions } from "../runlog/comparison.ts";
+import type { GateResult, RunSummary, WorstTrial } from "../runlog/summary.ts";
+import { count } from "../values/text.ts";
+import { formatCount, formatRepeat } from "./format.ts";
+
+export const failedFirst = (gates: readonly GateResult[]): GateResult[] =>
+  gates.toSorted((a, b) => Number(a.passed) - Number(b.passed));
+
+/** Some metric is significantly worse, or has new errors. */
+export function isWorse({ metrics }: Comparison): boolean {
+  return Object.values(metrics).some(({ verdict, newErrors }) => verdict === "worse" || newErrors);
+}
+
+/** Whether a run's report leads with the samples that regressed. A few always do by chance, so a pass needs more. */
+export function leadsWithRegressions(run: RunSummary, comparison: Comparison | undefined): boolean {
+  return comparison?.regressions !== undefined && (run.status === "failed" || isWorse(comparison));
+}
+
+/** Whether the regressions against the baseline are why this gate failed. */
+export function isExplainedByRegressions({ baseline }: RunSummary, { gate }: GateResult): boolean {
+  const change = baseline?.regressions && Object.hasOwn(baseline.metrics, gate.metric) && baseline.metrics[gate.metric];
+  if (!change || change.regressed === 0) return false;
+  return !isThresholdGate(gate) || change.verdict === "worse" || metThresholdBefore(change, gate);
+}
+
+function metThresholdBefore({ before }: MetricComparison, gate: GateResult["gate"]): boolean {
+  if (before === null || !isThresholdGate(gate) || gate.statistic !== "mean") return false;
+  return gate.kind === "atLeast" ? before >= gate.threshold : before <= gate.threshold;
+}
+
+/**
+ * The worst trials that a report shows. Where regressions explain the result they are left out, since the baseline
+ * probably had them too. When errors made the run invalid, its problems have already said why, and one is enough.
+ */
+export function shownTrials(run: RunSummary): WorstTrial[] {
+  const { worst, status, gates, baseline } = run;
+  if (status === "invalid") return worst.filter(({ reasons }) => reasons.some(({ errored }) => errored)).slice(0, 1);
+  const isExplained = gates.every((gate) => gate.passed || isExplainedByRegressions(run, gate));
+  if (leadsWithRegressions(run, baseline) && isExplained) return [];
+  return worst.some(({ kind }) => kind) ? worst : worst.slice(0, 3);
+}
+
+/** "repeat 2 of 3", "one of 24 like it". */
+export function trialFacts({ repeat, kind }: WorstTrial, { samples, trials }: RunSummary): string[] {
+  const repeats = Math.max(repeat + 1, Math.ceil(trials / samples));
+  const like = kind && kind.count * (kind.failures / kind.read);
+  const facts = [
+    repeats > 1 && formatRepeat(repeat, repeats),
+    kind &&
+      like &&
+      `${kind.read < kind.failures ? `about ${formatCount(Number(like.toPrecision(2)))}` : formatCount(like)} of ${count(kind.failures, "failure")}`,
+  ];
+  return facts.filter((fact) => typeof fact === "string");
+}
+
+/** "33 samples regressed (4 held out)". */
+export function formatRegressed({ count: amount, heldOut }: Regressions): string {
+  return `${count(amount, "sample")} regressed${heldOut > 0 ? ` (${formatCount(heldOut)} held out)` : ""}`;
+}
+
+/** What comes before the common output: "All 33 now answer", "29 of them now answer". */
+export function commonOutputLead({ count: amount, heldOut, commonOutput }: Regressions): string {
+  const { count: alike = 0, read = 0 } = commonOutput ?? {};
+  if (read < amount - heldOut) return `${formatCount(alike)} of the first ${formatCount(read)} now answer`;
+  return alike === amount ? `All ${formatCount(alike)} now answer` : `${formatCount(alike)} of them now answer`;
+}
+
+/** The command that prints every regressed sample. With a baseline it finds the other run by itself. */
+export function showRegressedCommand({ before, after }: Comparison, isBaseline: boolean): string {
+  return `plumbline show ${after.id} --regressed${isBaseline ? "" : ` --against ${before.id}`}`;
+}
