@@ -1,6 +1,6 @@
 // How a comparison reads in every report. Shares are percentages, and their differences percentage points.
 
-import type { Comparison, MetricComparison, Shift } from "../runlog/comparison.ts";
+import type { Comparison, MetricComparison, Shift, Verdict } from "../runlog/comparison.ts";
 import { count } from "../values/text.ts";
 import { formatCount, formatInterval, formatMean, formatNumber } from "./format.ts";
 
@@ -42,7 +42,8 @@ export function formatAmount(metric: MetricComparison, amount: number): string {
 export const formatPoints = (difference: number): string => `${points(difference)} pts`;
 
 /** A metric's verdict, or "unchanged" when no sample moved. */
-export const verdictWord = ({ unchanged, verdict }: MetricComparison): string => (unchanged ? "unchanged" : verdict);
+export const verdictWord = ({ unchanged, verdict }: MetricComparison): Verdict | "unchanged" =>
+  unchanged ? "unchanged" : verdict;
 
 /** No sample moved on any metric. */
 export const isUnchanged = ({ verdict }: Comparison): boolean => verdict === "unchanged";

@@ -15,7 +15,7 @@ export function isWorse({ metrics }: Comparison): boolean {
 }
 
 /** Whether a run's report leads with the samples that regressed. A few always do by chance, so a pass needs more. */
-export function leadsWithRegressions(run: RunSummary, comparison: Comparison | undefined): boolean {
+export function leadsWithRegressions(run: Pick<RunSummary, "status">, comparison: Comparison | undefined): boolean {
   return comparison?.regressions !== undefined && (run.status === "failed" || isWorse(comparison));
 }
 

@@ -33,12 +33,12 @@ interface Shown {
  * When the trials don't all fit, errored and failed ones are kept first, and the page says how many were left out.
  * Held-out trials are never included.
  */
-export function renderHtml(report: Pick<Report, "runs" | "comparisons">, { opensOnComparison = false } = {}): string[] {
+export function renderHtml(report: Pick<Report, "runs" | "comparisons" | "isComparison">): string[] {
   const baselines = report.runs.flatMap((run) => baselineOf(run) ?? []);
   const shown: Shown[] = [...report.runs.map((summary) => ({ id: summary.id, summary })), ...baselines];
   const comparisons = [...report.comparisons, ...baselines.map(({ comparison }) => comparison)];
   const room = { trials: Math.ceil(ROOM.trials / report.runs.length), characters: ROOM.characters / shown.length };
-  const head: ReportHead = { mode: "report", runs: [], comparisons, opensOnComparison };
+  const head: ReportHead = { mode: "report", runs: [], comparisons, isComparison: report.isComparison ?? false };
   const body: ReportBody = { trials: {}, kinds: {}, moves: [], files: {} };
 
   // A run is in memory from its first comparison to its last.

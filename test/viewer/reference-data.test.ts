@@ -26,7 +26,7 @@ describeWithSharedData("the viewer on public data", () => {
       await expectText(page.getByRole("dialog")).toMatch(/Input .* Output .* Expected .* correct fail/);
       await page.keyboard.press("Escape");
       await expectText(section(page, "Verdict")).toContain(
-        "1 of 2 gates failed. correct mean (lower bound) ≥ 0.5 0.36",
+        "1 of 2 gates failed. correct mean (lower bound) ≥ 0.5 36.4%, below 50.0%",
       );
       await expectText(section(page, "Metrics")).toMatch(
         /39\.0% 36\.4% to 41\.7% 515 passed ?804 failed ?gate \(lower bound\) ≥ 50%/,

@@ -63,7 +63,7 @@ describeInBrowser("a verdict and its causes", () => {
   test("a repeat has one number in the terminal, the address and the page", async () => {
     const subject = "(n, { repeat }) => n === 2 && repeat === 1 ? -1 : n";
     const app = project({ "a.eval.ts": evalFile({ subject, options: "repeats: 3," }) });
-    const [, number] = /s2 repeat (\d)/.exec((await app.cli("run")).stdout) ?? [];
+    const [, number] = /s2\W+repeat (\d)/.exec((await app.cli("run")).stdout) ?? [];
     const page = await open(`${(await view(app, "latest")).url}?trial=s2&repeat=${number}`);
     await expectText(page.getByRole("dialog")).toMatch(/^s2 repeat 2 of 3 failed/);
   });
@@ -72,7 +72,7 @@ describeInBrowser("a verdict and its causes", () => {
     const space = workspace();
     const id = await space.add(
       shop({ samples: 12, subject: ({ n }) => `Order ${n} has shipped` }).gates((m) => [
-        m.stars.where({ region: "north" }).mean.atLeast(3.5),
+        m.stars.slice({ region: "north" }).mean.atLeast(3.5),
       ]),
     );
     const page = await open(`${await space[show]()}#/run/${id}`);
@@ -110,11 +110,39 @@ describeInBrowser("a verdict and its causes", () => {
     }
   });
 
+  test("a report leads with failed gates, regressed outputs and the prompt's diff, also with several runs", async () => {
+    const file = (rule) =>
+      evalFile({
+        samples: 30,
+        options: `variants: { a: { prompt: "Answer the customer.\\n${rule}" }, b: { prompt: "" } },`,
+        subject: '(n, { variant }) => n < 12 && variant.prompt.includes("vague") ? "Soon." : n',
+        rest: ".gates((m) => [m.correct.noSignificantRegression()])",
+      });
+    const app = project({ "a.eval.ts": file("Give the date.") });
+    const [{ id: before }] = (await app.json("run")).runs;
+    await app.cli("baseline");
+    app.write({ "a.eval.ts": file("Stay vague.") });
+    const [{ id: after }] = (await app.json("run", "--report", "both.html")).runs;
+    await app.cli("report", after, "--out", "one.html");
+    await app.cli("compare", before, after, "--out", "pair.html");
+    const opened = (name) => open(pathToFileURL(join(app.root, name)).href);
+    const diff = "What changed .*setting prompt Answer the customer. - Give the date. \\+ Stay vague.";
+    const lead = new RegExp(
+      `Failed 1 of 1 gate failed. correct has no significant regression .*-40.0 pts 12 samples regressed See all 12 All 12 now answer: Soon. s0 0 Before 0 After Soon. .*${diff}`,
+    );
+    await expectText((await opened("pair.html")).locator("main")).toMatch(new RegExp(`Worse .*${diff}`));
+    await expectText((await opened("one.html")).locator("main")).toMatch(lead);
+    const page = await opened("both.html");
+    await expectText(page.locator("main")).toMatch(lead);
+    await page.getByRole("link", { name: "s1", exact: true }).click();
+    await expectText(page.getByRole("dialog")).toMatch(/^s1 failed/);
+  });
+
   test.for(["serve", "report"])("%s: a regression gate on a slice lists that slice's samples", async (show) => {
     const space = workspace();
     const baseline = space.store.pathOf(await space.add(shop({ wrongEvery: 99 })));
     const gated = shop({ wrongEvery: 5 }).gates((m) => [
-      m.correct.where({ region: "north" }).noSignificantRegression(),
+      m.correct.slice({ region: "north" }).noSignificantRegression(),
     ]);
     const page = await open(
       `${await space.add(gated, { baseline }).then(async (id) => `${await space[show]()}#/run/${id}`)}`,

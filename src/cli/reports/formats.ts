@@ -56,10 +56,7 @@ export function formatOfFile(path: string, remedy: string): FormatName {
 
 /** The viewer's page shows runs alone, so an error gets a page of text, lest the runs read as the whole result. */
 async function renderPage(report: Report): Promise<string | string[]> {
-  if (!report.error)
-    return (await import("../../viewer/static-report.ts")).renderHtml(report, {
-      opensOnComparison: report.isComparison ?? false,
-    });
+  if (!report.error) return (await import("../../viewer/static-report.ts")).renderHtml(report);
   const text = await FORMATS.terminal.render(report);
   return `<!doctype html>\n<meta charset="utf-8">\n<title>plumbline: ${report.status}</title>\n<pre>${xmlText(text)}</pre>\n`;
 }

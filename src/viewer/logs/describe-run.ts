@@ -29,7 +29,8 @@ export function pointOf(ends: LogEnds): HistoryPoint | undefined {
     },
     metrics: Object.fromEntries(means),
     usage: {
-      cost: summary.usage.subject.calls > 0 && summary.usage.subject.cost !== null ? (cost?.mean ?? null) : null,
+      cost: cost?.ignored === 0 ? cost.mean : null,
+      isCached: Boolean(summary.usage.subject.cachedCalls),
       medianMs: durationMs?.median ?? null,
       p95Ms: durationMs?.percentiles[95] ?? null,
     },

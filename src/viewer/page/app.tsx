@@ -30,6 +30,7 @@ function pageAt({ path, params }: Route, head: PageHead) {
 function startOf(head: ReportHead): string[] {
   const runs = listedRuns(head).map(({ listing }) => listing);
   const [comparison] = head.comparisons;
-  if (head.opensOnComparison && comparison) return ["compare", comparison.before.id, comparison.after.id];
+  if (head.isComparison && runs.length === 2 && comparison)
+    return ["compare", comparison.before.id, comparison.after.id];
   return runs.length === 1 && runs[0] ? ["run", runs[0].id] : [];
 }

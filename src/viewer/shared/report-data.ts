@@ -21,8 +21,8 @@ export interface ReportHead {
   /** With the baselines that could be found, each under the id that `baselineIdOf` gives. */
   runs: { listing: RunListing; view: RunView; point: HistoryPoint | undefined; heldOut: number; leftOut: number }[];
   comparisons: readonly Comparison[];
-  /** It was written to show its one comparison. */
-  opensOnComparison: boolean;
+  /** It was written to show its comparisons. With only two runs, it opens on theirs. */
+  isComparison: boolean;
 }
 
 export interface ReportBody {

@@ -69,8 +69,8 @@ export interface HistoryPoint {
   marks: { dataset: string; settings: string; model: string | undefined };
   /** Gated ones first. */
   metrics: Record<string, PointMetric>;
-  /** The subject's mean cost for a trial, and its latency. Null when unknown. */
-  usage: { cost: number | null; medianMs: number | null; p95Ms: number | null };
+  /** The subject's mean cost for a trial, and its latency. Null when unknown. Cached calls cost nothing. */
+  usage: { cost: number | null; isCached: boolean; medianMs: number | null; p95Ms: number | null };
 }
 
 export interface PointMetric extends Pick<MetricSummary, "kind" | "better" | "interval" | "errored"> {

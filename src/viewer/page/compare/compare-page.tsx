@@ -1,4 +1,4 @@
-import { pairCounts } from "../../../reporters/format-change.ts";
+import { pairCounts, verdictWord } from "../../../reporters/format-change.ts";
 import type { Comparison } from "../../../runlog/comparison.ts";
 import { count } from "../../../values/text.ts";
 import type { RunPair, RunView } from "../../shared/source.ts";
@@ -8,7 +8,7 @@ import { linkTo, type Params } from "../route.ts";
 import { Frame, Section } from "../ui/frame.tsx";
 import { Errored, PartialTag, Ruling, Status, TONES } from "../ui/mark.tsx";
 import { Pending } from "../ui/notice.tsx";
-import { Differences, inGateOrder, verdictWord, worstFirst } from "./differences.tsx";
+import { Differences, inGateOrder, worstFirst } from "./differences.tsx";
 import { Moves } from "./moves.tsx";
 import { WhatChanged } from "./what-changed.tsx";
 

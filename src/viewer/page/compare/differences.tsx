@@ -1,6 +1,13 @@
 import { gatedFirst } from "../../../evaluation/gate-order.ts";
 import { formatCount, formatNumber } from "../../../reporters/format.ts";
-import { changeRow, formatAmount, isShare, sideRows } from "../../../reporters/format-change.ts";
+import {
+  changeRow,
+  evaluatorCaveat,
+  formatAmount,
+  isShare,
+  sideRows,
+  verdictWord,
+} from "../../../reporters/format-change.ts";
 import type { Comparison, MetricComparison, Shift, Verdict } from "../../../runlog/comparison.ts";
 import type { GateResult } from "../../../runlog/summary.ts";
 import { count } from "../../../values/text.ts";
@@ -22,8 +29,6 @@ export function worstFirst({ metrics }: Comparison): [string, MetricComparison][
 export function inGateOrder(comparison: Comparison, gates: readonly GateResult[]): Comparison {
   return { ...comparison, metrics: gatedFirst(comparison.metrics, gates) };
 }
-
-export const verdictWord = ({ unchanged, verdict }: MetricComparison) => (unchanged ? "unchanged" : verdict);
 
 const shiftOf = (metric: MetricComparison): Shift => (basisOf(metric) === "label" && metric.kappa) || metric;
 const reachOf = ({ difference, interval }: Shift): number =>
@@ -87,8 +92,7 @@ function Difference({ name, metric, reach }: { name: string; metric: MetricCompa
   const asides = [
     `${formatCount(metric.paired)} paired`,
     metric.unchanged && "no sample moved",
-    metric.evaluatorEdited && "its evaluator was edited",
-    metric.evaluatorInconsistent && "its evaluator scored one output two ways",
+    evaluatorCaveat(metric),
     !metric.unchanged && detectable !== undefined && `can detect ${formatAmount(metric, detectable)}`,
     samplesNeeded !== undefined &&
       `if it is real, about ${count(Number(samplesNeeded.toPrecision(2)), "sample")} would show it`,

@@ -31,7 +31,7 @@ export function reportBackend(head: ReportHead): Backend {
 
   const runs: RunSource = {
     revision: async () => "",
-    runs: async () => ({ runs: listed.map(({ listing }) => listing), unreadable: [] }),
+    runs: async () => ({ runs: listed.map(({ listing }) => listing).sort(newestFirst), unreadable: [] }),
     history: async ({ evaluation }) =>
       listed
         .flatMap(({ point }) => (point?.run.evaluation === evaluation ? point : []))

@@ -1,6 +1,7 @@
 import { pastGates } from "../../../analysis/failures/falls-short.ts";
 import { type Gate, isThresholdGate } from "../../../evaluation/gate.ts";
-import { formatGateValue } from "../../../reporters/format.ts";
+import { formatGateFigure } from "../../../reporters/format-gate.ts";
+import { failedFirst } from "../../../reporters/what-to-show.ts";
 import type { GateResult } from "../../../runlog/summary.ts";
 import { baselineIdOf } from "../../shared/run-ids.ts";
 import { hasVerdict, type RunView, type TrialQuery } from "../../shared/source.ts";
@@ -34,13 +35,13 @@ export function Gates({ run }: { run: RunView }) {
           {!isJudged && <span class="tag neutral">not judged</span>}
           {result.detail && <div class="quiet small">{result.detail}</div>}
         </div>
-        <strong class={tone === "bad" ? "number bad" : "number"}>{formatGateValue(result)}</strong>
+        <strong class={tone === "bad" ? "number bad" : "number"}>{formatGateFigure(run.summary, result)}</strong>
       </li>
     );
   };
   return (
     <ul class="gates" aria-label="Gates">
-      {gates.toSorted((a, b) => Number(a.passed) - Number(b.passed)).map(row)}
+      {failedFirst(gates).map(row)}
     </ul>
   );
 }

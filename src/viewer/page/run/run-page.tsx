@@ -1,5 +1,6 @@
 import { formatRunName } from "../../../reporters/format.ts";
 import { pairCounts } from "../../../reporters/format-change.ts";
+import { leadsWithRegressions } from "../../../reporters/what-to-show.ts";
 import type { Comparison } from "../../../runlog/comparison.ts";
 import type { RunView } from "../../shared/source.ts";
 import { Differences, inGateOrder } from "../compare/differences.tsx";
@@ -14,6 +15,7 @@ import { CutOff, Pending, Remarks } from "../ui/notice.tsx";
 import { About } from "./about.tsx";
 import { Aggregates } from "./aggregates.tsx";
 import { Calibration } from "./calibration.tsx";
+import { Causes } from "./causes.tsx";
 import { useBaselineLink } from "./gates.tsx";
 import { Kinds } from "./kinds.tsx";
 import { Metrics } from "./metrics.tsx";
@@ -45,9 +47,12 @@ export function RunPage({ id, params }: { id: string; params: Params }) {
     <Frame trail={trail}>
       <CutOff {...watched} />
       <Verdict run={run} />
+      <Causes run={run} />
       <Remarks tone="warning" remarks={summary.warnings} />
-      {baseline && <WhatChanged comparison={baseline} />}
       {baseline && <AgainstBaseline run={run} baseline={baseline} />}
+      {baseline && !leadsWithRegressions(summary, baseline) && baseline.changed.length > 0 && (
+        <WhatChanged comparison={baseline} />
+      )}
       <Calibration summary={summary} />
       <Metrics run={run} />
       <Aggregates summary={summary} />

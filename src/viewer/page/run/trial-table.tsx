@@ -88,7 +88,7 @@ export function TrialTable({ openRow, ...selection }: TrialSelection & { openRow
               href={row && linkWith(trialParams(row, index))}
               data-row={index}
               tabIndex={0}
-              onFocus={() => place.select(index)}
+              onFocus={() => place.onFocus(index)}
             >
               {row && cells(row)}
             </a>

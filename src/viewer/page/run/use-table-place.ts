@@ -56,7 +56,11 @@ export function useTablePlace({ scroller, query, total, openRow }: Table) {
     goTo(Math.max(0, Math.min(target, total - 1)));
     scroller.current?.scrollIntoView({ block: "nearest" });
   };
-  return { row: row !== undefined && row < total ? row : undefined, select, onKeyDown, onScroll: () => keep(row) };
+  // A dialog that closes hands the focus back to the row that opened it, which may no longer be the current one.
+  const onFocus = (index: number): void => {
+    if (!wantsFocus.current) select(index);
+  };
+  return { row: row !== undefined && row < total ? row : undefined, onFocus, onKeyDown, onScroll: () => keep(row) };
 }
 
 /** The height that is left for rows under the column titles. */

@@ -7,6 +7,7 @@ import { Some } from "../ui/controls.tsx";
 import { Frame, Section } from "../ui/frame.tsx";
 import { Mark, TONES } from "../ui/mark.tsx";
 import { CutOff, Notice, Pending } from "../ui/notice.tsx";
+import { FailedRun } from "./failed-run.tsx";
 import { History } from "./history.tsx";
 import { roundsOf } from "./rounds.ts";
 import { RunsTable } from "./runs-table.tsx";
@@ -14,6 +15,7 @@ import { Variants } from "./variants.tsx";
 
 /** More points than this don't fit across a chart. */
 const MAX_HISTORY = 120;
+const MAX_LEADING_RUNS = 3;
 const WORST_LAST: readonly RunState[] = ["passed", "failed", "interrupted", "invalid", "unknown", "running"];
 
 /** The evaluations, and one's history. Without a name, that is the one that ran last, or a report's worst. */
@@ -61,6 +63,10 @@ function Evaluation({
   params: Params;
 }) {
   const points = useRuns("history", { evaluation: name, latest: MAX_HISTORY }, revision).data ?? [];
+  // A report is read for its verdict, and the viewer for its history.
+  const failed = useBackend().isLive
+    ? []
+    : (roundsOf(runs)[0] ?? []).filter(({ state }) => state !== "passed").reverse();
   const finished = runs.filter(({ state }) => state === "passed" || state === "failed" || state === "invalid");
   return (
     <>
@@ -68,6 +74,9 @@ function Evaluation({
       <p class="lede">
         {count(runs.length, "run")}, the latest on {formatMoment(runs[0]?.startedAt ?? "")}
       </p>
+      {failed.slice(0, MAX_LEADING_RUNS).map(({ id }, at) => (
+        <FailedRun key={id} id={id} withCauses={at === 0} />
+      ))}
       {roundsOf(runs).length > 1 && <History points={points} isCut={finished.length > MAX_HISTORY} />}
       <Variants points={points} chosen={params.metric} />
       <RunsTable runs={runs} params={params} />

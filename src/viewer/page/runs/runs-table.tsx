@@ -116,7 +116,7 @@ function Standing({ run: { state, partial, errored, failedGates } }: { run: RunL
 function UsualComparison({ run, first, runs }: { run: RunListing; first: RunListing; runs: readonly RunListing[] }) {
   const { isLive, canCompare } = useBackend();
   const previous = runs.filter((it) => it.variant === run.variant && it.startedAt < run.startedAt && !it.partial);
-  const base = (isLive ? [first, ...previous] : runs).find(
+  const base = [first, ...previous, ...(isLive ? [] : runs)].find(
     (other) => other !== run && hasVerdict(other) && canCompare(other.id, run.id),
   );
   if (!base || !hasVerdict(run)) return null;

@@ -42,7 +42,12 @@ export function Variants({ points, chosen }: { points: readonly HistoryPoint[]; 
             </>
           )}
         </td>
-        {priced.length > 0 && <td class="number">{usage.cost === null ? "unknown" : formatCost(usage.cost)}</td>}
+        {priced.length > 0 && (
+          <td class="number">
+            {usage.cost === null ? "unknown" : formatCost(usage.cost)}
+            {usage.isCached && <div class="quiet small">cached</div>}
+          </td>
+        )}
         {hasLatency && (
           <td class="number">
             {formatDuration(usage.medianMs)}
