@@ -1,9 +1,8 @@
-// Each code evaluator against its counterpart in autoevals, and all of them on long inputs.
+// The code evaluators that take measurable time, against autoevals, and all of them on long inputs.
 // Usage: evaluators.ts [code | embeddings | long]
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { createOpenAI } from "@ai-sdk/openai";
-import { distance } from "fastest-levenshtein";
 import { defineEvaluation, run } from "plumbline";
 import * as ours from "plumbline/evaluators";
 import { z } from "zod";
@@ -56,10 +55,6 @@ function autoevals(): Record<string, (pair: object) => unknown> {
   return createRequire(join(peersRoot, "package.json"))("autoevals");
 }
 
-/** The one operation that no evaluator can do without. Its ratio is the most that any could reach. */
-const same = ({ output, expected }: Pair) => output === expected;
-const edits = ({ output, expected }: Pair) => distance(output as string, expected as string);
-
 async function code() {
   const peer = autoevals();
   const { $schema: _, ...schema } = z.toJSONSchema(invoiceSchema);
@@ -69,26 +64,18 @@ async function code() {
     lines: right.lines.with(below(5), invoice().lines[0] as never),
   });
   const texts = (count: number, words: number) => pairs(count, () => text(words), reworded, 1);
-  const contests: [string, Evaluator, Evaluator | undefined, Pair[], bare?: Evaluator][] = [
-    ["exactMatch, labels", ours.exactMatch(), peer.ExactMatch, pairs(10_000, word), same],
-    ["exactMatch, 100 words", ours.exactMatch(), peer.ExactMatch, pairs(5000, () => text(100), reworded), same],
+  const contests: [string, Evaluator, Evaluator | undefined, Pair[]][] = [
     ["exactMatch, objects", ours.exactMatch(), peer.ExactMatch, pairs(1000, invoice, oneLineOff)],
-    ["numericMatch, numbers", ours.numericMatch(), peer.NumericDiff, pairs(10_000, () => below(1000))],
-    ["editSimilarity, 3 words", ours.editSimilarity(), peer.Levenshtein, texts(5000, 3), edits],
     ["editSimilarity, 30 words", ours.editSimilarity(), peer.Levenshtein, texts(200, 30)],
     ["editSimilarity, 1,000 words", ours.editSimilarity(), peer.Levenshtein, texts(1, 1000)],
     ["setOverlap, 6 tags", ours.setOverlap(), peer.ListContains, pairs(300, () => times(6, word))],
     ["jsonSimilarity, objects", ours.jsonSimilarity(), peer.JSONDiff, pairs(100, invoice, oneLineOff, 1)],
     ["matchesSchema, objects", ours.matchesSchema(invoiceSchema), validJson, pairs(10, invoice)],
   ];
-  for (const [name, mine, theirs, data, bare] of contests) {
-    const ms = await race(
-      { mine: over(data, mine), theirs: over(data, theirs as Evaluator), bare: over(bare ? data : [], bare ?? same) },
-      31,
-    );
+  for (const [name, mine, theirs, data] of contests) {
+    const ms = await race({ mine: over(data, mine), theirs: over(data, theirs as Evaluator) }, 31);
     const each = ((ms.mine / data.length) * 1000).toPrecision(2);
     report(`${name} (${Number(each)} µs each): speed over autoevals`, ms.theirs / ms.mine, "x", { atLeast: 2 });
-    if (bare) report("  the bare comparison, with no check and no result", ms.theirs / ms.bare, "x");
   }
 }
 
@@ -132,7 +119,9 @@ async function embeddings() {
 /** Each makes a pair of about this many bytes a side. */
 const LONG = {
   prose: (bytes: number) => pairs(1, () => text(bytes / 6), reworded, 1),
-  amounts: (bytes: number) => pairs(1, () => times(bytes / 16, () => `${word()} $${below(1e6)}.50`).join(" ")),
+  amounts: (bytes: number) => [
+    { output: times(bytes / 16, () => `${word()} $${below(1e6)}.50`).join(" "), expected: 1 },
+  ],
   marks: (bytes: number) => [{ output: `a${"\u0301\u0323".repeat(bytes / 4)}`, expected: "a" }],
   ids: (bytes: number) => pairs(1, () => times(bytes / 12, () => `doc-${below(bytes)}`), undefined, 1),
   invoices: (bytes: number) => pairs(1, () => times(bytes / 350, invoice), undefined, 1),
