@@ -118,8 +118,11 @@ function rowReader(grid: Grid, header: GridRow, names: readonly string[]): (row:
     isGiven && position === 1
       ? names.every((name, index) => looseName(String(cells[index])) === looseName(name))
       : names.length > 1 && names.every((name, index) => String(cells[index]).trim() === name);
+  const title = isGiven ? titleOf(grid) : undefined;
 
   const problemWith = (cells: readonly Cell[], position: number): string | undefined => {
+    if (position === title?.position)
+      return "This row looks like a title. Delete it, or move it down if it is a sample.";
     if (cells.length < names.length || cells.length > widest) return ragged(cells, header, grid.delimiter);
     if (repeatsHeader(cells, position))
       return isGiven ? 'This row is a header. Remove the "columns" option.' : "This row repeats the header. Delete it.";
@@ -144,6 +147,13 @@ function rowReader(grid: Grid, header: GridRow, names: readonly string[]): (row:
     }
     return { position, value };
   };
+}
+
+/** With no header to mark where a table starts, a first row of one cell above fuller ones may not belong to it. */
+function titleOf({ head }: Grid): GridRow | undefined {
+  const [first, ...below] = head.filter((row) => filledCells(row) > 0);
+  const isAlone = first && filledCells(first) === 1 && below.length > 0 && below.every((row) => filledCells(row) > 1);
+  return isAlone ? first : undefined;
 }
 
 /** Some programs end every row but the header with a separator. In one row alone, it is a sign of a split cell. */

@@ -61,6 +61,9 @@ describe("a table with no header", () => {
       "is a header",
     );
     expect(await refusalOf("a.csv", csvOf(sums), { columns })).toContain('2 fields and "columns" has 4');
+    expect(await refusalOf("a.csv", `Quiz,,,\n${csvOf(quiz)}`, { columns })).toContain(
+      ":1: This row looks like a title",
+    );
     expect(await refusalOf("a.jsonl", "{}", { columns })).toContain("only for a CSV, TSV or XLSX table");
     expect(() => loadSamples("a.csv", { columns: ["a", "a"] })).toThrow("different names");
   });
