@@ -26,7 +26,7 @@ export async function withRetries<T extends { readonly fault?: Fault | undefined
     last = await attempt(last);
     const { fault } = last;
     const givesUp = !fault || policy.canRetry?.() === false || (fault.kind === "rate-limit" && policy.limiter.hopeless);
-    const waitMs = givesUp ? undefined : retries.after(fault);
+    const waitMs = givesUp ? undefined : retries.after(fault, policy.limiter.refusalsByChance);
     if (waitMs === undefined) return { last, retries };
     await policy.wait(waitMs);
   }
@@ -47,11 +47,14 @@ export class Retries {
     return 1 + this.afterRateLimit + this.afterError;
   }
 
-  /** Counts a retry, and says how long to wait before it. Undefined means to give up. */
-  after({ kind, retryAfterMs = 0 }: Fault, jitter = Math.random()): number | undefined {
+  /**
+   * Counts a retry, and says how long to wait before it. Undefined means to give up.
+   * The wait doesn't grow over the first `byChance` rate limits.
+   */
+  after({ kind, retryAfterMs = 0 }: Fault, byChance = 0, jitter = Math.random()): number | undefined {
     const wait = (ms: number): number => Math.max(retryAfterMs, ms * (0.5 + jitter / 2));
     if (kind === "rate-limit" && this.afterRateLimit < MAX_RATE_LIMIT_RETRIES)
-      return wait(backOff(FIRST_WAIT_MS.rateLimit, this.afterRateLimit++));
+      return wait(backOff(FIRST_WAIT_MS.rateLimit, Math.max(0, this.afterRateLimit++ - byChance)));
     if ((kind === "transient" || kind === "unreachable") && this.afterError < this.#maxRetries)
       return wait(backOff(FIRST_WAIT_MS.networkError, this.afterError++));
     return undefined;

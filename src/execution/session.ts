@@ -2,12 +2,15 @@ import { checkPrices, type Prices } from "../evaluation/prices.ts";
 import { onAbort } from "./abort.ts";
 import { Budget } from "./budget.ts";
 import type { StopReason } from "./fault.ts";
+import type { PaceMemory } from "./pacing/pace-memory.ts";
 import type { Step } from "./step.ts";
 
 export interface SessionOptions {
   /** Where replies are cached. Without it, nothing is. */
   cacheDir?: string | undefined;
   prices?: Prices | undefined;
+  /** What earlier runs learnt about servers. Without it, nothing is remembered. */
+  paces?: PaceMemory | undefined;
   /** US dollars, or a budget that other sessions share. */
   maxCost?: number | Budget | undefined;
   /** Cancels every step at once: Ctrl-C. */
@@ -42,6 +45,10 @@ export class Session {
   /** Aborts when the session stops. */
   get stopSignal(): AbortSignal {
     return this.#stopping.signal;
+  }
+
+  get paces(): PaceMemory | undefined {
+    return this.options.paces;
   }
 
   /** How many calls to one model the budget allows in flight. */

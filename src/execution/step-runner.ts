@@ -35,7 +35,7 @@ export class StepRunner {
   /** With a `concurrency`, that many steps run at once from the start. Without one, it finds the pace. */
   constructor(options: StepRunnerOptions) {
     this.#options = options;
-    this.#limiter = new Limiter({ most: options.concurrency });
+    this.#limiter = new Limiter({ maxInFlight: options.concurrency });
   }
 
   /** How many steps wait for their turn. */
@@ -45,8 +45,8 @@ export class StepRunner {
 
   /** Never rejects. */
   async run<T>(work: Work<T>, trial?: StepTrial): Promise<RetriedResult<T>> {
-    const { session, role, name, timeoutMs, concurrency, retries: maxRetries = 0 } = this.#options;
-    const options = { session, role, name, timeoutMs, concurrency, trial };
+    const { session, role, name, timeoutMs, concurrency, server, retries: maxRetries = 0 } = this.#options;
+    const options = { session, role, name, timeoutMs, concurrency, server, trial };
     const { last, retries } = await withRetries<Attempt<T>>(
       (previous) => this.#attempt(options, work, previous?.result),
       // A wait that the session's stop cuts short leads to an attempt that is cancelled.

@@ -89,6 +89,8 @@ class TimeoutError extends PlumblineError {
 export class Step {
   readonly options: StepOptions;
   readonly slot: Slot | undefined;
+  /** Those of its requests to models. */
+  readonly callSlots: Slot[] = [];
   readonly clock = new StepClock();
   readonly timeline = new Timeline();
   usage: Usage | undefined;
@@ -129,6 +131,11 @@ export class Step {
   /** Whether it is held in one of our queues. */
   get isWaiting(): boolean {
     return this.clock.paused;
+  }
+
+  /** Time in a server's queue that our quick start caused. It is added to the time-out. */
+  get queuedAtServerMs(): number {
+    return this.callSlots.reduce((sum, slot) => sum + slot.queuedAtServerMs, this.slot?.queuedAtServerMs ?? 0);
   }
 
   get hasOpenCalls(): boolean {
@@ -214,7 +221,7 @@ export class Step {
   #watchTime(): void {
     if (this.#ending) return;
     const { timeoutMs } = this.options;
-    const remainingMs = () => this.#timeLimitFrom + timeoutMs - this.clock.elapsedMs;
+    const remainingMs = () => this.#timeLimitFrom + timeoutMs + this.queuedAtServerMs - this.clock.elapsedMs;
     const check = () => (remainingMs() <= 0 && !this.clock.paused ? this.timeOut() : this.#watchTime());
     // Unreferenced, so that a step which can never settle lets the event loop drain, and is found at once.
     this.#timer = setTimeout(check, Math.ceil(Math.max(remainingMs(), timeoutMs / 50))).unref();

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import type { Prices } from "../evaluation/prices.ts";
 import type { Budget } from "../execution/budget.ts";
 import { inContext } from "../execution/context.ts";
+import { PaceMemory } from "../execution/pacing/pace-memory.ts";
 import { guardProcess } from "../execution/process-guard.ts";
 import { Session } from "../execution/session.ts";
 import type { RunStore } from "../runlog/store.ts";
@@ -41,7 +43,9 @@ export async function runPlans(
   { execute = executeHere, ownsProcess = false }: Host = {},
 ): Promise<Outcome> {
   const { prices, maxCost, signal = new AbortController().signal } = options;
+  const paces = new PaceMemory(join(store.folder, "pace.json"));
   const session = new Session({
+    paces,
     cacheDir: options.cache ? store.cacheFolder : undefined,
     prices,
     maxCost,
@@ -92,6 +96,7 @@ export async function runPlans(
     return { ...joinOutcomes(evaluations), stopped: evaluations.length < plans.length ? session.stopped : undefined };
   } finally {
     lift();
+    paces.save();
   }
 }
 

@@ -24,13 +24,31 @@ export function createStepRunners(definition: Definition, session: Session, opti
   const timeoutMs = options.timeoutMs ?? definition.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const concurrency = options.concurrency ?? definition.concurrency;
   const common = { session, timeoutMs, concurrency, readFault };
+  // What the code calls can't be seen, so its pace is remembered under its own name.
+  const serverBehind = (step: string) => ({ kind: "maybe-local", name: `${definition.name} ${step}` }) as const;
   return {
     timeoutMs,
     concurrency,
-    subject: new StepRunner({ ...common, role: "subject", name: "subject", retries: definition.retries }),
+    subject: new StepRunner({
+      ...common,
+      role: "subject",
+      name: "subject",
+      server: serverBehind("subject"),
+      retries: definition.retries,
+    }),
     evaluators: Object.entries(definition.evaluators).map(([name, measure]) => {
       const pacedByModel = Boolean(declarationOf(measure)?.calls);
-      return { name, measure, runner: new StepRunner({ ...common, role: "evaluator", name, pacedByModel }) };
+      return {
+        name,
+        measure,
+        runner: new StepRunner({
+          ...common,
+          role: "evaluator",
+          name,
+          server: serverBehind(`evaluator ${name}`),
+          pacedByModel,
+        }),
+      };
     }),
   };
 }

@@ -1,12 +1,15 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { isHosted } from "../../src/models/calls/is-hosted.ts";
+import { PaceMemory } from "../../src/execution/pacing/pace-memory.ts";
+import { serverOf } from "../../src/models/calls/server-of.ts";
 import { track } from "../../src/models/track.ts";
 import { Capacity, type Limits } from "../support/provider-server-capacity.ts";
-import { providers, queues, simulate } from "./simulation.ts";
-import { freshId, sleep, stageWith, statuses } from "./support.ts";
+import { pacesAfter, providers, queues, simulate } from "./simulation.ts";
+import { freshId, scratchDir, sleep, stageWith, statuses } from "./support.ts";
 
 describe("in virtual time", () => {
   test.each(["32 in flight", "50 a second", "local, 2 at a time", "unlimited, heavy tail", "1% refused at random"])(
@@ -21,18 +24,34 @@ describe("in virtual time", () => {
   );
 
   test.each(Object.keys(providers))("%s: no call is lost or timed out", (name) => {
-    for (const hosted of [false, !queues(providers[name])])
+    for (const kind of ["maybe-local", queues(providers[name]) ? "public" : "vendor"] as const)
       for (const calls of [30, 300])
-        for (const seed of [1, 2, 3]) expect(simulate(providers[name], calls, { seed, hosted }).lost).toBe(0);
+        for (const seed of [1, 2, 3]) expect(simulate(providers[name], calls, { seed, kind }).lost).toBe(0);
   });
 
   test.each(["unlimited, 40 s", "32 in flight, distant", "500 a minute", "10% refused at random"])(
     "%s: a short run on a hosted provider takes at most 1.3x the ideal time",
     (name) => {
       for (const calls of [30, 100, 300])
-        expect(simulate(providers[name], calls, { hosted: true }).slowdown).toBeLessThanOrEqual(1.3);
+        expect(simulate(providers[name], calls, { kind: "vendor" }).slowdown).toBeLessThanOrEqual(1.3);
     },
   );
+
+  test.each(["unlimited, 2 s", "unlimited, 4 s", "unlimited, 40 s"])(
+    "%s: a short run at a public address, or a server seen before, takes at most 1.25x the ideal time",
+    (name) => {
+      for (const calls of [30, 100, 300])
+        for (const start of [{ kind: "public" as const }, { paces: pacesAfter(providers[name], calls) }])
+          expect(simulate(providers[name], calls, start).slowdown).toBeLessThanOrEqual(1.25);
+    },
+  );
+
+  test("a server that queued is remembered as one that takes few calls", () => {
+    const paces = pacesAfter(providers["unlimited, 4 s"], 100);
+    expect([...paces.values()]).toEqual([128]);
+    expect(simulate(providers["local, 1 at a time, 25 s"], 100, { paces }).lost).toBe(0);
+    expect([...paces.values()][0]).toBeLessThanOrEqual(4);
+  });
 
   test("a steady limit on calls in flight is kept full, and seldom probed", () => {
     const { slowdown, refusedShare } = simulate(providers["32 in flight, Retry-After 1"], 2000);
@@ -48,8 +67,12 @@ describe("in virtual time", () => {
 
   test.each([
     ["16 in flight, two outages", 1.3],
-    ["20% refused at random", 2],
-    ["30% refused at random", 4],
+    ["20% refused at random", 1.5],
+    ["30% refused at random", 1.5],
+    ["55% refused at random", 1.5],
+    ["70% refused at random", 1.5],
+    ["70% refused at random, 200 ms", 1.5],
+    ["32 in flight, 50% at random", 1.5],
   ])("%s: refusals that slowing down can't cure cost at most %dx the ideal time", (name, most) => {
     for (const seed of [1, 2, 3]) expect(simulate(providers[name], 2000, { seed }).slowdown).toBeLessThan(most);
   });
@@ -81,7 +104,7 @@ describe.each([
           (resolve, reject) => capacity.admit(() => resolve("ok")) || setTimeout(reject, 5, { status: 429 }),
         ),
     );
-    const { many, session } = stageWith(options);
+    const { many, session } = stageWith({ ...options, server: { kind: "maybe-local", name: "subject" } });
     const startedAt = performance.now();
     const done = many(steps, () => call()).then((outcomes) => ({ outcomes, elapsedMs: performance.now() - startedAt }));
     await vi.runAllTimersAsync();
@@ -104,10 +127,34 @@ describe.each([
     expect(statuses((await runAgainst({ slots: 1, latencyMs }, 100, { timeoutMs })).outcomes)).toEqual(["done"]);
   });
 
+  test("starts at the pace of the last run, and loses nothing if the server has become slower", async () => {
+    const path = join(scratchDir(), "pace.json");
+    writeFileSync(path, "damaged");
+    const runOnce = async (limits: Limits) => {
+      const paces = new PaceMemory(path);
+      const result = await runAgainst(limits, 100, { paces });
+      paces.save();
+      expect(statuses(result.outcomes)).toEqual(["done"]);
+      return result;
+    };
+    expect((await runOnce({ latencyMs: 4000 })).elapsedMs).toBeGreaterThan(2 * 4000);
+    expect((await runOnce({ latencyMs: 4000 })).elapsedMs).toBeLessThan(1.25 * 4000);
+    expect((await runOnce({ slots: 1, latencyMs: 25_000 })).peakInFlight).toBe(100);
+    expect((await runOnce({ slots: 1, latencyMs: 25_000 })).peakInFlight).toBeLessThanOrEqual(4);
+  });
+
+  test("still times out a call that hangs after a quick start", async () => {
+    const paces = new PaceMemory(join(scratchDir(), "pace.json"));
+    await runAgainst({ latencyMs: 4000 }, 100, { paces });
+    let calls = 0;
+    const { outcomes } = await runAgainst({ latencyMs: () => (++calls === 50 ? 130_000 : 50_000) }, 100, { paces });
+    expect(outcomes.flatMap(({ error }) => error?.code ?? [])).toEqual(["timeout"]);
+  });
+
   test("stops the session when every request is refused", async () => {
     const { session, requests } = await runAgainst({ refuseShare: 1 }, 500);
     expect(session.stopped?.message).toMatch(/every request has been rate-limited/);
-    expect(requests).toBeLessThan(100);
+    expect(requests).toBeLessThan(120);
   });
 });
 
@@ -115,16 +162,20 @@ describe("a hosted provider", () => {
   const at = (baseURL: string) => createOpenAI({ baseURL })("model");
 
   test.each([
-    ["OpenAI", createOpenAI()("model"), true],
-    ["Anthropic", createAnthropic()("model"), true],
-    ["Gemini", createGoogleGenerativeAI()("model"), true],
-    ["OpenRouter", at("https://openrouter.ai/api/v1"), true],
-    ["a local server", at("http://localhost:11434/v1"), false],
-    ["a team's own server", at("https://llm.example.com/openai.com/v1"), false],
-    ["a name that only ends alike", at("https://max.ai/v1"), false],
-    ["a function", () => "", false],
-  ])("is known by its address: %s", (_, model, hosted) => {
-    expect(isHosted(model)).toBe(hosted);
+    ["OpenAI", createOpenAI()("model"), "vendor"],
+    ["Anthropic", createAnthropic()("model"), "vendor"],
+    ["Gemini", createGoogleGenerativeAI()("model"), "vendor"],
+    ["OpenRouter", at("https://openrouter.ai/api/v1"), "vendor"],
+    ["a team's gateway", at("https://llm.example.com/openai.com/v1"), "public"],
+    ["a name that only ends alike", at("https://max.ai/v1"), "public"],
+    ["a local server", at("http://localhost:11434/v1"), "maybe-local"],
+    ["an IP address", at("https://192.168.1.5/v1"), "maybe-local"],
+    ["a port of its own", at("https://gpu.example.com:8000/v1"), "maybe-local"],
+    ["a private name", at("https://gpu.internal/v1"), "maybe-local"],
+    ["a tunnel", at("https://abc.ngrok-free.app/v1"), "maybe-local"],
+    ["a function", () => "", "maybe-local"],
+  ])("is known by its address: %s", (_, model, kind) => {
+    expect(serverOf(model).kind).toBe(kind);
   });
 
   test("gets a short run at once, unless a local server goes by the same name", async () => {

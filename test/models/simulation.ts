@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { Limiter } from "../../src/execution/pacing/limiter.ts";
+import { Limiter, type Server } from "../../src/execution/pacing/limiter.ts";
 import { Retries } from "../../src/execution/retry.ts";
 import { Capacity, type Limits } from "../support/provider-server-capacity.ts";
 
@@ -55,6 +55,17 @@ export const providers = {
   "unlimited, a few long": { latencyMs: (random) => (random() < 0.1 ? 25_000 : 300) },
   "30% refused at random": { refuseShare: 0.3, latencyMs: logNormal(1000, 0.5), roundTripMs: 50 },
   "20% refused at random": { refuseShare: 0.2, latencyMs: logNormal(2000, 0.5), roundTripMs: 80 },
+  "55% refused at random": { refuseShare: 0.55, latencyMs: logNormal(4000, 0.3), roundTripMs: 80 },
+  "70% refused at random": { refuseShare: 0.7, latencyMs: logNormal(4000, 0.3), roundTripMs: 80 },
+  "70% refused at random, 200 ms": { refuseShare: 0.7, latencyMs: around(200, 0) },
+  "32 in flight, 50% at random": {
+    maxInFlight: 32,
+    refuseShare: 0.5,
+    latencyMs: logNormal(2000, 0.3),
+    roundTripMs: 50,
+  },
+  "unlimited, 2 s": { latencyMs: around(2000, 0.3), roundTripMs: 50 },
+  "unlimited, 4 s": { latencyMs: around(4000, 0), roundTripMs: 50 },
   "15 each minute": { perMinute: 15, latencyMs: logNormal(2000, 0.5), roundTripMs: 80 },
   "300 in any minute": { sliding: { requests: 300, ms: 60_000 }, latencyMs: logNormal(4000, 0.6), roundTripMs: 80 },
   "5 a second, 20 at once": { perSecond: 5, burst: 20, latencyMs: logNormal(700, 0.5), roundTripMs: 200 },
@@ -150,18 +161,28 @@ function serverOf(provider: Provider, latencies: number[], clock: VirtualClock, 
   };
 }
 
-/** Makes `calls` calls in virtual time, split among `workers` that each have a limiter and start `staggerMs` apart. */
+/** Makes `calls` calls in virtual time, split among `workers` that each have a limiter and start `staggerMs` apart. `paces` is what they remember. */
 export function simulate(
   provider: Provider,
   calls: number,
-  { seed = 0, workers = 1, staggerMs = 0, hosted = false } = {},
+  {
+    seed = 0,
+    workers = 1,
+    staggerMs = 0,
+    kind = "maybe-local" as Server["kind"],
+    paces = new Map<string, number>(),
+  } = {},
 ) {
   const { roundTripMs = 4, timeoutMs = 120_000 } = provider;
   const random = seeded(String(seed));
   const latencies = Array.from({ length: calls }, () => provider.latencyMs(random));
   const clock = new VirtualClock();
   const admit = serverOf(provider, latencies, clock, random);
-  const demand = { timeoutMs, session: { maxCallsInFlight: Number.POSITIVE_INFINITY, stopped: undefined } };
+  const demand = {
+    timeoutMs,
+    server: { kind, name: "server" },
+    session: { maxCallsInFlight: Number.POSITIVE_INFINITY, stopped: undefined, paces },
+  };
   const retryAfterMs = (provider.retryAfter ?? 0) * 1000;
   const finishedAt = Array<number>(workers).fill(0);
   const counts = { requests: 0, refused: 0, lost: 0 };
@@ -172,13 +193,15 @@ export function simulate(
       counts.requests++;
       const answered = () => {
         finishedAt[worker] = clock.now();
-        if (clock.now() - sentAt > timeoutMs) counts.lost++;
-        limiter.succeeded(demand, clock.now() - sentAt);
+        if (clock.now() - sentAt > timeoutMs + limiter.queuedAtServerMs(turn)) counts.lost++;
+        limiter.succeeded(demand, turn, clock.now() - sentAt);
       };
       const refused = () => {
         counts.refused++;
-        const wait = limiter.hopeless ? undefined : retries.after({ kind: "rate-limit", retryAfterMs }, random());
         limiter.refused(demand, turn, retryAfterMs);
+        const wait = limiter.hopeless
+          ? undefined
+          : retries.after({ kind: "rate-limit", retryAfterMs }, limiter.refusalsByChance, random());
         if (wait === undefined) counts.lost++;
         else call(limiter, worker, retries, wait);
       };
@@ -188,7 +211,7 @@ export function simulate(
     limiter.enqueue(demand, send, { urgent: delayMs !== undefined, delayMs });
   };
   for (let worker = 0; worker < workers; worker++) {
-    const limiter = new Limiter({ clock, hosted });
+    const limiter = new Limiter({ clock });
     clock.after(worker * staggerMs, () => {
       for (let index = worker; index < calls; index += workers) call(limiter, worker, new Retries(0));
     });
@@ -203,4 +226,11 @@ export function simulate(
     /** The slowest worker's time over the fastest's, for equal work. */
     unfairness: Math.max(...durations) / Math.min(...durations),
   };
+}
+
+/** What a first run of as many calls leaves for the next to remember. */
+export function pacesAfter(provider: Provider, calls: number, seed = 0): Map<string, number> {
+  const paces = new Map<string, number>();
+  simulate(provider, calls, { seed: seed + 1000, paces });
+  return paces;
 }

@@ -56,6 +56,7 @@ export function stageWith({
   timeoutMs = 120_000,
   concurrency,
   pacedByModel,
+  server,
   ...options
 }: SessionOptions & Partial<StepRunnerOptions> = {}) {
   const session = new Session(options);
@@ -66,6 +67,7 @@ export function stageWith({
     timeoutMs,
     concurrency,
     pacedByModel,
+    server,
     readFault,
   });
   const run = async (work: (step: any) => any, repeat = 0): Promise<any> =>

@@ -1,6 +1,8 @@
 import { backOff } from "./back-off.ts";
-import { CongestionWindow } from "./congestion-window.ts";
-import { Headroom } from "./headroom.ts";
+import { CongestionWindow, MAX_SIZE } from "./congestion-window.ts";
+import type { PaceMemory } from "./pace-memory.ts";
+import { QueueDepthLimit } from "./queue-depth-limit.ts";
+import { QuickStart } from "./quick-start.ts";
 
 export interface Clock {
   now(): number;
@@ -16,12 +18,29 @@ const realClock: Clock = {
   },
 };
 
+/** Who does the work, as far as can be told before it starts. */
+export interface Server {
+  /**
+   * A vendor refuses what it can't take, so no call can time out in a queue of our making. A public address most likely
+   * does so too. Any other may be one machine that queues what it is sent.
+   */
+  readonly kind: "vendor" | "public" | "maybe-local";
+  /** The name under which its pace is remembered between runs. */
+  readonly name?: string | undefined;
+}
+
 /** The terms on which some work wants a slot. */
 export interface Demand {
   readonly timeoutMs: number;
   /** The user's word that this many at once are safe. */
   readonly concurrency?: number | undefined;
-  readonly session: { readonly maxCallsInFlight: number; readonly stopped: unknown };
+  /** Default: one that may be local, with no name. */
+  readonly server?: Server | undefined;
+  readonly session: {
+    readonly maxCallsInFlight: number;
+    readonly stopped: unknown;
+    readonly paces?: Pick<PaceMemory, "get" | "set"> | undefined;
+  };
 }
 
 interface Waiter {
@@ -29,8 +48,10 @@ interface Waiter {
   readonly start: (turn: number) => void;
 }
 
-/** What a hosted model is presumed to take until one call has been timed. */
-const HOSTED_LATENCY_MS = 1000;
+/** What a call is presumed to take, for spacing a quick start, until one has been timed. */
+const PRESUMED_LATENCY_MS = 1000;
+/** With quicker calls than this a careful start costs next to nothing, so the pace isn't remembered. */
+const MIN_LATENCY_TO_REMEMBER_MS = 100;
 /** A shorter Retry-After holds back the refused call alone. */
 const PAUSE_ALL_MS = 2000;
 const FIRST_PAUSE_MS = 50;
@@ -53,11 +74,14 @@ export class Limiter {
   /** Retries, and later calls of steps under way, which go first so that begun work finishes. */
   readonly #urgent = new Set<Waiter>();
   readonly #fresh = new Set<Waiter>();
-  readonly #most: number;
-  #hosted: boolean;
+  readonly #maxInFlight: number;
   #window = new CongestionWindow();
-  #headroom = new Headroom();
-  #session: Demand["session"] | undefined;
+  #queueDepth = new QueueDepthLimit();
+  #quickStart = new QuickStart(0, 0);
+  /** What an earlier run found that the server takes at once. */
+  #remembered = 0;
+  /** The first of this session. */
+  #demand: Demand | undefined;
   #inFlight = 0;
   #turns = 0;
   #nextStart = 0;
@@ -72,11 +96,9 @@ export class Limiter {
   /** Whether the queue was last held back by the spacing of starts alone. */
   #spaced = false;
 
-  /** A `hosted` provider refuses what it can't take, so no call can time out in a queue of our making. */
-  constructor({ clock = realClock, most = Number.POSITIVE_INFINITY, hosted = false } = {}) {
-    this.#most = most;
+  constructor({ clock = realClock, maxInFlight = Number.POSITIVE_INFINITY } = {}) {
+    this.#maxInFlight = maxInFlight;
     this.#clock = clock;
-    this.#hosted = hosted;
   }
 
   get waiting(): number {
@@ -86,12 +108,17 @@ export class Limiter {
   /** Whether the provider has refused everything for so long that waiting is no use. */
   get hopeless(): boolean {
     const patienceMs = this.#answered ? PATIENCE_MS.answered : PATIENCE_MS.neverAnswered;
-    return this.#loneRefusals > SHUT_AFTER && this.#clock.now() - this.#refusedSince > patienceMs;
+    return this.#isShut && this.#clock.now() - this.#refusedSince > patienceMs;
   }
 
-  /** A model that shares this limiter isn't known to be hosted. */
-  mayQueue(): void {
-    this.#hosted = false;
+  /** How many refusals in a row are no reason to wait longer, since the provider refuses calls at random. */
+  get refusalsByChance(): number {
+    return this.#window.refusalsByChance;
+  }
+
+  /** How long a quick start has kept the work in this turn in the server's own queue. */
+  queuedAtServerMs(turn: number): number {
+    return this.#quickStart.queuedMs(turn, this.#clock.now());
   }
 
   /** Whether work may start now without queueing. If it does, it calls `occupy`. */
@@ -101,10 +128,12 @@ export class Limiter {
 
   /** Returns the work's turn, its place in the order of starts. */
   occupy(now: number): number {
-    if (this.#inFlight++ === 0) this.#headroom.wake(now);
+    if (this.#inFlight++ === 0) this.#queueDepth.wake(now);
+    this.#queueDepth.peakInFlight = Math.max(this.#queueDepth.peakInFlight, this.#inFlight);
     this.#lastStart = now;
     this.#nextStart = Math.max(this.#nextStart, now - (this.#spaced ? CATCH_UP_MS : 0)) + this.#spacingMs;
-    return ++this.#turns;
+    this.#quickStart.started(++this.#turns, now);
+    return this.#turns;
   }
 
   /** Calls `start` with a slot occupied, perhaps at once. Returns a function that leaves the queue. */
@@ -122,12 +151,13 @@ export class Limiter {
     };
   }
 
-  succeeded(demand: Demand, latencyMs: number): void {
-    if (this.#loneRefusals > SHUT_AFTER) this.#window.reopened(this.#clock.now());
+  succeeded(demand: Demand, turn: number, latencyMs: number): void {
+    if (this.#isShut) this.#window.reopened(this.#clock.now());
     this.#loneRefusals = 0;
     this.#answered = true;
     this.#window.succeeded(latencyMs, this.waiting > 0);
-    this.#end(demand, latencyMs);
+    this.#end(demand, turn, latencyMs);
+    if (latencyMs >= MIN_LATENCY_TO_REMEMBER_MS) this.#remember(demand);
   }
 
   refused(demand: Demand, turn: number, retryAfterMs = 0): void {
@@ -136,20 +166,22 @@ export class Limiter {
     if (this.#loneRefusals === 0) this.#refusedSince = now;
     if (others === 0) this.#loneRefusals++;
     const asked = others === 0 || retryAfterMs > PAUSE_ALL_MS ? retryAfterMs : 0;
-    const backedOff = this.#loneRefusals > 1 ? backOff(FIRST_PAUSE_MS, this.#loneRefusals - 2) : 0;
+    const unexplained = this.#loneRefusals - this.refusalsByChance;
+    const backedOff = unexplained > 1 ? backOff(FIRST_PAUSE_MS, unexplained - 2) : 0;
     this.#pausedUntil = Math.max(this.#pausedUntil, now + asked, now + backedOff);
     // A provider that is shut altogether says nothing about the right pace once it opens again.
-    const atLimit = this.#loneRefusals <= SHUT_AFTER && this.#window.refused(turn, this.#turns, others);
+    const atLimit = !this.#isShut && this.#window.refused(turn, this.#turns, others);
     // The refused call used no capacity, so the next may have its turn, which shows whether the refusal was a stray
     // or, with nothing in flight, whether the provider is shut.
-    if (!atLimit || (others === 0 && this.#window.mostInFlight >= 1)) this.#nextStart -= this.#spacingMs;
+    if (!atLimit || (others === 0 && this.#window.maxInFlight >= 1)) this.#nextStart -= this.#spacingMs;
     else this.#nextStart = Math.min(this.#nextStart, now + this.#spacingMs / 2);
-    this.#end(demand);
+    this.#quickStart.refused(turn);
+    this.#end(demand, turn);
   }
 
   /** Ends a slot whose work says nothing about the provider's limit: it failed, or was cancelled. */
-  released(demand: Demand): void {
-    this.#end(demand);
+  released(demand: Demand, turn: number): void {
+    this.#end(demand, turn);
   }
 
   /** Lets other work use a slot while its holder is paced by another limiter. `reclaim` takes it back at once. */
@@ -162,33 +194,56 @@ export class Limiter {
     this.#inFlight++;
   }
 
-  /** Until a call has been timed, what isn't hosted has so few in flight that they needn't be spaced. */
-  get #spacingMs(): number {
-    return this.#window.spacingMs(this.#hosted ? HOSTED_LATENCY_MS : 0);
+  /** Whether the provider refuses everything. */
+  get #isShut(): boolean {
+    return this.#loneRefusals > SHUT_AFTER + this.refusalsByChance;
   }
 
-  #end(demand: Demand, latencyMs?: number): void {
+  /** Until a call has been timed, a careful start has so few in flight that they needn't be spaced. */
+  get #spacingMs(): number {
+    const isQuick = this.#demand?.server?.kind === "vendor" || this.#quickStart.limit > 0;
+    return this.#window.spacingMs(isQuick ? PRESUMED_LATENCY_MS : 0);
+  }
+
+  #end(demand: Demand, turn: number, latencyMs?: number): void {
+    const now = this.#clock.now();
     this.#inFlight--;
-    this.#headroom.ended(latencyMs, this.#clock.now(), demand.timeoutMs);
+    this.#quickStart.ended(turn, now, latencyMs !== undefined);
+    this.#queueDepth.ended(latencyMs, now, demand.timeoutMs);
     this.#dispatch();
   }
 
+  #remember(demand: Demand): void {
+    const key = memoryKey(demand);
+    if (key === undefined) return;
+    const { limited, maxInFlight } = this.#window;
+    // A short run doesn't disprove what a longer one found.
+    const stillHolds = !this.#quickStart.queued && this.#queueDepth.peakInFlight < this.#remembered;
+    const found = Math.max(this.#queueDepth.nextStart(demand.timeoutMs), stillHolds ? this.#remembered : 0);
+    demand.session.paces?.set(key, Math.min(found, limited ? Math.ceil(maxInFlight) : MAX_SIZE));
+  }
+
   #limit(demand: Demand, now: number): number {
-    if (this.#inFlight === 0) this.#forgetWhatIsStale(demand, now);
-    const { concurrency = 0, timeoutMs, session } = demand;
-    const { limited, mostInFlight } = this.#window;
-    const window = limited ? mostInFlight : Math.max(mostInFlight, concurrency);
-    const safe = this.#hosted ? window : Math.max(this.#headroom.limit(timeoutMs), concurrency);
-    return Math.max(1, Math.floor(Math.min(window, safe, session.maxCallsInFlight, this.#most)));
+    if (this.#inFlight === 0 && demand.session !== this.#demand?.session) this.#beginSession(demand, now);
+    const { concurrency = 0, timeoutMs, session, server } = demand;
+    const { limited, maxInFlight } = this.#window;
+    const window = limited ? maxInFlight : Math.max(maxInFlight, concurrency);
+    // Models of one name share a limiter, though their addresses may differ.
+    const quick = server?.name === this.#demand?.server?.name ? this.#quickStart.limit : 0;
+    const safe = server?.kind === "vendor" ? window : Math.max(this.#queueDepth.limit(timeoutMs), quick, concurrency);
+    return Math.max(1, Math.floor(Math.min(window, safe, session.maxCallsInFlight, this.#maxInFlight)));
   }
 
   /** A new run may meet another server under the same name, or one that has recovered. */
-  #forgetWhatIsStale({ session }: Demand, now: number): void {
-    if (session === this.#session) return;
+  #beginSession(demand: Demand, now: number): void {
     if (this.#loneRefusals > 1 || now - this.#lastStart > STALE_MS) this.#window = new CongestionWindow();
-    this.#session = session;
+    const key = memoryKey(demand);
+    const presumed = demand.server?.kind === "public" && demand.concurrency === undefined ? MAX_SIZE : 0;
+    this.#remembered = (key === undefined ? undefined : demand.session.paces?.get(key)) ?? presumed;
+    this.#quickStart = new QuickStart(this.#remembered, demand.timeoutMs);
+    this.#demand = demand;
     this.#answered = false;
-    this.#headroom = new Headroom();
+    this.#queueDepth = new QueueDepthLimit();
     this.#loneRefusals = 0;
   }
 
@@ -223,4 +278,10 @@ export class Limiter {
     waiter.start(this.occupy(now));
     return true;
   }
+}
+
+/** What is safe depends on the time-out. A vendor needs no memory, and a fixed concurrency has no use for one. */
+function memoryKey({ server, timeoutMs, concurrency }: Demand): string | undefined {
+  const isRemembered = server?.name !== undefined && server.kind !== "vendor" && concurrency === undefined;
+  return isRemembered ? `${server.name} ${timeoutMs}` : undefined;
 }

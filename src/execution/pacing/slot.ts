@@ -37,6 +37,7 @@ export class Slot {
   readonly #demand: Demand;
   readonly #turn: number;
   #pacedElsewhere = 0;
+  #queuedMs = 0;
 
   constructor(limiter: Limiter, demand: Demand, turn: number) {
     this.#limiter = limiter;
@@ -44,14 +45,21 @@ export class Slot {
     this.#turn = turn;
   }
 
+  /** How long a quick start kept the work in the server's own queue. That time isn't held against its time-out. */
+  get queuedAtServerMs(): number {
+    this.#queuedMs = Math.max(this.#queuedMs, this.#limiter.queuedAtServerMs(this.#turn));
+    return this.#queuedMs;
+  }
+
   succeeded(latencyMs: number): void {
-    this.#limiter.succeeded(this.#demand, latencyMs);
+    this.#queuedMs = this.queuedAtServerMs;
+    this.#limiter.succeeded(this.#demand, this.#turn, latencyMs);
   }
 
   /** Without a fault, the work was cancelled. */
   failed(fault?: Fault): void {
     if (fault?.kind === "rate-limit") this.#limiter.refused(this.#demand, this.#turn, fault.retryAfterMs);
-    else this.#limiter.released(this.#demand);
+    else this.#limiter.released(this.#demand, this.#turn);
   }
 
   /** While a step waits for a reply, the model's own limiter paces it, so another step may use its place. */

@@ -79,7 +79,14 @@ async function send<T>(call: Call<T>): Promise<CallResult<T>> {
   const { request, step, signal } = call;
   const sentAt = performance.now();
   // The step's clock stops while its other calls queue, perhaps behind this one, so this has its own time-out.
-  const timer = setTimeout(() => call.countedInside || step.timeOut(), step.options.timeoutMs).unref();
+  let excusedMs = step.queuedAtServerMs;
+  const check = (): void => {
+    const moreMs = step.queuedAtServerMs - excusedMs;
+    excusedMs += moreMs;
+    if (moreMs > 0) timer = setTimeout(check, moreMs).unref();
+    else if (!call.countedInside) step.timeOut();
+  };
+  let timer = setTimeout(check, step.options.timeoutMs).unref();
   try {
     const reply = await untilAborted(signal, sendInside(call));
     return { reply, latencyMs: performance.now() - sentAt, bill: request.bill(reply) };

@@ -4,13 +4,15 @@ import type { Step } from "../../execution/step.ts";
 import { processWide } from "../../values/process-wide.ts";
 import { type ModelIdentity, modelName } from "../model.ts";
 import type { Middleware } from "./call.ts";
-import { isHosted } from "./is-hosted.ts";
+import { serverOf } from "./server-of.ts";
 
 /** Holds each attempt until the model's limiter has room, and tells the limiter how it went. */
-export const pace: Middleware = async ({ step, limiter, signal }, next) => {
+export const pace: Middleware = async ({ request, step, limiter, signal }, next) => {
   // Retries and a step's later calls go first, so that begun work finishes.
   const urgent = step.requests++ > 0;
-  const slot = await waitInQueue(step, () => waitForSlot(limiter, step.options, { signal, urgent }));
+  const demand = { ...step.options, server: serverOf(request.model) };
+  const slot = await waitInQueue(step, () => waitForSlot(limiter, demand, { signal, urgent }));
+  step.callSlots.push(slot);
   try {
     const result = await (step.slot?.lendDuring(next()) ?? next());
     if (result.fault) slot.failed(result.fault);
@@ -38,8 +40,7 @@ export function limiterOf(model: ModelIdentity): Limiter {
   const known = byModel.get(model);
   if (known) return known;
   const name = model.modelId ? modelName(model) : undefined;
-  const limiter = (name && byName.get(name)) || new Limiter({ hosted: true });
-  if (!isHosted(model)) limiter.mayQueue();
+  const limiter = (name && byName.get(name)) || new Limiter();
   if (name) byName.set(name, limiter);
   byModel.set(model, limiter);
   return limiter;
