@@ -167,6 +167,14 @@ describe("a schema that converts by itself", () => {
     expect(await refusal(z.coerce.date(), ["2026-01-01", "03/04/2026"])).toContain("ambiguous");
   });
 
+  test("is not left to guess in its own code either", async () => {
+    expect(await read(z.preprocess(Number, z.number()), ["1.234", "2,5"])).toEqual([1234, 2.5]);
+    expect(await refusal(z.preprocess(Number, z.number()), [""])).toContain("is empty");
+    const date = z.preprocess((text) => new Date(text), z.date());
+    expect(await refusal(date, ["03/04/2026"])).toContain("ambiguous");
+    expect(await refusal(z.coerce.number(), ["no"])).toContain("'no'");
+  });
+
   test("keeps its own rules", async () => {
     expect(
       await read(

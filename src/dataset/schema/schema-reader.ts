@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { isPlainObject } from "../../values/json.ts";
 import { member } from "../../values/path.ts";
@@ -31,6 +32,12 @@ interface Objection {
   readonly ambiguity?: Ambiguity;
 }
 
+/** What the schema made of a row. */
+interface Accepted {
+  readonly output: unknown;
+  readonly objection: Objection | undefined;
+}
+
 /**
  * Converts a row's values to the types that a schema describes, and validates it. Where a value has several
  * conversions, as in a union, the next is tried when the schema rejects one. No row affects another.
@@ -51,6 +58,36 @@ export class SchemaReader {
   /** The schema's output. Throws a `RowProblem` that names the fields at fault. */
   async read(row: unknown): Promise<unknown> {
     const root = this.#field([], row, this.#rowTypes());
+    let accepted = await this.#validate(root);
+    for (const field of givenAsText(root)) accepted = await this.#checkOwnConversion(root, field, accepted);
+    if (accepted.objection) throw objectionProblem(accepted.objection);
+    return accepted.output;
+  }
+
+  /**
+   * `z.preprocess(Number, …)` takes an empty cell for 0, and `new Date(text)` takes 03/04 for March. Where a schema's
+   * code lets a converted value through unchanged, it is given that in place of the text.
+   */
+  async #checkOwnConversion(root: Field, field: Field, accepted: Accepted): Promise<Accepted> {
+    const { path, original, conversions } = field;
+    const output = valueAt(accepted.output, path);
+    if (this.#isEmptyCell(field))
+      return output === 0 || output === false ? { ...accepted, objection: { field } } : accepted;
+    const kind = output instanceof Date ? "date" : typeof output;
+    const conversion = conversions.find(({ type }) => type.kind === kind && kind !== "object");
+    if (!conversion || conversions[0]?.type.kind !== "any") return accepted;
+    if (isDeepStrictEqual(conversion.convert(original, columnOf(path)), output)) return accepted;
+    field.conversions = [conversion];
+    const retried = await this.#validate(root).catch(() => undefined);
+    const converted = conversion.convert(original, columnOf(path));
+    const given = converted instanceof Ambiguity ? converted.value : converted;
+    if (retried && isDeepStrictEqual(valueAt(retried.output, path), given))
+      return { ...retried, objection: accepted.objection ?? retried.objection };
+    field.conversions = conversions;
+    return accepted;
+  }
+
+  async #validate(root: Field): Promise<Accepted> {
     for (;;) {
       const objections: Objection[] = [];
       const given = this.#convert(root, objections);
@@ -67,8 +104,7 @@ export class SchemaReader {
         if (moveOn([...(root.inner?.values() ?? [])].filter((field) => this.#isEmptyCell(field)))) continue;
         throw error;
       }
-      if (!result.issues && objections[0]) throw objectionProblem(objections[0]);
-      if (!result.issues) return result.value;
+      if (!result.issues) return { output: result.value, objection: objections[0] };
       if (!moveOn(result.issues.map((issue) => blame(root, issue)))) throw rejection(root, given, result.issues);
     }
   }
@@ -136,6 +172,13 @@ export class SchemaReader {
 }
 
 const columnOf = (path: Path): string => String(path.findLast((key) => typeof key === "string"));
+
+/** The fields of text that the schema takes as they come, and may convert with its own code. */
+function givenAsText(field: Field, found: Field[] = []): Field[] {
+  if (typeof field.original === "string" && field.types[0]?.kind === "any") found.push(field);
+  for (const inner of field.inner?.values() ?? []) givenAsText(inner, found);
+  return found;
+}
 
 /** The fields from the row down to a path, as far as they go. */
 function fieldsOn(root: Field, path: Path): Field[] {

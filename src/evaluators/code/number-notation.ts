@@ -63,7 +63,7 @@ export const SCALES: Readonly<Record<string, number>> = {
 };
 
 /** What makes the number after it a term of a formula: "x + 1", "√5 - 1". */
-export const AFTER_OPERATOR = /(?:(?<![A-Za-z])[a-z] ?[+×*/±]|(?:(?<![A-Za-z])[xyzn]|[}π]) ?[-−]|\)[+×*/]) ?$/;
+export const AFTER_OPERATOR = /(?:(?<![A-Za-z])[abcknxyz] ?[+×/±]|(?:(?<![A-Za-z])[xyzn]|[}π]) ?[-−]|\)[+×*/]) ?$/;
 
 /** One spelling for each sign, whether it was written in LaTeX or in any script. */
 export function plainNotation(text: string): string {
