@@ -75,7 +75,7 @@ describeInBrowser("lists of runs", () => {
       /failed .* correct 33\.3% · 1 errored · \$0\.20 · shorter \w{7} \+ uncommitted changes (· )?prompt=v3 .*passed .* correct 100% · 1 errored · \$0\.20 · main \w{7} · prompt=v9/,
     );
     await expectText(section(await open((await view(app)).url), "Runs")).toMatch(
-      /Samples correct size Cost .*shorter \w{7} \+ uncommitted changes · prompt=v3 failed 1 errored correct mean ≥ 0\.8 10 33\.3% .*\$0\.20 .*main \w{7} · prompt=v9 passed/,
+      /Samples correct size Cost .*shorter \w{7} \+ uncommitted changes · prompt=v3 failed correct mean ≥ 0\.8 10 33\.3% 1 errored .*\$0\.20 .*main \w{7} · prompt=v9 passed/,
     );
   });
 

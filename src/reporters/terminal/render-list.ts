@@ -4,6 +4,7 @@ import { count } from "../../values/text.ts";
 import { formatBytes, formatCost, formatCount, formatRunName } from "../format.ts";
 import { formatGit, formatSamples, infoParts } from "../format-listing.ts";
 import { listingOf, type RunListing } from "../run-listing.ts";
+import { newestFirst } from "../run-order.ts";
 import { fit, indent, pack, shortName, table, tableWidth } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import { renderRemarks } from "./remarks.ts";
@@ -20,7 +21,7 @@ export function renderList(runs: readonly ListedRun[], storeBytes: number, style
   const { dim, red } = style.colors;
   if (storeBytes === 0) return 'There are no runs yet. "plumbline run" makes one.';
   const read = runs.map(withListing);
-  const rows = read.filter((run) => "listing" in run);
+  const rows = read.filter((run) => "listing" in run).sort((a, b) => newestFirst(a.listing, b.listing));
   const unreadable = read.flatMap((run) => ("problem" in run ? [{ code: "unreadable", message: run.problem }] : []));
   return [
     ...(rows.length > 0 ? runsTable(rows, style) : []),

@@ -1,6 +1,7 @@
 import { pairCounts, verdictWord } from "../../../reporters/format-change.ts";
 import type { Comparison } from "../../../runlog/comparison.ts";
 import { count } from "../../../values/text.ts";
+import { runOfBaseline } from "../../shared/run-ids.ts";
 import type { RunPair, RunView } from "../../shared/source.ts";
 import { useBackend, useRuns } from "../data/use-data.ts";
 import { formatMoment, variantOrId } from "../figures.ts";
@@ -86,7 +87,7 @@ function Side({ title, run: { id, state, summary } }: { title: string; run: RunV
       <span class="quiet small">{title}</span>
       <strong>{variantOrId({ id, variant: summary.variant })}</strong>
       <span class="actions">
-        <Status of={state} /> <Errored count={summary.errored} />{" "}
+        {runOfBaseline(id) === undefined && <Status of={state} />} <Errored count={summary.errored} />{" "}
         <span class="quiet">{formatMoment(summary.startedAt)}</span> <PartialTag partial={summary.partial} />
       </span>
     </a>

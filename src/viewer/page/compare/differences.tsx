@@ -76,8 +76,8 @@ function DifferenceChart({ comparison }: { comparison: Comparison }) {
         ))}
       </div>
       <p class="caption">
-        The upright line marks no change. Verdicts and p-values are adjusted for the number of metrics; intervals are
-        not.
+        The upright line marks no change. Verdicts and p-values are adjusted for the number of metrics and variants;
+        intervals are not.
         {hasSeveralUnits && " Percentages share one scale, and each score has its own."}
       </p>
     </>

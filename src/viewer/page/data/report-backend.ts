@@ -1,6 +1,6 @@
+import { newestFirst } from "../../../reporters/run-order.ts";
 import type { EmbeddedTrial, ReportBody, ReportHead } from "../../shared/report-data.ts";
 import { idsMatching, runOfBaseline } from "../../shared/run-ids.ts";
-import { newestFirst } from "../../shared/run-order.ts";
 import { selectTrials, type TrialColumns } from "../../shared/select-trials.ts";
 import type { RunPair, RunSource } from "../../shared/source.ts";
 import { mentions, patternFor, rowOf } from "../../shared/trial-text.ts";

@@ -37,7 +37,7 @@ export function RunsTable({ runs, params }: { runs: readonly RunListing[]; param
         </td>
       )}
       <Origin run={run} hasVariants={hasVariants} />
-      <Standing run={run} />
+      <Standing run={run} firstFigure={names[0]} />
       <td class="number roomy">{formatSamples(run)}</td>
       {names.map((name, at) => {
         const figure = run.figures.find((it) => it.name === name);
@@ -96,10 +96,12 @@ function Origin({ run, hasVariants }: { run: RunListing; hasVariants: boolean })
   );
 }
 
-function Standing({ run: { state, partial, errored, failedGates } }: { run: RunListing }) {
+function Standing({ run, firstFigure }: { run: RunListing; firstFigure: string | undefined }) {
+  const { state, partial, errored, failedGates, figures } = run;
+  const isSaidBeside = figures.some((figure) => figure.name === firstFigure && figure.errored === errored);
   return (
     <td>
-      <Status of={state} /> <Errored count={errored} /> <PartialTag partial={partial} />
+      <Status of={state} /> {!isSaidBeside && <Errored count={errored} />} <PartialTag partial={partial} />
       {failedGates.slice(0, MAX_NAMED_GATES).map((gate) => (
         <div key={gate} class="quiet small">
           {gate}

@@ -1,6 +1,7 @@
 import type { MeasurementResult } from "../../../analysis/measurement-result.ts";
 import { answersIn, UNNAMED_RATER } from "../../../calibration/labels/ratings.ts";
 import type { ErrorRecord } from "../../../evaluation/errors.ts";
+import { gatedFirst } from "../../../evaluation/gate-order.ts";
 import type { MetricSpec } from "../../../evaluation/metric.ts";
 import type { Labels } from "../../../evaluation/sample.ts";
 import type { RunView, TrialView } from "../../shared/source.ts";
@@ -12,7 +13,7 @@ import { Text } from "../ui/text.tsx";
 import { Folded, Value } from "../ui/value.tsx";
 
 export function Measurements({ run, trial }: { run: RunView; trial: TrialView }) {
-  const all = Object.entries(trial.measurements);
+  const all = Object.entries(gatedFirst(trial.measurements, run.summary.gates));
   return (
     <Section title="Measurements">
       <div class="sheet">

@@ -1,4 +1,4 @@
-import type { RunListing } from "./source.ts";
+import type { RunListing } from "./run-listing.ts";
 
 type Started = Pick<RunListing, "startedAt" | "variantIndex">;
 
