@@ -2,7 +2,7 @@ import type { CountTable } from "../../../evaluation/aggregate.ts";
 import { formatCount } from "../../../reporters/format.ts";
 import type { filterLink } from "../run/query.ts";
 
-const MOST_LABELS = 60;
+const MAX_LABELS = 60;
 
 interface CountGridProps extends CountTable {
   linkTo?(row: number, column: number): ReturnType<typeof filterLink>;
@@ -10,7 +10,7 @@ interface CountGridProps extends CountTable {
 
 /** A confusion matrix. A cell is shaded by its count, and those that agree are outlined. */
 export function CountGrid({ rowTitle, columnTitle, labels, counts, linkTo }: CountGridProps) {
-  if (labels.length > MOST_LABELS)
+  if (labels.length > MAX_LABELS)
     return <p class="quiet">{formatCount(labels.length)} labels are too many to draw.</p>;
   const largest = Math.max(1, ...counts.flat());
   const cell = (amount: number, row: number, column: number) => {
