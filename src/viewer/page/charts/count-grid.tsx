@@ -10,8 +10,7 @@ interface CountGridProps extends CountTable {
 
 /** A confusion matrix. A cell is shaded by its count, and those that agree are outlined. */
 export function CountGrid({ rowTitle, columnTitle, labels, counts, linkTo }: CountGridProps) {
-  if (labels.length > MAX_LABELS)
-    return <p class="quiet">{formatCount(labels.length)} labels are too many to draw.</p>;
+  if (labels.length > MAX_LABELS) return <p class="quiet">{formatCount(labels.length)} labels are too many to draw.</p>;
   const largest = Math.max(1, ...counts.flat());
   const cell = (amount: number, row: number, column: number) => {
     const description = `${rowTitle} ${labels[row]}, ${columnTitle} ${labels[column]}: ${formatCount(amount)}`;
