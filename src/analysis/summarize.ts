@@ -94,7 +94,7 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     gates: problems.length > 0 ? gates.map((gate) => ({ ...gate, passed: false })) : gates,
     usage: { subject: table.usage.subject.total(), evaluators: table.usage.evaluators.total() },
     problems,
-    warnings: [...metricWarnings(run, metrics), ...sliceWarnings(slices, worse, table.size)],
+    warnings: [...metricWarnings(run, metrics), ...sliceWarnings(slices, worse, metrics, table.size)],
     notes: [],
     worst: worstTrials(run, { ...metrics, ...usage }, gates, errored),
   };

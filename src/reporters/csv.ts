@@ -16,7 +16,7 @@ import type { Report } from "./report.ts";
 /** Without it, Excel reads UTF-8 as the system's own code page. */
 const BYTE_ORDER_MARK = "\uFEFF";
 /** Excel spills a longer cell into the rows below. One character is kept for the apostrophe. */
-const LONGEST_CELL = 32_766;
+const MAX_CELL_LENGTH = 32_766;
 const CHUNK_LENGTH = 1 << 16;
 const NEGATIVE_NUMBER = /^-\d+(?:\.\d+)?$/;
 
@@ -100,7 +100,7 @@ function line(cells: readonly unknown[]): string {
 function cell(value: unknown): string {
   if (value === undefined || value === "") return "";
   if (typeof value === "bigint" || Number.isFinite(value)) return String(value);
-  return csvCell(clip(textOf(value), LONGEST_CELL), (text) => startsFormula(text) && !NEGATIVE_NUMBER.test(text));
+  return csvCell(clip(textOf(value), MAX_CELL_LENGTH), (text) => startsFormula(text) && !NEGATIVE_NUMBER.test(text));
 }
 
 function textOf(value: unknown): string {

@@ -4,24 +4,16 @@ import type { Interval } from "../evaluation/aggregate.ts";
 import { DEFAULT_VARIANT } from "../evaluation/definition.ts";
 import type { SliceFilter } from "../evaluation/gate.ts";
 import type { Usage } from "../evaluation/usage.ts";
-import { formatGateValue, formatNumber, NONE } from "../runlog/format-figures.ts";
+import { formatGateValue, formatNumber, formatPercent, NONE } from "../runlog/format-figures.ts";
 import type { MetricSummary, RunSummary } from "../runlog/summary.ts";
 import { formatCount } from "../values/format-count.ts";
 
-export { formatCount, formatGateValue, formatNumber };
+export { formatCount, formatGateValue, formatNumber, formatPercent };
 
 /** An estimate that happens to be whole keeps its decimals, so that a column of them lines up. */
 function formatEstimate(value: number | null): string {
   const isShortWhole = value !== null && Number.isInteger(value) && Math.abs(value) < 100;
   return isShortWhole ? value.toPrecision(3) : formatNumber(value);
-}
-
-/** Only all reads as 100%, and only none as 0%. */
-export function formatPercent(share: number | null): string {
-  if (share === null) return NONE;
-  if (share === 0 || share === 1) return `${share * 100}%`;
-  if (share > 0.999 && share < 1) return ">99.9%";
-  return share > 0 && share < 0.001 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
 }
 
 /** A metric's mean, or an end of its interval: a percentage for pass/fail. */

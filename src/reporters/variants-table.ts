@@ -14,7 +14,7 @@ export interface Column {
 export interface VariantsTable {
   /** Each metric's mean, gated ones first, and its 95% interval. */
   readonly quality: readonly (Column & { readonly intervals: readonly string[] })[];
-  /** What is known of the subject's cost and latency, and the counts if they differ. */
+  /** What is known of the subject's cost and latency (the median, then p95), and the counts if they differ. */
   readonly others: readonly Column[];
 }
 
@@ -58,7 +58,7 @@ export function variantsTable(runs: readonly RunSummary[]): VariantsTable {
       ? column("trials", ({ trials }) => formatCount(trials))
       : []),
     ...(cost.length > 0 ? cost : column("tokens/trial", (run) => meanOfAll(run, "tokens", formatNumber))),
-    ...column("median time", (run) => latencyOf(run, ({ median }) => median)),
+    ...column("latency", (run) => latencyOf(run, ({ median }) => median)),
     ...column("p95", (run) => latencyOf(run, ({ percentiles }) => percentiles[95] ?? null)),
   ];
   return { quality, others };

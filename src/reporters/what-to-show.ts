@@ -1,13 +1,20 @@
 // What every format leads with, and what it leaves out.
 
 import { isThresholdGate } from "../evaluation/gate.ts";
-import type { Comparison, MetricComparison, Regressions } from "../runlog/comparison.ts";
+import { gatedFirst } from "../evaluation/gate-order.ts";
+import type { Change, Comparison, MetricComparison, Regressions, TextDiff } from "../runlog/comparison.ts";
 import type { GateResult, RunSummary, WorstTrial } from "../runlog/summary.ts";
 import { count } from "../values/text.ts";
 import { formatCount, formatRepeat } from "./format.ts";
 
 export const failedFirst = (gates: readonly GateResult[]): GateResult[] =>
   gates.toSorted((a, b) => Number(a.passed) - Number(b.passed));
+
+/** A comparison's metrics: worse ones, then gated ones, then the rest. */
+export function inReportOrder({ metrics }: Comparison, gates: readonly GateResult[]): [string, MetricComparison][] {
+  const isWorseOne = ([, { verdict }]: [string, MetricComparison]): number => Number(verdict === "worse");
+  return Object.entries(gatedFirst(metrics, gates)).sort((a, b) => isWorseOne(b) - isWorseOne(a));
+}
 
 /** Some metric is significantly worse, or has new errors. */
 export function isWorse({ metrics }: Comparison): boolean {
@@ -56,16 +63,24 @@ export function trialFacts({ repeat, kind }: WorstTrial, { samples, trials }: Ru
   return facts.filter((fact) => typeof fact === "string");
 }
 
-/** "33 samples regressed (4 held out)". */
-export function formatRegressed({ count: amount, heldOut }: Regressions): string {
-  return `${count(amount, "sample")} regressed${heldOut > 0 ? ` (${formatCount(heldOut)} held out)` : ""}`;
+/** "33 samples regressed against the baseline, 4 of them held out". */
+export function formatRegressed({ count: amount, heldOut }: Regressions, against: string): string {
+  return `${count(amount, "sample")} regressed against ${against}${heldOut > 0 ? `, ${formatCount(heldOut)} of them held out` : ""}`;
 }
 
 /** What comes before the common output: "All 33 now answer", "29 of them now answer". */
 export function commonOutputLead({ count: amount, heldOut, commonOutput }: Regressions): string {
   const { count: alike = 0, read = 0 } = commonOutput ?? {};
   if (read < amount - heldOut) return `${formatCount(alike)} of the first ${formatCount(read)} now answer`;
-  return alike === amount ? `All ${formatCount(alike)} now answer` : `${formatCount(alike)} of them now answer`;
+  if (alike < read)
+    return `${formatCount(alike)} of ${heldOut > 0 ? `the other ${formatCount(read)}` : "them"} now answer`;
+  return `All ${formatCount(alike)}${heldOut > 0 ? " others" : ""} now answer`;
+}
+
+/** Whether the names of these diffs say all that the change's description would. */
+export function isToldBy({ kind, description }: Change, diffs: readonly Pick<TextDiff, "name">[]): boolean {
+  const names = diffs.map(({ name }) => name).sort();
+  return names.length > 0 && (kind !== "source" || description === `source: ${names.join(", ")}`);
 }
 
 /** The command that prints every regressed sample. With a baseline it finds the other run by itself. */

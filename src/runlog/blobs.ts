@@ -8,7 +8,7 @@ import type { Json, JsonObject } from "../values/json.ts";
 import { replaceFile } from "../values/replace-file.ts";
 
 /** A value whose JSON is longer than this lies beside the log, so that reading the log stays cheap. */
-export const LONGEST_INLINE = 64 * 1024;
+export const MAX_INLINE_LENGTH = 64 * 1024;
 const REFERENCE = /"\$type":"(Stored|File)","value":\{"hash":"([0-9a-f]{64})"/g;
 
 /** Large values and files, named by content hash and shared by every log in a folder. */
@@ -30,7 +30,7 @@ export class Blobs {
 
   /** Returns the JSON to put in the log: `json` itself, or a reference to it. */
   inline(json: string): string {
-    if (json.length <= LONGEST_INLINE) return json;
+    if (json.length <= MAX_INLINE_LENGTH) return json;
     const hash = contentHash(json);
     this.#store(hash, (path) => writeFileSync(path, json));
     return JSON.stringify({ $type: "Stored", value: { hash, size: json.length } });

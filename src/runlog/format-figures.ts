@@ -34,3 +34,11 @@ export function formatGateValue({ gate, value }: Pick<GateResult, "gate" | "valu
 export function formatReason({ metric = "the subject", text, errored }: Reason): string {
   return `${metric} ${errored ? "errored: " : ""}${text}`;
 }
+
+/** Only all reads as 100%, and only none as 0%. */
+export function formatPercent(share: number | null): string {
+  if (share === null) return NONE;
+  if (share === 0 || share === 1) return `${share * 100}%`;
+  if (share > 0.999 && share < 1) return ">99.9%";
+  return share > 0 && share < 0.001 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
+}

@@ -4,7 +4,7 @@ import { withStandings } from "../calibration/standing.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { describeError, errorText } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
-import { LONGEST_INLINE } from "../runlog/blobs.ts";
+import { MAX_INLINE_LENGTH } from "../runlog/blobs.ts";
 import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
 import { type Entry, LogReader } from "../runlog/reader.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
@@ -58,7 +58,7 @@ export class OpenRun implements TrialSink {
 
   write(whole: TrialRecord | OutputRecord): void {
     const line = JSON.stringify(whole);
-    const isLarge = line.length > LONGEST_INLINE;
+    const isLarge = line.length > MAX_INLINE_LENGTH;
     const record = isLarge ? this.#withLargeFieldsBeside(whole) : whole;
     const location = this.#writer.append(isLarge ? record : line);
     if (record.type === "output") {
@@ -132,7 +132,7 @@ export class OpenRun implements TrialSink {
     const stored = { ...record };
     for (const field of LARGE_FIELDS) {
       const json = JSON.stringify(record[field]) ?? "";
-      if (json.length > LONGEST_INLINE)
+      if (json.length > MAX_INLINE_LENGTH)
         stored[field] = JSON.parse(this.#beside(() => this.#writer.blobs.inline(this.#writer.redact(json))));
     }
     return stored;

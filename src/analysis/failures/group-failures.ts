@@ -1,6 +1,7 @@
 // Groups failures with no model: by the checks that failed, and by their reasons with the particulars masked.
 
 import type { TrialRecord } from "../../runlog/format.ts";
+import { groupBy } from "../../values/group-by.ts";
 import { clip } from "../../values/text.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { Rows } from "../run-table.ts";
@@ -92,7 +93,7 @@ function maskDifferences(kept: Reasons, other: Reasons): void {
 /** Joins groups such as "expected Paris" and "expected Lyon", which differ only in their trials' own values. */
 function joinWider(groups: readonly Group[]): Group[] {
   const alike = groupBy(groups, ({ checks, reasons, wider }) => keyOf(checks, wider ?? reasons));
-  return alike.map((all) => {
+  return Array.from(alike.values(), (all) => {
     const [first] = all;
     if (all.length === 1) return first;
     const reasons = first.wider ?? first.reasons;
@@ -102,7 +103,7 @@ function joinWider(groups: readonly Group[]): Group[] {
 }
 
 function foldLoneReasons(groups: readonly Group[]): FailureGroup[] {
-  return groupBy(groups, ({ checks }) => checks.join("\n")).flatMap((all) => {
+  return [...groupBy(groups, ({ checks }) => checks.join("\n")).values()].flatMap((all) => {
     const lone = all.filter(({ rows }) => rows.length === 1);
     if (lone.length <= MAX_LONE_REASONS) return all.map(named);
     const name = `${all[0].checks.join("; ")}, for reasons that all differ`;
@@ -119,16 +120,4 @@ function named({ checks, reasons, rows }: Group): FailureGroup {
 
 function inOrderOf({ table }: MeasuredRun, rows: readonly number[]): number[] {
   return rows.toSorted((a, b) => table.index(a) - table.index(b) || a - b);
-}
-
-/** Node 20 has no `Map.groupBy`. */
-function groupBy<T>(items: readonly T[], key: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const name = key(item);
-    const group = groups.get(name);
-    if (group) group.push(item);
-    else groups.set(name, [item]);
-  }
-  return [...groups.values()];
 }

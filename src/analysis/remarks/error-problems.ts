@@ -4,6 +4,7 @@ import type { TrialRecord } from "../../runlog/format.ts";
 import type { Remark } from "../../runlog/summary.ts";
 import { formatCount } from "../../values/format-count.ts";
 import { clip, count } from "../../values/text.ts";
+import { patternOf, splitParticulars } from "../failures/mask.ts";
 import { erroredRows, type MeasuredRun } from "../measured-run.ts";
 import { measurementOf } from "../measurement-result.ts";
 import type { Metric } from "../metric.ts";
@@ -93,8 +94,7 @@ function commonestCauses(table: RunTable, rows: Rows, errorOf: ErrorOf): Causes 
     const error = errorOf(record, rows[at++] as number);
     // A message may quote its row, so a held-out row gives only the error's name and place.
     const message = record.holdout ? "in a held-out sample" : clip(error.message.replace(/\s+/g, " "), 300);
-    // Messages that differ only in a request id or a time are one cause, but a status code tells causes apart.
-    const key = `${error.name} ${error.at} ${message.replace(/\b(?![1-5]\d\d\b)\w*\d\w*/g, "#")}`;
+    const key = `${error.name} ${error.at} ${patternOf(splitParticulars(message))}`;
     const known = causes.get(key);
     if (known) known.times++;
     else if (causes.size < CAUSES_KEPT) {

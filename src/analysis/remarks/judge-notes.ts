@@ -3,7 +3,7 @@ import { formatCount } from "../../values/format-count.ts";
 import { count } from "../../values/text.ts";
 import { listed } from "./wording.ts";
 
-const EVIDENCE_OF_HEDGING = 20;
+const MIN_TRIALS_FOR_HEDGING = 20;
 const HEDGING_SHARE = 0.8;
 /** A judge that tossed a coin would keep its verdict this often. */
 const CHANCE_CONSISTENCY = 0.5;
@@ -12,11 +12,8 @@ const CHANCE_CONSISTENCY = 0.5;
 export function addJudgeNotes(summary: RunSummary): void {
   if (summary.status === "invalid") return;
   const judged = Object.entries(summary.metrics).filter(([, { judge }]) => judge);
-  for (const [name, metric] of judged) {
-    summary.warnings.push(...positionBias(name, summary));
-    summary.notes.push(...hedging(name, metric));
-  }
-  summary.notes.push(...selfJudging(judged, summary));
+  summary.warnings.push(...judged.flatMap(([name]) => positionBias(name, summary)));
+  summary.notes.push(...hedging(judged), ...selfJudging(judged, summary));
 }
 
 /** A flipped verdict counts as a tie, so a judge that reads nothing still earns a win rate of one half. */
@@ -29,12 +26,19 @@ function positionBias(name: string, { metrics }: RunSummary): Remark[] {
 }
 
 /** Only a note, since the outputs may really be middling. One score throughout has a warning of its own. */
-function hedging(name: string, { levels = [], histogram, scored, min, max, judge }: MetricSummary): Remark[] {
-  const middle = levels[(levels.length - 1) / 2];
-  if (!middle || judge?.pairwise || min === max || scored < EVIDENCE_OF_HEDGING) return [];
-  const hedged = histogram.find(({ from, to }) => from === middle.value && to === middle.value)?.count ?? 0;
-  if (hedged < HEDGING_SHARE * scored) return [];
-  const message = `The judge gave ${name} its middle level in ${formatCount(hedged)} of ${count(scored, "trial")}. An even number of levels, or pass/fail, would make it choose a side.`;
+function hedging(judged: readonly [string, MetricSummary][]): Remark[] {
+  const found = judged.flatMap(([name, { levels = [], histogram, scored, min, max, judge }]) => {
+    const middle = levels[(levels.length - 1) / 2];
+    if (!middle || judge?.pairwise || min === max || scored < MIN_TRIALS_FOR_HEDGING) return [];
+    const hedged = histogram.find(({ from, to }) => from === middle.value && to === middle.value)?.count ?? 0;
+    return hedged < HEDGING_SHARE * scored
+      ? []
+      : { name, share: `${formatCount(hedged)} of ${count(scored, "trial")}` };
+  });
+  const [first, ...more] = found;
+  if (!first) return [];
+  const others = more.length > 0 ? `, and nearly always to ${listed(more.map(({ name }) => name))}` : "";
+  const message = `The judge gave ${first.name} its middle level in ${first.share}${others}. An even number of levels, or pass/fail, would make it choose a side.`;
   return [{ code: "middle-level", message }];
 }
 

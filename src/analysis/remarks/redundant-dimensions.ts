@@ -6,25 +6,28 @@ import { mean } from "../../stats/sum.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import { scoresOf } from "../scores.ts";
+import { type MetricRemark, mergeRemarks } from "./wording.ts";
 
-const EVIDENCE_OF_REPETITION = 20;
+const MIN_INPUTS_FOR_REPETITION = 20;
 /** Dimensions that are both nearly always at one score agree without repeating each other. */
-const LEAST_VARYING = 5;
+const MIN_VARYING = 5;
 const REPEATING_CORRELATION = 0.95;
 
-/** A warning for each of a judge's dimensions whose scores only repeat those of an earlier one. */
+/** A warning about a judge's dimensions whose scores only repeat those of an earlier one. */
 export function redundantDimensions(run: MeasuredRun, summaries: Record<string, MetricSummary>): Remark[] {
   const dimensions = [...run.metrics.values()]
     .filter(({ name, spec }) => spec.judge && !spec.judge.pairwise && summaries[name]?.stdDev)
     .map((metric) => ({ name: metric.name, means: meansByCluster(run, metric) }));
-  return dimensions.flatMap(({ name, means }, at) => {
+  const remarks = dimensions.flatMap(({ name, means }, at): MetricRemark[] => {
     const twin = dimensions
       .slice(0, at)
       .find((other) => evaluatorOf(other.name) === evaluatorOf(name) && moveTogether(other.means, means));
     if (!twin) return [];
-    const message = `${name} only repeats ${twin.name}: their scores move together. Drop one, reword them to ask different things, or give each its own judge.`;
-    return { code: "redundant-dimensions", message };
+    const say: MetricRemark["say"] = (names, areSeveral) =>
+      `${names} only ${areSeveral ? "repeat" : "repeats"} ${twin.name}: their scores move together. Drop ${areSeveral ? "them" : "one"}, reword them to ask different things, or give each its own judge.`;
+    return [{ code: "redundant-dimensions", metric: name, say }];
   });
+  return mergeRemarks(remarks);
 }
 
 /** NaN where there is no score. */
@@ -38,9 +41,9 @@ function meansByCluster({ table, clusters }: MeasuredRun, metric: Metric): Float
 function moveTogether(a: Float64Array, b: Float64Array): boolean {
   const [xs, ys] = [centredWhereBoth(a, b), centredWhereBoth(b, a)];
   const correlation = dot(xs, ys) / Math.sqrt(dot(xs, xs) * dot(ys, ys));
-  if (!(xs.length >= EVIDENCE_OF_REPETITION && correlation >= REPEATING_CORRELATION)) return false;
+  if (!(xs.length >= MIN_INPUTS_FOR_REPETITION && correlation >= REPEATING_CORRELATION)) return false;
   const commonest = mode(xs);
-  return xs.filter((x) => x !== commonest).length >= LEAST_VARYING;
+  return xs.filter((x) => x !== commonest).length >= MIN_VARYING;
 }
 
 /** The values at the places where `other` has one too, less their mean. */

@@ -26,9 +26,14 @@ const OUR_DATA = /^\s*(?:\{\s*"status":|evaluation,variant,run,runStatus,|$)/;
 export function destinationsOf({ report = [], out }: ReportFlags): Destination[] {
   const destinations = report.map((text) => destinationOf(text, out));
   if (out !== undefined && FORMAT_NAMES.filter((name) => report.includes(name)).length !== 1)
-    throw new RefusalError("--out goes with exactly one --report FORMAT. For any other, write --report FORMAT=FILE.");
+    throw new RefusalError("--out goes with exactly one --report FORMAT. For any other, write --report FORMAT=FILE.", {
+      code: "bad-flags",
+    });
   const twice = destinations.find(({ path }, at) => destinations.findIndex((other) => other.path === path) < at);
-  if (twice) throw new RefusalError(`Two reports would go to ${shownPath(twice.path)}. Give each its own file.`);
+  if (twice)
+    throw new RefusalError(`Two reports would go to ${shownPath(twice.path)}. Give each its own file.`, {
+      code: "bad-flags",
+    });
   return destinations;
 }
 
@@ -36,7 +41,8 @@ export function destinationOf(text: string, out: string | undefined): Destinatio
   const [, name, named] = /^(\w+)(?:=(.*))?$/s.exec(text) ?? [];
   const format = name === undefined ? formatOfFile(text, "write --report FORMAT=FILE") : formatNamed(name);
   const file = name === undefined ? text : (named ?? out ?? DEFAULT_NAME + FORMATS[format].extensions[0]);
-  if (/(?:^-?|[\\/])$/.test(file)) throw new RefusalError(`The ${format} report needs a file's name, not "${file}".`);
+  if (/(?:^-?|[\\/])$/.test(file))
+    throw new RefusalError(`The ${format} report needs a file's name, not "${file}".`, { code: "bad-flags" });
   return { format, path: resolve(ROOT, file) };
 }
 
@@ -57,7 +63,10 @@ export function checkDestination({ path }: Destination): void {
 }
 
 export function unwritable(path: string, why: string): RefusalError {
-  return new RefusalError(`A report can't be written to ${shownPath(path)}: ${why.replace(/\.$/, "")}.`);
+  return new RefusalError(`A report can't be written to ${shownPath(path)}: ${why.replace(/\.$/, "")}.`, {
+    code: "write-failed",
+    data: { path },
+  });
 }
 
 function startOf(path: string): string {

@@ -43,7 +43,7 @@ export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 export function formatNamed(name: string): FormatName {
   const format = FORMAT_NAMES.find((known) => known === name);
   if (format) return format;
-  throw new RefusalError(`There is no report format "${name}". ${suggest(name, FORMAT_NAMES)}`);
+  throw new RefusalError(`There is no report format "${name}". ${suggest(name, FORMAT_NAMES)}`, { code: "bad-flags" });
 }
 
 /** The format that a file's extension stands for. `remedy` tells the other way to name one. */
@@ -51,7 +51,9 @@ export function formatOfFile(path: string, remedy: string): FormatName {
   const format = FORMAT_NAMES.find((name) => FORMATS[name].extensions.includes(extname(path).toLowerCase()));
   if (format) return format;
   const usual = FORMAT_NAMES.map((name) => FORMATS[name].extensions[0]);
-  throw new RefusalError(`The name "${path}" tells no report format. End it in ${usual.join(", ")}, or ${remedy}.`);
+  throw new RefusalError(`The name "${path}" tells no report format. End it in ${usual.join(", ")}, or ${remedy}.`, {
+    code: "bad-flags",
+  });
 }
 
 /** The viewer's page shows runs alone, so an error gets a page of text, lest the runs read as the whole result. */

@@ -48,10 +48,13 @@ export function guardReports(command: Command, wanted = (flags: Flags): ReportFl
 
 async function claim(destinations: readonly Destination[], { dryRun, watch }: Flags): Promise<void> {
   if (watch && destinations.length > 0)
-    throw new RefusalError("--watch reruns one eval file at a time, so it can't keep a --report of them all.");
+    throw new RefusalError("--watch reruns one eval file at a time, so it can't keep a --report of them all.", {
+      code: "bad-flags",
+    });
   destinations.forEach(checkDestination);
   if (dryRun) return;
-  for (const file of destinations.filter(isFile)) await writeReport(refusal(new RefusalError(UNFINISHED)), file);
+  for (const file of destinations.filter(isFile))
+    await writeReport(refusal(new RefusalError(UNFINISHED, { code: "unfinished" })), file);
 }
 
 /** A pipe or a device can't take back what it was given. */

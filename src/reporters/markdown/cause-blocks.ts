@@ -2,7 +2,7 @@
 
 import type { Comparison, RegressedTrial } from "../../runlog/comparison.ts";
 import type { Reason } from "../../runlog/summary.ts";
-import { commonOutputLead, formatRegressed } from "../what-to-show.ts";
+import { commonOutputLead, formatRegressed, isToldBy } from "../what-to-show.ts";
 import { code, codeBlock, prose } from "./inert.ts";
 import { leftOut, table } from "./table.ts";
 
@@ -17,7 +17,7 @@ export function causeBlocks(comparison: Comparison, against: string, command: st
   const { examples, commonOutput } = regressions;
   const rows = examples.slice(0, commonOutput ? 3 : undefined).map(rowOf);
   return [
-    `#### ${formatRegressed(regressions)} against ${against}`,
+    `#### ${formatRegressed(regressions, against)}`,
     ...(commonOutput ? [`${commonOutputLead(regressions)} ${code(commonOutput.text, MAX_CELL_LENGTH)}`] : []),
     ...table(["Sample", "Input", "Before", "After", "Why"], "lllll", rows, limit),
     ...(rows.length > 0 ? [`To read them all: ${code(command)}`] : []),
@@ -36,9 +36,9 @@ export function reasonText({ metric, text, errored }: Reason): string {
 
 function changeBlocks({ changed }: Comparison, limit: number): string[] {
   if (changed.length === 0) return [];
-  const listed = changed.filter(({ kind, diffs }) => kind === "source" || !diffs);
+  const listed = changed.filter((change) => !isToldBy(change, change.diffs ?? []));
   const diffs = changed.flatMap((change) => change.diffs ?? []).slice(0, MAX_DIFFS);
-  const items = listed.slice(0, limit).map(({ description }) => `- Changed ${prose(description)}`);
+  const items = listed.slice(0, limit).map(({ description }) => `- Changed: ${prose(description)}`);
   return [
     "#### What changed",
     ...(items.length > 0 ? [items.join("\n"), ...leftOut(listed.length - limit)] : []),

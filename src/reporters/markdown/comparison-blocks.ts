@@ -1,9 +1,17 @@
-import { gatedFirst } from "../../evaluation/gate-order.ts";
 import type { Comparison, MetricComparison, Verdict } from "../../runlog/comparison.ts";
 import type { GateResult } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatNumber } from "../format.ts";
-import { changeRow, evaluatorCaveat, formatAmount, isUnchanged, pairCounts, sideRows } from "../format-change.ts";
+import {
+  changeRow,
+  evaluatorCaveat,
+  formatAmount,
+  isUnchanged,
+  pairCounts,
+  sideRows,
+  verdictWord,
+} from "../format-change.ts";
+import { inReportOrder } from "../what-to-show.ts";
 import { code } from "./inert.ts";
 import { remarksList } from "./remarks.ts";
 import { table } from "./table.ts";
@@ -18,9 +26,7 @@ const TITLES = ["Metric", "Before", "After", "Change", "95% interval", "Verdict"
 
 /** Two runs side by side, worse metrics first and then gated ones. */
 export function comparisonBlocks(comparison: Comparison, gates: readonly GateResult[], limit: number): string[] {
-  const rows = Object.entries(gatedFirst(comparison.metrics, gates))
-    .sort(([, a], [, b]) => Number(b.verdict === "worse") - Number(a.verdict === "worse"))
-    .flatMap(([name, change]) => rowsOf(name, change));
+  const rows = inReportOrder(comparison, gates).flatMap(([name, change]) => rowsOf(name, change));
   const notes = [
     ...Object.entries(comparison.notCompared).map(([name, why]) => `${name} was not compared: ${why}`),
     ...comparison.notes.map(({ message }) => message),
@@ -37,7 +43,7 @@ export function comparisonBlocks(comparison: Comparison, gates: readonly GateRes
 function rowsOf(name: string, change: MetricComparison): string[][] {
   const { verdict, detectable, adjustedPValue, better } = change;
   const { label, cells } = changeRow(name, change);
-  if (change.unchanged) return [[code(label), cells[0], cells[1], "", "", "unchanged", "", "none moved"]];
+  if (change.unchanged) return [[code(label), cells[0], cells[1], "", "", verdictWord(change), "", "none moved"]];
   const caveat = evaluatorCaveat(change);
   const [up, down] = better ? ["improved", "regressed"] : ["rose", "fell"];
   return [

@@ -98,10 +98,10 @@ export function aggregatesTable(run: RunSummary, limit: number): string[] {
   return table(["Aggregate", "Value", "95% interval"], "lrl", rows, limit);
 }
 
-export function slicesTable({ slices, metrics }: RunSummary, limit: number): string[] {
+export function slicesTable({ slices, metrics, gates }: RunSummary, limit: number): string[] {
   const worseSomewhere = new Set(slices.flatMap(({ worse }) => worse ?? []));
   const isWorse = (name: string): number => Number(worseSomewhere.has(name));
-  const all = Object.entries(metrics)
+  const all = Object.entries(gatedFirst(metrics, gates))
     .filter(([, { mean }]) => mean !== null)
     .sort(([a], [b]) => isWorse(b) - isWorse(a));
   const shown = all.slice(0, SLICE_METRICS_SHOWN);

@@ -8,35 +8,35 @@ const PLAIN_WORD = /^(?:[→=≥≤·–]|\p{L}+(?:['-]\p{L}+)*|p\d\d?|[-+]?\d{1
 const PUNCTUATED = /^(\(?"?)(.*?)([,.;:?!]?"?\)?[,.;:?!]?)$/su;
 
 /** Users' text as inline code. */
-export function code(text: string, longest = 120): string {
-  const line = clip(plainLine(text), longest);
+export function code(text: string, maxLength = 120): string {
+  const line = clip(plainLine(text), maxLength);
   if (line.trim() === "") return "(empty)";
   const fence = fenceFor(line, 1);
   return line.includes("`") ? `${fence} ${line} ${fence}` : fence + line + fence;
 }
 
 /** A sentence that may hold users' text. Plain words stay prose, and all else becomes code. Not for a line's start. */
-export function prose(text: string, longest = 600): string {
-  return clip(plainLine(text), longest)
+export function prose(text: string, maxLength = 600): string {
+  return clip(plainLine(text), maxLength)
     .split(" ")
-    .map((word) => inertWord(word, longest))
+    .map((word) => inertWord(word, maxLength))
     .join(" ");
 }
 
 /** The sentence's own brackets, quotation marks and stops stay outside the code. */
-function inertWord(text: string, longest: number): string {
+function inertWord(text: string, maxLength: number): string {
   let [, opening = "", word = "", closing = ""] = PUNCTUATED.exec(text) ?? [];
   // A bracket that was opened within the word, as in "gates()", is part of it.
   if (closing.includes(")") && word.split("(").length > word.split(")").length) {
     const end = closing.indexOf(")") + 1;
     [word, closing] = [word + closing.slice(0, end), closing.slice(end)];
   }
-  return opening + (PLAIN_WORD.test(word) ? word : code(word, longest)) + closing;
+  return opening + (PLAIN_WORD.test(word) ? word : code(word, maxLength)) + closing;
 }
 
 /** Users' text of several lines, as a block of code. */
-export function codeBlock(text: string, longest = 2000, language = "text"): string {
-  const content = clip(plain(text), longest);
+export function codeBlock(text: string, maxLength = 2000, language = "text"): string {
+  const content = clip(plain(text), maxLength);
   const fence = fenceFor(content, 3);
   return `${fence}${language}\n${content}\n${fence}`;
 }

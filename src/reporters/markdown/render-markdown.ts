@@ -3,17 +3,19 @@ import type { RunStatus, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatRunName } from "../format.ts";
 import type { Report } from "../report.ts";
+import { hoistShared } from "../shared-remarks.ts";
 import { byEvaluation } from "../variants-table.ts";
 import { isWorse, showRegressedCommand } from "../what-to-show.ts";
 import { causeBlocks } from "./cause-blocks.ts";
 import { comparisonBlocks } from "./comparison-blocks.ts";
 import { sideBySideTable } from "./figure-tables.ts";
 import { code, codeBlock } from "./inert.ts";
+import { remarksList } from "./remarks.ts";
 import { factsOf, runBlocks, STATUS } from "./run-blocks.ts";
 import { table } from "./table.ts";
 
 /** GitHub's limit for a comment. It is held to in bytes, which is safe however characters are counted. */
-const LONGEST = 65_536;
+const MAX_BYTES = 65_536;
 const ROOM_FOR_LAST_LINE = 200;
 /** The most rows of a table: each is tried in turn, until the report fits. */
 const ROW_LIMITS = [100, 20, 5];
@@ -27,7 +29,7 @@ const WORST_FIRST: readonly RunStatus[] = ["invalid", "failed", "passed"];
 export function renderMarkdown(report: Report): string {
   const runs = WORST_FIRST.flatMap((status) => report.runs.filter((run) => run.status === status));
   const head = paragraphs(overview(report, runs));
-  const room = LONGEST - ROOM_FOR_LAST_LINE - Buffer.byteLength(head);
+  const room = MAX_BYTES - ROOM_FOR_LAST_LINE - Buffer.byteLength(head);
   let details: string[] = [];
   for (const limit of ROW_LIMITS) {
     details = detailsWithin(room, runs, report, limit);
@@ -56,33 +58,52 @@ function overview({ status, error }: Report, runs: readonly RunSummary[]): strin
   ];
 }
 
-/** As many runs as fit. An evaluation's table of variants comes before its runs or, if any failed, after those. */
+/** As many runs as fit. An evaluation's table of variants follows those of them that didn't pass. */
 function detailsWithin(room: number, runs: readonly RunSummary[], report: Report, limit: number): string[] {
-  const tables = new Map(
-    byEvaluation(report.runs)
-      .filter((variants) => variants.length > 1)
-      .map((variants) => {
-        const ordered = runs.filter((run) => variants.includes(run));
-        const title = `### ${code(ordered[0]?.evaluation ?? "")}: quality, cost and latency`;
-        const place = ordered.find(({ status }) => status === "passed");
-        return [
-          place ?? ordered.at(-1),
-          { isBefore: place !== undefined, blocks: [title, ...sideBySideTable(variants, limit)] },
-        ];
-      }),
-  );
+  const parts = new Map(byEvaluation(report.runs).flatMap((group) => partsOf(group, report.comparisons, limit)));
   const details: string[] = [];
   let left = room;
   for (const run of runs) {
-    const compared = report.comparisons.filter(({ after }) => after.id === run.id);
-    const own = [...runBlocks(run, limit), ...compared.flatMap((comparison) => againstAnother(run, comparison, limit))];
-    const { isBefore, blocks = [] } = tables.get(run) ?? {};
-    const text = paragraphs(isBefore ? [...blocks, ...own] : [...own, ...blocks]);
+    const text = paragraphs(parts.get(run)?.() ?? []);
     left -= Buffer.byteLength(text);
     if (left < 0) break;
     details.push(text);
   }
   return details;
+}
+
+/** For each run of one evaluation, a function that draws its blocks. Most of a very large report is never drawn. */
+function partsOf(
+  group: readonly RunSummary[],
+  all: readonly Comparison[],
+  limit: number,
+): [RunSummary, () => string[]][] {
+  const runs = hoistShared(group);
+  const comparisons = hoistShared(all.filter(({ after }) => group.some(({ id }) => id === after.id)));
+  const shared = {
+    warnings: [...runs.warnings, ...comparisons.warnings],
+    notes: [...runs.notes, ...comparisons.notes],
+  };
+  const hasVariants = group.length > 1;
+  const firstPassed = group.find(({ status }) => status === "passed");
+  const host = hasVariants && (firstPassed ?? group.findLast(({ status }) => status === "failed") ?? group.at(-1));
+  return group.map((original, at) => {
+    const run = runs.items[at] ?? original;
+    const draw = (): string[] => {
+      const compared = comparisons.items.filter(({ after }) => after.id === run.id);
+      const own = runBlocks(
+        run,
+        compared.flatMap((one) => againstAnother(run, one, limit)),
+        hasVariants,
+        limit,
+      );
+      if (original !== host) return own;
+      const title = `### ${code(run.evaluation)}: quality, cost and latency`;
+      const sideBySide = [title, ...sideBySideTable(group, limit), ...remarksList(shared, limit)];
+      return firstPassed ? [...sideBySide, ...own] : [...own, ...sideBySide];
+    };
+    return [original, draw];
+  });
 }
 
 function againstAnother({ gates }: RunSummary, comparison: Comparison, limit: number): string[] {
@@ -93,7 +114,7 @@ function againstAnother({ gates }: RunSummary, comparison: Comparison, limit: nu
     ? causeBlocks(comparison, `${before}`, showRegressedCommand(comparison, false), limit)
     : [];
   const changed = cause.length > 0 ? [] : comparison.changed;
-  return [`#### ${after} against ${before}`, ...comparisonBlocks({ ...comparison, changed }, gates, limit), ...cause];
+  return [...cause, `#### ${after} against ${before}`, ...comparisonBlocks({ ...comparison, changed }, gates, limit)];
 }
 
 function paragraphs(blocks: readonly string[]): string {

@@ -19,25 +19,35 @@ export const STATUS: Readonly<Record<RunStatus, string>> = {
 /** A part of a run's report, with at most `limit` rows. One with nothing to say gives no blocks. */
 type Section = (run: RunSummary, limit: number) => string[];
 
-const SECTIONS: readonly Section[] = [
+const VERDICT: readonly Section[] = [
   (run) => [`### ${code(formatRunName(run))} ${STATUS[run.status]}`, factsOf(run).join(" · ")],
   problems,
-  gates,
-  regressions,
+];
+
+const FIGURES: readonly Section[] = [
   (run, limit) => (run.status === "failed" ? titled("Worst trials", worstTrials(run, limit)) : []),
   againstBaseline,
   (run, limit) => titled("Metrics", metricsTable(run, limit)),
   correctedMeansTable,
   agreementTable,
   aggregatesTable,
-  remarksList,
   (run, limit) => (run.status === "failed" ? [] : folded("Worst trials", worstTrials(run, limit))),
   (run, limit) => folded("Slices", slicesTable(run, limit)),
-  footer,
 ];
 
-export function runBlocks(run: RunSummary, limit: number): string[] {
-  return SECTIONS.flatMap((section) => section(run, limit));
+/**
+ * A run's verdict and its cause, then `compared`, which sets it against other runs, and then its figures. Those of a
+ * variant that passed are folded away, since the table of variants has them.
+ */
+export function runBlocks(run: RunSummary, compared: readonly string[], isVariant: boolean, limit: number): string[] {
+  const blocks = (...sections: Section[]): string[] => sections.flatMap((section) => section(run, limit));
+  if (!isVariant || run.status !== "passed")
+    return [...blocks(...VERDICT, gates, regressions), ...compared, ...blocks(...FIGURES, remarksList, footer)];
+  return [
+    ...blocks(...VERDICT, regressions, remarksList),
+    ...compared,
+    ...folded("Figures", blocks(gates, ...FIGURES, footer)),
+  ];
 }
 
 export function factsOf({ status, gates, samples, trials, errored, partial }: RunSummary): string[] {

@@ -8,7 +8,7 @@ import type { Style } from "./style.ts";
 
 const BARS = "▁▂▃▄▅▆▇█";
 const BAR_WIDTH = 10;
-const NARROWEST_NAME = 16;
+const MIN_NAME_WIDTH = 16;
 const CATEGORIES_SHOWN = 6;
 const FLAKY_SHOWN = 2;
 
@@ -20,9 +20,9 @@ export function metricsSection({ metrics, trials, gates }: RunSummary, style: St
   const titles = ["mean", "95% interval", "scored", "distribution"].map(dim);
   const figures = new Map(entries.map(([name, metric]) => [name, cells(metric, trials, style)]));
   // The distribution gives way on a narrow terminal.
-  const kept = style.width - tableWidth([titles, ...figures.values()]) < NARROWEST_NAME ? 3 : 4;
+  const kept = style.width - tableWidth([titles, ...figures.values()]) < MIN_NAME_WIDTH ? 3 : 4;
   const taken = tableWidth([titles, ...figures.values()].map((row) => row.slice(0, kept)));
-  const nameWidth = Math.max(NARROWEST_NAME, style.width - taken);
+  const nameWidth = Math.max(MIN_NAME_WIDTH, style.width - taken);
 
   const groups = [...new Set([undefined, ...entries.map(([, metric]) => metric.group)])];
   const rows = groups.flatMap((group) => [

@@ -1,7 +1,7 @@
-import type { Change, Comparison, TextDiff } from "../../runlog/comparison.ts";
+import type { Change, Comparison, RegressedTrial, TextDiff } from "../../runlog/comparison.ts";
 import { count } from "../../values/text.ts";
 import { formatCount } from "../format.ts";
-import { commonOutputLead, formatRegressed } from "../what-to-show.ts";
+import { commonOutputLead, formatRegressed, isToldBy } from "../what-to-show.ts";
 import { fit, hang, indent, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import type { Style } from "./style.ts";
@@ -12,7 +12,7 @@ const MAX_CHANGES = 8;
 const MAX_DIFF_LINES = 10;
 
 interface Options {
-  /** "against the baseline". */
+  /** "the baseline". */
   readonly against: string;
   readonly command: string;
   readonly maxExamples: number;
@@ -25,10 +25,13 @@ export function regressionsSection({ regressions }: Comparison, options: Options
   const { examples, commonOutput } = regressions;
   const inner = { ...style, width: style.width - 2 };
   const common = commonOutput && `${commonOutputLead(regressions)}: ${plainLine(commonOutput.text) || "(empty)"}`;
-  // When most give one output, a third example would add nothing.
-  const shown = examples.slice(0, Math.min(options.maxExamples, commonOutput ? 2 : 3));
+  // Samples that give the common output need only one example between them.
+  const isCommon = ({ output }: RegressedTrial): boolean => commonOutput !== undefined && output === commonOutput.text;
+  const shown = examples
+    .filter((trial) => !isCommon(trial) || trial === examples.find(isCommon))
+    .slice(0, options.maxExamples);
   return [
-    bold(fit(plainLine(`${formatRegressed(regressions)} ${options.against}`), style.width)),
+    bold(fit(plainLine(formatRegressed(regressions, options.against)), style.width)),
     ...indent([
       ...(common ? [fit(common, inner.width)] : []),
       ...shown.flatMap((trial) => trialExcerpt(trial, inner)),
@@ -40,17 +43,15 @@ export function regressionsSection({ regressions }: Comparison, options: Options
 /** What changed between two runs. With `withDiffs`, a changed text is shown line by line. */
 export function changeLines(changed: readonly Change[], withDiffs: boolean, style: Style): string[] {
   let room = MAX_DIFF_LINES;
-  const lines = changed.slice(0, MAX_CHANGES).flatMap(({ kind, description, diffs = [] }) => {
+  const lines = changed.slice(0, MAX_CHANGES).flatMap((change) => {
+    const { description, diffs = [] } = change;
     const shown = (withDiffs ? diffs : []).flatMap((diff) => {
       const drawn = room > 0 ? diffLines(diff, room, style) : [];
       room -= drawn.length;
       return drawn.length > 0 ? { name: diff.name, drawn } : [];
     });
-    // A diff's name says all that the description would, unless that lists other files.
-    const isTold =
-      shown.length > 0 && (kind !== "source" || description === `source: ${shown.map(({ name }) => name).join(", ")}`);
     return [
-      ...(isTold ? [] : wrap(plainLine(description), style.width)),
+      ...(isToldBy(change, shown) ? [] : wrap(plainLine(description), style.width)),
       ...shown.flatMap(({ name, drawn }) => [fit(plainLine(name), style.width), ...drawn]),
     ];
   });

@@ -1,18 +1,10 @@
-import { gatedFirst } from "../../evaluation/gate-order.ts";
+import { listed } from "../../analysis/remarks/wording.ts";
 import type { Comparison, MetricComparison, Ranking, RunReference } from "../../runlog/comparison.ts";
 import type { GateResult } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCost, formatCount, formatDuration, formatMean, formatNumber, formatRunName } from "../format.ts";
-import {
-  changeRow,
-  evaluatorCaveat,
-  formatAmount,
-  isUnchanged,
-  pairCounts,
-  sideRows,
-  verdictWord,
-} from "../format-change.ts";
-import { isWorse, showRegressedCommand } from "../what-to-show.ts";
+import { changeRow, evaluatorCaveat, formatAmount, isUnchanged, pairCounts, sideRows } from "../format-change.ts";
+import { inReportOrder, isWorse, showRegressedCommand } from "../what-to-show.ts";
 import { fit, hang, indent, pack, paragraphs, shortName, table, tableWidth, widthOf, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import { changeLines, regressionsSection } from "./regressions-section.ts";
@@ -55,7 +47,7 @@ function titleOf({ before, after }: Comparison): string {
 
 function regressed(comparison: Comparison, maxExamples: number, style: Style): string[] {
   const { before, after } = comparison;
-  const against = `against ${before.variant === after.variant ? before.id : before.variant}`;
+  const against = before.variant === after.variant ? before.id : before.variant;
   return regressionsSection(
     comparison,
     { against, command: showRegressedCommand(comparison, false), maxExamples },
@@ -77,35 +69,37 @@ export function comparisonSection(
       : [bold(heading), ...indent(pack(counts, " · ", style.width - 2)).map(dim)]),
     ...(isUnchanged(comparison)
       ? ["  unchanged: no sample moved"]
-      : metricsTable(gatedFirst(comparison.metrics, gates), style)),
+      : metricsTable(inReportOrder(comparison, gates), style)),
     ...indent(facts(comparison, changes, style)),
     ...renderRemarks(comparison.notes, `  ${"Note".padEnd(LABEL_WIDTH)}`, style).map(dim),
     ...renderRemarks(comparison.warnings, yellow("  Warning: "), style),
   ];
 }
 
-function metricsTable(metrics: Comparison["metrics"], style: Style): string[] {
+function metricsTable(metrics: readonly [string, MetricComparison][], style: Style): string[] {
   const { dim, bold, green, red, yellow } = style.colors;
   const paint = { better: green, worse: red, changed: yellow, inconclusive: dim };
-  const entries = Object.entries(metrics).map(([name, metric]) => {
-    const { label, cells } = changeRow(name, metric);
-    const [before, after, change, interval] = cells;
-    const figures = metric.unchanged ? ["", ""] : [bold(change), interval];
-    return { label, metric, cells: [before, after, ...figures, paint[metric.verdict](verdictWord(metric))] };
-  });
-  if (entries.length === 0) return [];
+  const unchanged = metrics.filter(([, metric]) => metric.unchanged).map(([name]) => plainLine(name));
+  const unchangedLines = indent(hang("unchanged: ", wrap(listed(unchanged), style.width - 13))).map(dim);
+  const entries = metrics
+    .filter(([, metric]) => !metric.unchanged)
+    .map(([name, metric]) => {
+      const { label, cells } = changeRow(name, metric);
+      return { label, metric, cells: [...cells.with(2, bold(cells[2])), paint[metric.verdict](metric.verdict)] };
+    });
+  const rest = unchanged.length > 0 ? unchangedLines : [];
+  if (entries.length === 0) return rest;
   const titles = ["before", "after", "change", "95% interval", "verdict"].map(dim);
   const room = Math.max(MIN_NAME_WIDTH, style.width - 2 - tableWidth([titles, ...entries.map(({ cells }) => cells)]));
   const rows = entries.flatMap(({ label, metric, cells }) => [
     [`  ${shortName(plainLine(label), room)}`, ...cells],
     ...asides(metric).flatMap((parts) => pack(parts, " · ", style.width - 4).map((line) => dim(`    ${line}`))),
   ]);
-  return table([["", ...titles], ...rows], "lrrrll");
+  return [...table([["", ...titles], ...rows], "lrrrll"), ...rest];
 }
 
 /** The lines under a metric's row, each as its parts. */
 function asides(metric: MetricComparison): string[][] {
-  if (metric.unchanged) return [];
   const { better, pValue, adjustedPValue, detectable, samplesNeeded, newErrors } = metric;
   const lines = [
     [

@@ -31,14 +31,15 @@ export function renderRun(run: RunSummary, style: Style): string {
     agreementSection(run, style),
     aggregatesSection(run, style),
     worstSection(run, style),
-    slicesSection(run, style),
+    // Beside regressions, the warning on a worse slice is enough.
+    leadingComparison(run) ? [] : slicesSection(run, style),
     warningLines(run.warnings, style),
     footer(run, style),
   ]);
 }
 
 /** What the table of variants doesn't say of one of them. One that passed may need only its verdict. */
-export function renderVariant(run: RunSummary, style: Style): string {
+export function renderVariant(run: RunSummary, hasOwnExample: boolean, style: Style): string {
   const hasPassed = run.status === "passed";
   const metrics = Object.fromEntries(Object.entries(run.metrics).filter(([, metric]) => hasAsides(metric, style)));
   return paragraphs([
@@ -50,7 +51,7 @@ export function renderVariant(run: RunSummary, style: Style): string {
     metricsSection({ ...run, metrics }, style),
     agreementSection({ ...run, worst: [] }, style),
     aggregatesSection(run, style),
-    worstSection(run, style, hasPassed ? [] : shownTrials(run).slice(0, 1)),
+    worstSection(run, style, hasPassed || !hasOwnExample ? [] : shownTrials(run).slice(0, 1)),
     warningLines(run.warnings, style),
     noteLines(run.notes, style),
   ]);
@@ -61,7 +62,7 @@ export function causeSections(run: RunSummary, maxExamples: number, style: Style
   const comparison = leadingComparison(run);
   if (!comparison) return [];
   const isBaseline = comparison === run.baseline;
-  const against = `against ${isBaseline ? "the baseline" : "the run before"}`;
+  const against = isBaseline ? "the baseline" : "the run before";
   const command = showRegressedCommand(comparison, isBaseline);
   const changes = indent(changeLines(comparison.changed, true, { ...style, width: style.width - 2 }));
   return [

@@ -2,6 +2,7 @@ import { addUsage, noUsage } from "../../evaluation/usage.ts";
 import type { Comparison } from "../../runlog/comparison.ts";
 import type { RunSummary } from "../../runlog/summary.ts";
 import { hoistShared } from "../shared-remarks.ts";
+import { isWorse } from "../what-to-show.ts";
 import { paragraphs } from "./layout.ts";
 import { renderVariantComparison } from "./render-comparison.ts";
 import { factLines, infoFacts, noteLines, renderVariant, usageFacts, warningLines } from "./render-run.ts";
@@ -23,8 +24,9 @@ export function renderVariants(
     Details: ["plumbline report RUN shows one variant in full"],
   };
   const gatesOf = ({ after }: Comparison) => allRuns.find(({ id }) => id === after.id)?.gates ?? [];
+  const isShownWorse = ({ id }: RunSummary) => allComparisons.some((one) => one.after.id === id && isWorse(one));
   return [
-    ...runs.items.map((run) => renderVariant(run, style)),
+    ...runs.items.map((run) => renderVariant(run, !isShownWorse(run), style)),
     paragraphs([variantsSection(allRuns, style)]),
     ...comparisons.items.map((comparison) => renderVariantComparison(comparison, gatesOf(comparison), style)),
     paragraphs([

@@ -15,9 +15,9 @@ export interface Output {
 }
 
 const DEFAULT_WIDTH = 80;
-const NARROWEST = 40;
+const MIN_WIDTH = 40;
 /** Longer lines are hard to follow, however wide the window. */
-const WIDEST = 120;
+const MAX_WIDTH = 120;
 
 /** Colour on a terminal, unless `NO_COLOR` or `FORCE_COLOR` says otherwise. */
 export function styleFor(stream: Omit<Output, "write">): Style {
@@ -25,7 +25,7 @@ export function styleFor(stream: Omit<Output, "write">): Style {
   const isForced = FORCE_COLOR === undefined ? undefined : !/^(0|false)$/.test(FORCE_COLOR);
   return {
     colors: picocolors.createColors(!NO_COLOR && (isForced ?? isInteractive(stream))),
-    width: Math.max(NARROWEST, Math.min(WIDEST, stream.columns || DEFAULT_WIDTH)),
+    width: Math.max(MIN_WIDTH, Math.min(MAX_WIDTH, stream.columns || DEFAULT_WIDTH)),
   };
 }
 
