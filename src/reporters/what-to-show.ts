@@ -64,8 +64,8 @@ export function trialFacts({ repeat, kind }: WorstTrial, { samples, trials }: Ru
 }
 
 /** "33 samples regressed against the baseline, 4 of them held out". */
-export function formatRegressed({ count: amount, heldOut }: Regressions, against: string): string {
-  return `${count(amount, "sample")} regressed against ${against}${heldOut > 0 ? `, ${formatCount(heldOut)} of them held out` : ""}`;
+export function formatRegressed({ count: amount, heldOut }: Regressions, against?: string): string {
+  return `${count(amount, "sample")} regressed${against ? ` against ${against}` : ""}${heldOut > 0 ? `, ${formatCount(heldOut)} of them held out` : ""}`;
 }
 
 /** What comes before the common output: "All 33 now answer", "29 of them now answer". */

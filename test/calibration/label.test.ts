@@ -173,7 +173,7 @@ export default defineEvaluation({ name: "app", dataset: ${JSON.stringify(rows)} 
     });
     return (await app.cli("run")).stdout;
   };
-  expect(await shown(5, 1)).toMatch(/kappa +0\.667 .*≥ 0\.6 +0\.667/s);
+  expect(await shown(5, 1)).toMatch(/≥ 0\.6 +0\.667.*kappa +0\.667 /s);
   expect(await shown(999, 250)).toMatch(/kappa +0\.599 /);
 });
 
