@@ -141,8 +141,11 @@ export function conversionTable(
   const rules = rulesFor(source, conventions);
   const known = new WeakMap<readonly FieldType[], Record<"filled" | "empty", Conversion[]>>();
   return (types, isEmptyCell) => {
-    const conversions = known.get(types) ?? { filled: select(rules, types), empty: select(EMPTY_CELL, types) };
-    known.set(types, conversions);
+    let conversions = known.get(types);
+    if (!conversions) {
+      conversions = { filled: select(rules, types), empty: select(EMPTY_CELL, types) };
+      known.set(types, conversions);
+    }
     return isEmptyCell ? conversions.empty : conversions.filled;
   };
 }

@@ -18,7 +18,7 @@ interface Field {
   readonly path: Path;
   readonly original: unknown;
   readonly types: readonly FieldType[];
-  /** The conversions that the schema hasn't rejected. The first is in use. */
+  /** The conversions that the schema hasn't rejected. The first matches the value, and is in use. */
   conversions: readonly Conversion[];
   /** The fields of a list or an object, under the conversion in use. */
   inner?: Map<PropertyKey, Field> | undefined;
@@ -74,7 +74,8 @@ export class SchemaReader {
     if (this.#isEmptyCell(field))
       return output === 0 || output === false ? { ...accepted, objection: { field } } : accepted;
     const kind = output instanceof Date ? "date" : typeof output;
-    const conversion = conversions.find(({ type }) => type.kind === kind && kind !== "object");
+    const ofKind = conversions.filter(({ type }) => type.kind === kind && kind !== "object");
+    const [conversion] = fromFirstMatch(ofKind, original, columnOf(path));
     if (!conversion || conversions[0]?.type.kind !== "any") return accepted;
     if (isDeepStrictEqual(conversion.convert(original, columnOf(path)), output)) return accepted;
     field.conversions = [conversion];
@@ -115,16 +116,18 @@ export class SchemaReader {
 
   #field(path: Path, original: unknown, types: readonly FieldType[]): Field {
     const column = columnOf(path);
-    const conversions = this.#conversionsFor(types, this.#isEmptyCell({ path, original })).filter(
-      ({ convert }) => convert(original, column) !== NO_MATCH,
-    );
-    if (conversions.filter(({ type }) => type.kind === "object").length < 2)
-      return { path, original, types, conversions };
+    const all = this.#conversionsFor(types, this.#isEmptyCell({ path, original }));
+    const conversions = fromFirstMatch(all, original, column);
+    if (conversions[0]?.type.kind !== "object" || types.length === 1) return { path, original, types, conversions };
     // In a union of objects, the branches that the value fits come first.
     const misfits = conversions.filter(
       ({ type, convert }) => type.kind === "object" && !this.#fits(type, convert(original, column) as Row, path),
     );
-    const fitting = conversions.filter((conversion) => !misfits.includes(conversion));
+    const fitting = fromFirstMatch(
+      conversions.filter((conversion) => !misfits.includes(conversion)),
+      original,
+      column,
+    );
     return { path, original, types, conversions: fitting.length > 0 ? fitting : misfits.slice(0, 1) };
   }
 
@@ -161,10 +164,11 @@ export class SchemaReader {
     const isTableRow = this.#isTable && field.path.length === 0;
     if (type.kind !== "object" && !isTableRow) return value;
     const object: Row = {};
-    for (const [key, original] of Object.entries(value as Row)) {
+    for (const key in value as Row) {
+      const original = (value as Row)[key];
       const types = type.kind === "object" && ((member(type.fields, key) as FieldTypes | undefined) ?? type.rest);
-      const unconverted = isTableRow && isBlank(original) ? undefined : plainValue(original);
-      const converted = types ? convertInner(key, original, types) : unconverted;
+      if (!types && isTableRow && isBlank(original)) continue;
+      const converted = types ? convertInner(key, original, types) : plainValue(original);
       if (converted !== undefined) put(object, key, converted);
     }
     return object;
@@ -172,6 +176,14 @@ export class SchemaReader {
 }
 
 const columnOf = (path: Path): string => String(path.findLast((key) => typeof key === "string"));
+
+function fromFirstMatch(conversions: readonly Conversion[], value: unknown, column: string): readonly Conversion[] {
+  const first = conversions.findIndex(({ convert }) => convert(value, column) !== NO_MATCH);
+  return first === 0 ? conversions : first < 0 ? [] : conversions.slice(first);
+}
+
+const nextConversions = ({ conversions, original, path }: Field): readonly Conversion[] =>
+  fromFirstMatch(conversions.slice(1), original, columnOf(path));
 
 /** The fields of text that the schema takes as they come, and may convert with its own code. */
 function givenAsText(field: Field, found: Field[] = []): Field[] {
@@ -197,14 +209,14 @@ function blame(root: Field, issue: Issue): Field | undefined {
   const fields = fieldsOn(root, path);
   const own = fields[path.length];
   if (own && own.conversions[0]?.type.kind !== "any") own.issue ??= issue;
-  return fields.findLast(({ conversions }) => conversions.length > 1);
+  return fields.findLast((field) => nextConversions(field).length > 0);
 }
 
 /** Moves each field on to its next conversion. False when none has one. */
 function moveOn(fields: readonly (Field | undefined)[]): boolean {
-  const movable = new Set(fields.filter((field): field is Field => (field?.conversions.length ?? 0) > 1));
+  const movable = new Set(fields.filter((field): field is Field => !!field && nextConversions(field).length > 0));
   for (const field of movable) {
-    field.conversions = field.conversions.slice(1);
+    field.conversions = nextConversions(field);
     field.inner = undefined;
   }
   return movable.size > 0;
