@@ -5,7 +5,7 @@ import type { FileRef } from "../values/file-ref.ts";
 import type { JsonObject } from "../values/json.ts";
 import { preview } from "../values/text.ts";
 import { cachePath } from "./calls/cache.ts";
-import type { CacheRule, CallRequest } from "./calls/call.ts";
+import type { CacheRule } from "./calls/call.ts";
 import { callOrStop, withinStep } from "./calls/call-model.ts";
 import { errorOfThrown } from "./calls/provider-error.ts";
 import { billOf, finishReasonOf, type Reply, textOf, unknownBill, unlessFailed } from "./calls/reply.ts";
@@ -112,31 +112,40 @@ export function ask<T>(
   });
 }
 
-/** Models that turned down a request with a schema, and answered the same one without it. */
-const withoutSchemaSupport = new WeakSet<Model>();
+/** For each model and schema, whether the provider takes that schema in a request. Absent until it has answered. */
+const schemaSupport = new WeakMap<Model, Map<string, boolean>>();
 
 async function askOnce(step: Step, model: Model, request: Question, cache: CacheRule<Said>): Promise<Said> {
-  const call = (withSchema: boolean) =>
-    callOrStop<Said>(step, { model, send: sender(model, request, withSchema), bill: (said) => said.bill, cache });
-  const withSchema = typeof model !== "function" && !withoutSchemaSupport.has(model);
+  const support = schemaSupport.get(model) ?? new Map<string, boolean>();
+  schemaSupport.set(model, support);
+  const schema = JSON.stringify(request.schema);
+  let withSchema = false;
+  const call = (mayUseSchema: boolean) =>
+    callOrStop<Said>(step, {
+      model,
+      cache,
+      bill: (said) => said.bill,
+      async send(signal) {
+        if (typeof model === "function") return askFunction(model, request, signal);
+        // Decided only now, since another call may have found out while this one was queued.
+        withSchema = mayUseSchema && support.get(schema) !== false;
+        const said = await askSdkModel(model, request, withSchema, signal);
+        if (!support.has(schema)) support.set(schema, withSchema);
+        return said;
+      },
+    });
   try {
-    return await call(withSchema);
+    return await call(true);
   } catch (error) {
     if (!(error instanceof ModelCallError)) throw error;
-    const { rejectedReply } = errorOfThrown(error.cause);
+    const { rejectedReply, codes } = errorOfThrown(error.cause);
     if (rejectedReply !== undefined) return { text: rejectedReply, finishReason: "rejected", bill: unknownBill() };
     // Providers have no common code for a schema that they can't take, so a bad request is tried without it.
     const { kind, status } = error.fault;
-    if (!withSchema || kind !== "other" || (status !== 400 && status !== 422)) throw error;
-    const said = await call(false);
-    withoutSchemaSupport.add(model);
-    return said;
+    const isBadRequest = kind === "other" && (status === 400 || status === 422) && !codes.includes("content_filter");
+    if (withSchema && isBadRequest && support.get(schema) !== true) return call(false);
+    throw error;
   }
-}
-
-function sender(model: Model, request: Question, withSchema: boolean): CallRequest<Said>["send"] {
-  return (signal) =>
-    typeof model === "function" ? askFunction(model, request, signal) : askSdkModel(model, request, withSchema, signal);
 }
 
 async function askFunction(model: ModelFunction, request: Question, signal: AbortSignal): Promise<Said> {

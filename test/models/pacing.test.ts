@@ -143,12 +143,12 @@ describe.each([
     expect((await runOnce({ slots: 1, latencyMs: 25_000 })).peakInFlight).toBeLessThanOrEqual(4);
   });
 
-  test("still times out a call that hangs after a quick start", async () => {
+  test("still times out calls that are just slow after a quick start", async () => {
     const paces = new PaceMemory(join(scratchDir(), "pace.json"));
     await runAgainst({ latencyMs: 4000 }, 100, { paces });
     let calls = 0;
-    const { outcomes } = await runAgainst({ latencyMs: () => (++calls === 50 ? 130_000 : 50_000) }, 100, { paces });
-    expect(outcomes.flatMap(({ error }) => error?.code ?? [])).toEqual(["timeout"]);
+    const { outcomes } = await runAgainst({ latencyMs: () => (++calls % 2 ? 130_000 : 50_000) }, 100, { paces });
+    expect(outcomes.flatMap(({ error }) => error?.code ?? [])).toEqual(Array(50).fill("timeout"));
   });
 
   test("stops the session when every request is refused", async () => {

@@ -91,7 +91,7 @@ export class CongestionWindow {
   refused(turn: number, latestTurn: number, inFlight: number): boolean {
     const random = this.#random;
     const wasRandom = random.share > 0;
-    random.add(turn);
+    random.add(turn, this.#size < MIN_ROUND && this.#phase === "holding");
     // The cuts so far were made for refusals that no cut can cure.
     if (random.share > 0 && !wasRandom) this.#undoCuts();
     const enough = this.#size < 1 ? 1 : REFUSALS_FOR_LIMIT[this.#phase];

@@ -118,7 +118,7 @@ export class Limiter {
 
   /** How long a quick start has kept the work in this turn in the server's own queue. */
   queuedAtServerMs(turn: number): number {
-    return this.#quickStart.queuedMs(turn, this.#clock.now());
+    return this.#quickStart.queuedMs(turn);
   }
 
   /** Whether work may start now without queueing. If it does, it calls `occupy`. */

@@ -1,4 +1,4 @@
-/** The share of the quick start's calls that show a queue, if they are still unanswered at half of the time-out. */
+/** A reply after half of the time-out, with this share of the quick start's calls unanswered, shows a queue. */
 const QUEUED_SHARE = 0.25;
 const MIN_QUEUED = 2;
 
@@ -50,7 +50,7 @@ export class QuickStart {
   }
 
   ended(turn: number, now: number, replied: boolean): void {
-    this.#lookForQueue(now);
+    if (replied) this.#lookForQueue(now);
     // Calls sent all at once may reach the server in any order.
     const wasQuick = this.#calls.get(turn)?.isQuick;
     this.#calls.delete(turn);
@@ -59,8 +59,7 @@ export class QuickStart {
   }
 
   /** How long the call in this turn has waited behind others at the server. */
-  queuedMs(turn: number, now: number): number {
-    this.#lookForQueue(now);
+  queuedMs(turn: number): number {
     const call = this.#calls.get(turn);
     return call && this.#queued ? call.behindUntil - call.sentAt : 0;
   }

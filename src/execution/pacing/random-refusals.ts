@@ -45,7 +45,8 @@ export class RandomRefusals {
     return this.#share === 0 ? 0 : Math.ceil(EVIDENCE / weightOfRefusal(this.#share));
   }
 
-  add(turn: number): void {
+  /** `cutsFailed` says that the pace has been cut to a crawl and the refusals go on, which is sign enough. */
+  add(turn: number, cutsFailed: boolean): void {
     if (turn <= this.#ignoreUpTo) return;
     const turns = this.#turns;
     turns.splice(turns.findLastIndex((earlier) => earlier < turn) + 1, 0, turn);
@@ -54,7 +55,7 @@ export class RandomRefusals {
     const gaps = gapsOf(turns);
     const share = 1 / meanOf(gaps);
     if (this.#share === 0) {
-      if (!isWithin(share, SHARE) || !isWithin(dispersionOf(gaps), DISPERSION)) return;
+      if (!isWithin(share, SHARE) || !(cutsFailed || isWithin(dispersionOf(gaps), DISPERSION))) return;
       this.#assumedAt = { turn, count: this.#count };
       this.#maxShare = MAX_CHANCE;
     }

@@ -39,7 +39,9 @@ export function historyOf(prompt: readonly PromptMessage[]): HistoryItem[] {
   for (const { role, content } of prompt) {
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
     if (parts.some(({ type }) => type === "file"))
-      throw new PlumblineError("A local model reads text only, and was given a file. Use a model that can see it.");
+      throw new PlumblineError("A local model reads text only, and was given a file. Use a model that can see it.", {
+        code: "unsupported-file",
+      });
     if (role === "system" || role === "user")
       history.push({ type: role, text: parts.map(({ text }) => text).join("\n") });
     else parts.forEach(addToModelTurn);

@@ -6,7 +6,7 @@ const ANYTHING: JsonObject = {
 };
 const FORMATS: readonly unknown[] = ["date", "time", "date-time"];
 /** A grammar spells out every repetition and choice, and llama.cpp refuses one with too many. */
-const MOST_SPELT_OUT = 500;
+const MAX_SPELT_OUT = 500;
 
 /**
  * Rewrites a JSON Schema in the subset that node-llama-cpp turns into a grammar. Left as it is, a keyword that it
@@ -57,12 +57,12 @@ function arrayShape(schema: JsonObject): JsonObject {
 function integerShape({ minimum, maximum }: JsonObject): JsonObject {
   const least = Math.ceil(minimum as number);
   const length = Math.floor(maximum as number) - least + 1;
-  return length >= 1 && length <= MOST_SPELT_OUT
+  return length >= 1 && length <= MAX_SPELT_OUT
     ? { enum: Array.from({ length }, (_, step) => least + step) }
     : { type: "integer" };
 }
 
 function limits(schema: JsonObject, ...names: readonly string[]): JsonObject {
-  const kept = names.filter((name) => (schema[name] as number) <= MOST_SPELT_OUT);
+  const kept = names.filter((name) => (schema[name] as number) <= MAX_SPELT_OUT);
   return Object.fromEntries(kept.map((name) => [name, schema[name] as number]));
 }

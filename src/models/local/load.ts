@@ -9,12 +9,11 @@ import { importPeer, type Llama, type Peer, peerPath, type Weights } from "./pee
 class ModelLoadError extends PlumblineError {
   override readonly name = "ModelLoadError";
   readonly fault: Fault = { kind: "unknown-model" };
-  readonly stop: StopReason;
 
   constructor(modelId: string, cause: unknown) {
     const message = `The local model "${modelId}" can't be loaded. ${describeError(cause).message.replace(/\.?$/, ".")}`;
-    super(message, { cause: new PlumblineError(message, { cause }) });
-    this.stop = { code: "model-unavailable", message };
+    const stop: StopReason = { code: "model-unavailable", message };
+    super(message, { cause, code: stop.code, data: { stop } });
   }
 }
 

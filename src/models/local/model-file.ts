@@ -19,6 +19,7 @@ export function modelIdOf(who: string, name: string | URL, options: LocalOptions
   if (typeof name === "string" && name.trim() !== "") return name.trim();
   throw new RefusalError(
     `${who} takes a Hugging Face reference, such as "Qwen/Qwen3-4B-GGUF:Q4_K_M", or the path of a GGUF file, and was given ${preview(name)}.`,
+    { code: "invalid-model" },
   );
 }
 
@@ -39,6 +40,7 @@ export function locate(name: string): string {
   if (REPOSITORY.test(name) && !/\.gguf$/i.test(name) && !existsSync(path)) return `hf:${name}`;
   throw new PlumblineError(
     `There is no file at ${path}. Give the path of a GGUF file, or a Hugging Face reference: owner/repository:quantisation, or hf:owner/repository/file.gguf`,
+    { code: "missing-file", data: { path } },
   );
 }
 

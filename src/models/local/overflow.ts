@@ -8,6 +8,7 @@ export class ContextOverflowError extends PlumblineError {
   constructor(tokens: number, contextSize: number) {
     super(
       `A text of ${count(tokens, "token")} doesn't fit the local model's context of ${count(contextSize, "token")}. Shorten it, raise "contextSize", or use a model with a longer context.`,
+      { code: "context-overflow", data: { tokens, contextSize } },
     );
   }
 }

@@ -67,7 +67,7 @@ export function peerPath(): string {
   } catch (cause) {
     throw new PlumblineError(
       'Local models need the package node-llama-cpp. Install it with "npm install --save-dev node-llama-cpp"',
-      { cause },
+      { cause, code: "missing-package", data: { name: "node-llama-cpp" } },
     );
   }
 }
