@@ -3,7 +3,7 @@ import { RefusalError } from "../evaluation/errors.ts";
 import { type SliceValue, sliceKeysOf } from "../evaluation/gate.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import type { Labels } from "../evaluation/sample.ts";
-import type { RunHeader, TrialRecord } from "../runlog/format.ts";
+import type { MissedName, RunHeader, TrialRecord } from "../runlog/format.ts";
 import type { Location } from "../runlog/lines.ts";
 import type { Entry, LogReader } from "../runlog/reader.ts";
 import { HashColumn, NumberColumn } from "./table/columns.ts";
@@ -39,6 +39,8 @@ export class RunTable {
   /** Specs that measurements revealed. The header has those known ahead. */
   readonly revealed = new Map<string, MetricSpec>();
   readonly usage: UsageColumns;
+  /** Each name that an evaluator missed, and in how many trials. */
+  readonly missedNames = new Map<string, MissedName & { trials: number }>();
   /** Superseded attempts, by row, oldest first. */
   readonly earlier = new Map<number, Location[]>();
   /** The first name that didn't fit under `MAX_METRICS`. */
@@ -112,6 +114,10 @@ export class RunTable {
     this.#lengths.set(row, at.length);
     this.#setMeasurements(row, trial);
     this.usage.add(row, trial);
+    for (const missed of trial.missedNames ?? []) {
+      const key = `${missed.evaluator}.${missed.name}`;
+      this.missedNames.set(key, { ...missed, trials: (this.missedNames.get(key)?.trials ?? 0) + 1 });
+    }
     this.#readUpTo = at.offset + at.length + 1;
     this.#rows = undefined;
   }

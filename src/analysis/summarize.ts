@@ -15,6 +15,7 @@ import { erroredRows, type MeasuredRun, measureRun } from "./measured-run.ts";
 import type { Metric } from "./metric.ts";
 import { errorProblems } from "./remarks/error-problems.ts";
 import { addJudgeNotes } from "./remarks/judge-notes.ts";
+import { missedNameProblems } from "./remarks/missed-names.ts";
 import { notesOn } from "./remarks/notes.ts";
 import { metricWarnings, sliceWarnings } from "./remarks/warnings.ts";
 import { type Rows, RunTable } from "./run-table.ts";
@@ -69,7 +70,7 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     ...outcomes.flatMap(({ problem }) => problem ?? []),
     ...judged.problems,
   ].filter(({ code }) => stops.length === 0 && !(code === ALL_ERRORED && errors.length > 0));
-  const problems = [...stops, ...errors, ...consequences, ...labelProblems(run, metrics)];
+  const problems = [...stops, ...missedNameProblems(table), ...errors, ...consequences, ...labelProblems(run, metrics)];
   const tables = Object.assign({}, ...outcomes.map((outcome) => outcome.tables));
   const summary: RunSummary = {
     id,

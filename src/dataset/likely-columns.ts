@@ -1,4 +1,5 @@
-// The names that public datasets and other tools give to a sample's fields. They only ever shape a message.
+// The names that public datasets and other tools give to a sample's fields. They never decide how a file is read.
+import { distance } from "fastest-levenshtein";
 import { looseName } from "./names.ts";
 
 /** Patterns of loose names, the likeliest first. */
@@ -22,6 +23,23 @@ export function likelyColumn(field: keyof typeof LIKELY_NAMES, names: readonly s
   return LIKELY_NAMES[field]
     .map((pattern) => candidates[loose.findIndex((name) => pattern.test(name))])
     .find((name) => name !== undefined);
+}
+
+const MIN_TYPO_LENGTH = 5;
+
+/** The one among `names` that `name` was probably meant to be: the same in another style, or one typing slip away. */
+export function likelyTwin(name: string, names: readonly string[]): string | undefined {
+  const wanted = looseName(name);
+  const restyled = names.find((other) => looseName(other) === wanted);
+  if (restyled !== undefined || wanted.length < MIN_TYPO_LENGTH) return restyled;
+  const letters = (word: string): string => [...word].sort().join("");
+  // "answer2" isn't a slip for "answer1", nor "optionE" for "optionD".
+  const isSibling = (other: string): boolean =>
+    /\d/.test(wanted + other) || (other.length === wanted.length && other.slice(0, -1) === wanted.slice(0, -1));
+  const isSlip = (other: string): boolean =>
+    !isSibling(other) && distance(wanted, other) <= (letters(wanted) === letters(other) ? 2 : 1);
+  const [twin, another] = names.filter((other) => isSlip(looseName(other)));
+  return another === undefined ? twin : undefined;
 }
 
 /** A `map` for a row with no "input". Where no name is telling, the input is the column with the longest value. */

@@ -75,6 +75,15 @@ export interface RunHeader {
 export const WATCHED_FIELDS = ["transcript", "usage", "durationMs", "variant", "fixture"] as const;
 export type WatchedField = (typeof WATCHED_FIELDS)[number];
 
+/** A name that an evaluator read and the sample lacks, such as "metadata.maxWords", and its likely twin there. */
+export interface MissedName {
+  evaluator: string;
+  name: string;
+  twin: string;
+  /** The name is also the output, or one of its keys or items. */
+  fromOutput?: true;
+}
+
 /** A bare boolean or number when there is no more to say. */
 export type StoredMeasurement =
   | boolean
@@ -132,6 +141,7 @@ export interface TrialRecord {
   retries?: number;
   /** By evaluator, which of `WATCHED_FIELDS` it read. One that read none has no entry. */
   reads?: Record<string, WatchedField[]>;
+  missedNames?: MissedName[];
   /** The subject failed, so every metric counts this trial as errored. */
   error?: ErrorRecord;
   /**

@@ -5,7 +5,7 @@ import { addUsage, type Usage } from "../evaluation/usage.ts";
 import { Cleanups } from "../execution/cleanups.ts";
 import type { StepTrial } from "../execution/step.ts";
 import type { RetriedResult } from "../execution/step-runner.ts";
-import type { OutputRecord, StoredMeasurement, TrialRecord, WatchedField } from "../runlog/format.ts";
+import type { MissedName, OutputRecord, StoredMeasurement, TrialRecord, WatchedField } from "../runlog/format.ts";
 import { encode, type Findings, UnrecordableError } from "../values/encode.ts";
 import type { Job } from "./job.ts";
 import { isHeldOut } from "./samples/checked-sample.ts";
@@ -29,6 +29,7 @@ export class OpenTrial implements StepTrial {
   readonly values: TrialValues;
   readonly cleanups: Cleanups;
   readonly measurements: Record<string, StoredMeasurement>;
+  readonly missedNames: MissedName[] = [];
   /** Why the trial as a whole failed. */
   error: ErrorRecord | undefined;
   /** The session stopped before one of its steps had ended, so it is left for a resume. */
@@ -178,6 +179,7 @@ export class OpenTrial implements StepTrial {
       reused: earlier?.reused,
       deferred: this.#deferred || undefined,
       reads: this.#reads,
+      missedNames: this.missedNames.length > 0 ? this.missedNames : undefined,
       error: this.error,
       measurements: this.error ? {} : this.measurements,
     };

@@ -3,6 +3,7 @@ import type { RetriedResult } from "../execution/step-runner.ts";
 import type { WatchedField } from "../runlog/format.ts";
 import type { SubjectTraces } from "../traces/subject-traces.ts";
 import type { Job } from "./job.ts";
+import { NameWatch } from "./name-watch.ts";
 import { OpenTrial } from "./open-trial.ts";
 import type { BoundEvaluator, VariantContext } from "./variant-context.ts";
 
@@ -61,9 +62,23 @@ function isWorthSaving(result: RetriedResult<unknown>, traces: SubjectTraces | u
   return hasSpent || (result.status === "done" && result.durationMs >= WORTH_SAVING_MS);
 }
 
-async function callEvaluator({ name, measure, runner, checker }: BoundEvaluator, trial: OpenTrial): Promise<void> {
+async function callEvaluator(evaluator: BoundEvaluator, trial: OpenTrial): Promise<void> {
+  const { name, measure, runner, checker, needsPlainData } = evaluator;
   const onRead = (field: WatchedField): void => trial.noteRead(name, field);
-  const result = await runner.run((step) => measure(trial.values.evaluatorTrial(step, onRead)), trial);
+  let names: NameWatch | undefined;
+  const result = await runner.run((step) => {
+    const values = trial.values.evaluatorTrial(step, onRead);
+    names = needsPlainData ? undefined : new NameWatch(values);
+    return measure(names?.trial ?? values);
+  }, trial);
+  for (const missed of names?.missedNames() ?? []) trial.missedNames.push({ evaluator: name, ...missed });
+
+  // Names are watched through proxies, which `structuredClone` and `postMessage` refuse.
+  if (names && result.status === "failed" && describeError(result.error).name === "DataCloneError") {
+    if (result.usage) trial.addEvaluatorUsage(result.usage);
+    evaluator.needsPlainData = true;
+    return callEvaluator(evaluator, trial);
+  }
 
   if (result.status === "cancelled") trial.cancelled = true;
   if (result.status === "failed") trial.measurements[name] = { value: null, error: describeError(result.error) };

@@ -16,6 +16,8 @@ export interface BoundEvaluator {
   readonly measure: (trial: Trial) => unknown;
   readonly runner: StepRunner;
   readonly checker: MeasurementChecker;
+  /** It clones what it reads, so its names can't be watched. */
+  needsPlainData?: boolean;
 }
 
 /** All that the trials of one variant share: its settings, its fixture, and where their records go. */

@@ -1,3 +1,4 @@
+import { likelyColumn } from "../../dataset/likely-columns.ts";
 import { checkOptions, type Rule, rules } from "../../evaluation/check-options.ts";
 import { type DatasetCheck, declareEvaluator } from "../../evaluation/declaration.ts";
 import { fail, ignore, type Measurement, pass } from "../../evaluation/measurement.ts";
@@ -74,8 +75,10 @@ export function outputOf<T>(trial: T, where: Where<T>): unknown {
 
 function checkExpected(name: string, readExpected: (value: unknown) => unknown): DatasetCheck {
   let hasAny = false;
+  let twin: string | undefined;
   return {
-    sample({ expected }) {
+    sample({ expected, metadata }) {
+      if (!hasAny) twin ??= likelyColumn("expected", Object.keys(metadata ?? {}));
       try {
         if (expected !== undefined && readExpected(expected) !== undefined) hasAny = true;
         return undefined;
@@ -84,9 +87,11 @@ function checkExpected(name: string, readExpected: (value: unknown) => unknown):
         return (error as Error).message;
       }
     },
-    end: () =>
-      hasAny
-        ? undefined
-        : `${name}() compares with "expected", and no sample has one. Add it, or say where to look: ${name}({ expected: (trial) => … }).`,
+    end() {
+      if (hasAny) return undefined;
+      const place = twin ? `trial.metadata[${JSON.stringify(twin)}]` : "…";
+      const fix = twin ? `The data has "${twin}". Rename it` : "Add it";
+      return `${name}() compares with "expected", and no sample has one. ${fix}, or say where to look: ${name}({ expected: (trial) => ${place} }).`;
+    },
   };
 }

@@ -30,12 +30,12 @@ export function align(
       if (fits(wanted, calls[call] as ToolCall, verdicts)) found.push(call);
     return found;
   };
-  const problem = toMatchProblem(required, required.map(fitting), calls);
-  const assignment = assign(problem);
+  const matchProblem = toMatchProblem(required, required.map(fitting), calls);
+  const assignment = assign(matchProblem);
   const used: boolean[] = calls.map(() => false);
   for (const call of assignment) if (call !== undefined) used[call] = true;
   const unused = calls.map((_, call) => call).filter((call) => !used[call]);
-  const findings = diagnose({ required, calls, verdicts, fits: problem.fits, assignment, unused });
+  const findings = diagnose({ required, calls, verdicts, fits: matchProblem.fits, assignment, unused });
   return {
     expected: [
       ...required.map((wanted, index) => toAligned(wanted, findings[index] as Finding)),
