@@ -1,3 +1,4 @@
+import { asDrawn, type Drawn } from "../calibration/labels/drawn.ts";
 import { clusterName } from "../evaluation/cluster.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { type SliceValue, sliceKeysOf } from "../evaluation/gate.ts";
@@ -12,10 +13,7 @@ import { SliceColumn } from "./table/slice-column.ts";
 import { UsageColumns } from "./table/usage-columns.ts";
 
 /** What the figures need of a trial. Its texts stay in the log. */
-export type TrialFacts = Omit<
-  TrialRecord,
-  "type" | "input" | "expected" | "trajectory" | "output" | "messages" | "drawn"
->;
+export type TrialFacts = Omit<TrialRecord, "type" | "input" | "expected" | "trajectory" | "output" | "messages">;
 
 /** Rows of a table, in dataset order. */
 export type Rows = Uint32Array;
@@ -54,6 +52,7 @@ export class RunTable {
   readonly #expectedHashes: HashColumn;
   readonly #heldOut = new NumberColumn(Uint8Array);
   readonly #labels = new Map<number, Labels>();
+  readonly #drawn = new Map<number, Drawn | undefined>();
   readonly #slices: Map<string, SliceColumn>;
   readonly #states = new NumberColumn(Uint8Array);
   readonly #offsets: NumberColumn;
@@ -227,6 +226,11 @@ export class RunTable {
     return this.#labels.get(this.sample(row));
   }
 
+  /** Where the sample came from, if `plumbline label` drew it. */
+  drawn(row: number): Drawn | undefined {
+    return this.#drawn.get(this.sample(row));
+  }
+
   /** The slices that a row is in under `key`, which is "holdout", or named by `sliceBy` or by a gate. */
   sliceValues(row: number, key: string): readonly SliceValue[] {
     if (key === "holdout" && this.header.holdout !== undefined) return [this.heldOut(row)];
@@ -245,7 +249,7 @@ export class RunTable {
     for (const row of rows) yield this.location(row);
   }
 
-  #setSample({ id, index, inputHash, expectedHash, holdout, labels, metadata }: TrialFacts): number {
+  #setSample({ id, index, inputHash, expectedHash, holdout, labels, drawn, metadata }: TrialFacts): number {
     const sample = this.#samplesById.get(id) ?? this.#ids.push(id) - 1;
     this.#samplesById.set(id, sample);
     if (this.header.clusterBy !== undefined) this.#clusterNames[sample] = clusterName(metadata, this.header.clusterBy);
@@ -253,6 +257,7 @@ export class RunTable {
     this.#inputHashes.set(sample, inputHash);
     this.#expectedHashes.set(sample, expectedHash);
     this.#heldOut.set(sample, holdout ? 1 : 0);
+    if (drawn) this.#drawn.set(sample, asDrawn(drawn));
     if (labels) this.#labels.set(sample, labels);
     for (const [key, column] of this.#slices)
       column.set(sample, metadata && Object.hasOwn(metadata, key) ? metadata[key] : null);

@@ -17,6 +17,9 @@ export interface Calibration extends Calibrated {
   readonly question: string;
   readonly scale: string;
   readonly models: readonly string[];
+  /** The verdict of the calibration, which holds for as long as `calibrationHash` gives `hash`. */
+  readonly verdict?: "passed" | "failed";
+  readonly hash?: string;
 }
 
 /** Throws when the file is there and can't be read. */
@@ -58,13 +61,13 @@ function parse(bytes: Buffer): Calibration[] {
   if (format > FORMAT)
     throw new RefusalError(
       `${CALIBRATIONS_FILE} has the format ${format}, and this plumbline reads up to ${FORMAT}. Upgrade plumbline.`,
+      { code: "newer-format", data: { path: CALIBRATIONS_FILE, format } },
     );
-  if (!Array.isArray(calibrations) || !calibrations.every(isCalibration))
-    throw new Error("it isn't as plumbline wrote it");
+  if (!Array.isArray(calibrations) || !calibrations.every(isEntry)) throw new Error("it isn't as plumbline wrote it");
   return calibrations;
 }
 
-function isCalibration(entry: Partial<Calibration> | null): boolean {
+function isEntry(entry: Partial<Calibration> | null): boolean {
   const { metric, fingerprint, n, kappa, interval } = entry ?? {};
   const hasFigures = kappa === null || (typeof kappa === "number" && Array.isArray(interval));
   return typeof metric === "string" && typeof fingerprint === "string" && typeof n === "number" && hasFigures;

@@ -1,102 +1,102 @@
-import type { Range } from "../evaluation/metric.ts";
 import type { MetricSummary } from "../runlog/summary.ts";
-import { correctedMean, LEAST_LABELS } from "../stats/corrected-mean.ts";
-import { stdDev } from "../stats/describe.ts";
-import { tCritical } from "../stats/distributions.ts";
-import { clamp, type Estimate } from "../stats/interval.ts";
+import { correctedMean, MIN_LABELS } from "../stats/corrected-mean.ts";
 import { mean } from "../stats/sum.ts";
 import { count } from "../values/text.ts";
 import { idWithRun, valuesOf } from "./labels/draw-labels.ts";
-import { drawOrder } from "./labels/draw-order.ts";
+import { type DrawnTurn, drawOrder } from "./labels/draw-order.ts";
 import { ratedHash } from "./labels/drawn.ts";
 import { type LabelRow, ratingsOnScale } from "./labels/labels-file.ts";
-import type { ScoredMetric, ScoredRun } from "./scored-run.ts";
+import type { RunWithMetrics, ScoredMetric } from "./scored-run.ts";
 
-/** Raters may skip a row now and then. Past this share, what they chose to rate is no random sample. */
-const MOST_SKIPPED = 0.05;
+/** After this many unrated rows in a row the raters have stopped, and any later label is one that they picked. */
+const STOPPED_AFTER = 10;
 
-/** A turn of the draw: the run's row, and the file's row for that very output, if it still has one. */
-export interface Turn {
-  readonly row: number;
-  readonly rated: LabelRow | undefined;
+/** A turn of the draw, with the file's row for that very output, if it still has one. */
+export interface Turn extends DrawnTurn {
+  readonly labelRow: LabelRow | undefined;
 }
 
 /** Repeats the draw rather than trust the file, so that rows picked or removed by hand show. Empty if it has none. */
-export function replayDraw(table: ScoredRun, rows: readonly LabelRow[]): Turn[] {
+export function replayDraw({ table, metrics }: RunWithMetrics, rows: readonly LabelRow[]): Turn[] {
   const { id, rescoredFrom } = table.header;
-  // A rescored run has the outputs of the run that it measured again.
-  const drawn = [id, rescoredFrom].map((run) => rows.find((row) => run && row.drawn?.run === run)?.drawn).find(Boolean);
+  // A rescored run has the outputs of the run that it measured again, but not the scores that a draw by level went by.
+  const { drawn } =
+    rows.find((row) => row.drawn?.run === id) ??
+    rows.find((row) => rescoredFrom && row.drawn?.run === rescoredFrom && !row.drawn.stratum) ??
+    {};
   if (!drawn) return [];
-  const own = new Map(rows.filter((row) => row.drawn?.run === drawn.run).map((row) => [row.id, row]));
-  const order = drawOrder(table, drawn.seed).slice(0, 2 * own.size);
-  return [...table.records(order)].map((record, at) => {
-    const rated = own.get(record.id) ?? own.get(idWithRun(record.id, drawn.run));
-    const isSame = rated?.drawn?.hash === ratedHash(valuesOf(table.log, record));
-    return { row: order[at] as number, rated: isSame ? rated : undefined };
+  const own = rows.filter((row) => row.drawn?.run === drawn.run);
+  const byId = new Map(own.map((row) => [row.id, row]));
+  const order = drawOrder(table, drawn.seed, drawn.stratum && metrics.get(drawn.stratum.metric));
+  const last = own.reduce((max, row) => Math.max(max, row.drawn?.place ?? 0), 0);
+  return order.slice(0, last).map((turn): Turn => {
+    const [record] = table.records([turn.row]);
+    const labelRow = byId.get(table.id(turn.row)) ?? byId.get(idWithRun(table.id(turn.row), drawn.run));
+    const isSame = record && labelRow?.drawn?.hash === ratedHash(valuesOf(table.log, record));
+    return { ...turn, labelRow: isSame ? labelRow : undefined };
   });
 }
 
 /** One metric's scores over a whole run. */
 export interface RunScores {
-  id: string;
-  sampleMeans: Float64Array;
-  clusters: number;
+  readonly id: string;
+  readonly sampleMeans: Float64Array;
+  /** The cluster of each. */
+  readonly clusters: ArrayLike<number>;
 }
 
+/** `leftOut` counts the labels that came after the raters had stopped. */
 export type Correction = { corrected: NonNullable<MetricSummary["corrected"]>; leftOut: number } | { whyNot: string };
 
 /** The mean that the raters would have given the whole run, from the labels at the start of the draw. */
-export function correctMean(run: RunScores, metric: ScoredMetric, turns: readonly Turn[], path: string): Correction {
+export function correctMean(run: RunScores, metric: ScoredMetric, draw: readonly Turn[], path: string): Correction {
   const { range } = metric.spec;
   if (metric.spec.kind === "category") return { whyNot: "it is a category, which has no mean." };
   if (!range) return { whyNot: "it has no range. Declare one in .metrics()." };
-  const scored = turns.filter(({ row }) => metric.status(row) === "scored");
-  const labels = scored.map(({ rated }) =>
-    rated ? mean(ratingsOnScale(path, rated, metric.name, metric.spec) as number[]) : null,
+  const scored = draw.filter(({ row }) => metric.status(row) === "scored");
+  const everyLabel = scored.map(({ labelRow }) =>
+    labelRow ? mean(ratingsOnScale(path, labelRow, metric.name, metric.spec) as number[]) : null,
   );
-  const usable = labels
-    .slice(0, randomLength(labels))
-    .flatMap((label, at) => (label === null ? [] : { label, score: metric.value((scored[at] as Turn).row) }));
-  const leftOut = labels.filter((label) => label !== null).length - usable.length;
-  const given = usable.map(({ label }) => label);
-  const allScores = run.sampleMeans;
-  const estimate = correctedMean({ labels: given, scores: usable.map(({ score }) => score), allScores }, range);
-  if (!estimate) return { whyNot: tooFew(usable.length, leftOut, run.id) };
-  const shortfall = 1 / run.clusters - 1 / allScores.length;
-  const interval = widened(
-    estimate,
-    tCritical(given.length - 1) * (stdDev(given) as number) * Math.sqrt(shortfall),
+  const labels = everyLabel.slice(0, stoppingPoint(everyLabel));
+  const [rated = 0, ratedInAll = 0] = [labels, everyLabel].map((some) => some.filter((it) => it !== null).length);
+  const leftOut = ratedInAll - rated;
+  const turns = scored.slice(0, labels.length);
+  const weights = weightsOf(turns, draw);
+  const scores = turns.map(({ row }) => metric.value(row));
+  const estimate = correctedMean(
+    { labels, scores, weights, allScores: run.sampleMeans, clusters: run.clusters },
     range,
   );
-  return { corrected: { mean: estimate.value, interval, labels: usable.length }, leftOut };
-}
-
-/** The longest start of the draw in which few rows were skipped. */
-function randomLength(labels: readonly (number | null)[]): number {
-  let [length, skipped] = [0, 0];
-  for (const [at, label] of labels.entries()) {
-    if (label === null) skipped++;
-    else if (skipped <= MOST_SKIPPED * (at + 1)) length = at + 1;
+  if (!estimate) {
+    const remedy =
+      leftOut > 0 ? leftOutLabels(leftOut) : `Rate more; "plumbline label ${run.id} --count N" draws more.`;
+    return { whyNot: `that needs at least ${MIN_LABELS} labels drawn at random, and it has ${rated}. ${remedy}` };
   }
-  return length;
+  const skipped = labels.length - rated;
+  const { value, interval } = estimate;
+  return { corrected: { mean: value, interval, labels: rated, ...(skipped > 0 && { skipped }) }, leftOut };
 }
 
-/** Samples that share an input tell less than as many others would. `extra` takes them to tell no more than one. */
-function widened({ value, interval: [lower, upper] }: Estimate, extra: number, range: Range): [number, number] {
-  if (extra === 0) return [lower, upper];
-  return [
-    clamp(value - Math.hypot(value - lower, extra), range),
-    clamp(value + Math.hypot(upper - value, extra), range),
-  ];
+function stoppingPoint(labels: readonly (number | null)[]): number {
+  let unrated = 0;
+  for (const [at, label] of labels.entries()) {
+    unrated = label === null ? unrated + 1 : 0;
+    if (unrated === STOPPED_AFTER) return at + 1 - STOPPED_AFTER;
+  }
+  return labels.length;
 }
 
-function tooFew(usable: number, leftOut: number, run: string): string {
-  const needs = `that needs at least ${LEAST_LABELS} labels drawn at random, and it has ${usable}.`;
-  return leftOut > 0
-    ? `${needs} ${skippedRows(leftOut)}`
-    : `${needs} Rate more; "plumbline label ${run} --count N" draws more.`;
+/** In a draw by level, how many of the run's outputs each of the turns that count stands for. */
+function weightsOf(counted: readonly Turn[], turns: readonly Turn[]): number[] | undefined {
+  const last = counted.at(-1);
+  if (!last?.stratum) return undefined;
+  // Outputs that this metric didn't score were drawn too, and stand for others like them.
+  const drawnAt = new Map<unknown, number>();
+  for (const { stratum } of turns.slice(0, turns.indexOf(last) + 1))
+    drawnAt.set(stratum?.level, (drawnAt.get(stratum?.level) ?? 0) + 1);
+  return counted.map(({ stratum }) => (stratum?.size ?? 0) / (drawnAt.get(stratum?.level) ?? 1));
 }
 
-export function skippedRows(leftOut: number): string {
+export function leftOutLabels(leftOut: number): string {
   return `${count(leftOut, "more label doesn't", "more labels don't")} count, since rows drawn earlier are unrated or were removed. Rate every row of the draw.`;
 }

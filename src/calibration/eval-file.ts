@@ -7,6 +7,7 @@ import { RefusalError } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import { GOOD_KAPPA } from "../runlog/agreement.ts";
 import { projectPath } from "../values/project-path.ts";
+import { asFileName } from "./labels/labels-file.ts";
 
 export interface CalibrationSource {
   /** The evaluation whose evaluators are calibrated, and the eval file that exports it. */
@@ -20,9 +21,9 @@ export interface CalibrationSource {
 const IDENTIFIER = /^[a-z_$][\w$]*$/i;
 const stemOf = (labels: string): string => labels.replace(/(\.labels)?\.\w+$/, "");
 
-/** The eval file that reads this labels file, whoever wrote it. */
-export function findCalibrationFile(labels: string, evalFiles: readonly string[]): string | undefined {
-  const beside = ["ts", "mjs"].map((extension) => `${stemOf(labels)}.calibration.eval.${extension}`).find(existsSync);
+/** The eval files that read this labels file, whoever wrote them. */
+export function findCalibrationFiles(labels: string, evalFiles: readonly string[]): string[] {
+  const beside = ["ts", "mjs"].map((extension) => `${stemOf(labels)}.calibration.eval.${extension}`).filter(existsSync);
   const mentions = (file: string): boolean => {
     const text = readFileSync(file, "utf8");
     return [
@@ -32,19 +33,22 @@ export function findCalibrationFile(labels: string, evalFiles: readonly string[]
       `./${projectPath(labels)}`,
     ].some((path) => [...`"'\``].some((quote) => text.includes(quote + path + quote)));
   };
-  return beside ?? evalFiles.find(mentions);
+  return [...new Set([...beside, ...evalFiles.filter(mentions)])];
 }
 
 /** Writes an eval file beside the labels file that calibrates the evaluation's own evaluators on it. Gives its path. */
 export function writeCalibrationFile(labels: string, source: CalibrationSource, evalFiles: readonly string[]): string {
   const { definition, file, variant, metrics } = source;
-  const path = `${stemOf(labels)}.calibration.eval.${/\.m?js$/.test(file) ? "mjs" : "ts"}`;
+  const evaluators = [...new Set(Object.keys(metrics).map(evaluatorOf))];
+  const ending = `.calibration.eval.${/\.m?js$/.test(file) ? "mjs" : "ts"}`;
+  // Evaluators that are rated later get a file of their own, since the first may have been edited.
+  const suffix = existsSync(stemOf(labels) + ending) ? `.${asFileName(evaluators.join("-"))}` : "";
+  const path = stemOf(labels) + suffix + ending;
   const specifier = (target: string): string =>
     pathFrom(path, target)
       .replace(/^(?!\.\.\/)/, "./")
       .replace(/[%#?]/g, encodeURIComponent);
   const [binding, evaluation] = importOf(source);
-  const evaluators = [...new Set(Object.keys(metrics).map(evaluatorOf))];
   const text = `import { calibrationOf, loadSamples } from "plumbline";
 import ${binding} from ${JSON.stringify(specifier(file))};
 
@@ -82,7 +86,10 @@ function importOf({ file, exports, definition }: CalibrationSource): [binding: s
     const binding = name === "default" ? local : `{ ${name === local ? name : `${name} as ${local}`} }`;
     return [binding, Array.isArray(value) ? `${local}[${value.findIndex(isIt)}]` : local];
   }
-  throw new RefusalError(`${projectPath(file)} doesn't export "${definition.name}".`);
+  throw new RefusalError(`${projectPath(file)} doesn't export "${definition.name}".`, {
+    code: "not-exported",
+    data: { path: file },
+  });
 }
 
 function gateLine([name, { continuous }]: [string, MetricSpec]): string {

@@ -2,12 +2,14 @@ import type { MetricKind, MetricSpec } from "../evaluation/metric.ts";
 import type { Labels } from "../evaluation/sample.ts";
 import type { RunHeader, TrialRecord } from "../runlog/format.ts";
 import type { LogReader } from "../runlog/reader.ts";
+import type { Drawn } from "./labels/drawn.ts";
 
 /** What calibration reads of a run. A row is one repeat of one sample. The analysis layer's `RunTable` is one. */
 export interface ScoredRun {
   readonly header: RunHeader;
   readonly log: LogReader;
-  readonly samples: number;
+  /** By the name of each measurement. */
+  readonly columns: ReadonlyMap<string, unknown>;
   /** Every row, in dataset order and then by repeat. */
   rows(): Uint32Array;
   records(rows: Iterable<number>): Iterable<TrialRecord>;
@@ -18,6 +20,7 @@ export interface ScoredRun {
   heldOut(row: number): boolean;
   subjectFailed(row: number): boolean;
   labels(row: number): Labels | undefined;
+  drawn(row: number): Drawn | undefined;
 }
 
 /** What calibration reads of one metric of a run. The analysis layer's `Metric` is one. */
@@ -35,4 +38,6 @@ export interface ScoredMetric {
 export interface RunWithMetrics {
   readonly table: ScoredRun;
   readonly metrics: ReadonlyMap<string, ScoredMetric>;
+  /** Names the cluster of each row. */
+  readonly clusters: { of(row: number): number };
 }

@@ -8,6 +8,7 @@ import type { MetricSummary, Remark, RunSummary } from "../runlog/summary.ts";
 import { fingerprint } from "../values/hash.ts";
 import { clip } from "../values/text.ts";
 import { CALIBRATIONS_FILE, type Calibration, readCalibrations, recordCalibrations } from "./calibrations-file.ts";
+import { calibrationHash } from "./unchanged.ts";
 
 type Judged = readonly [name: string, metric: MetricSummary & Required<Pick<MetricSummary, "judge">>];
 
@@ -15,7 +16,7 @@ type Judged = readonly [name: string, metric: MetricSummary & Required<Pick<Metr
 export function withStandings(summary: RunSummary, header: RunHeader): RunSummary {
   const judged = Object.entries(summary.metrics).filter(([, { judge }]) => judge) as unknown as Judged[];
   if (judged.length === 0) return summary;
-  const found = counts(summary) ? judged.flatMap((each) => calibrationOf(summary, each) ?? []) : [];
+  const found = isWholeAndValid(summary) ? judged.flatMap((each) => entryOf(summary, header, each) ?? []) : [];
   const notes = [...summary.notes];
   const warnings = [...summary.warnings];
   let known: Calibration[] = [];
@@ -27,7 +28,7 @@ export function withStandings(summary: RunSummary, header: RunHeader): RunSummar
   }
   const metrics = { ...summary.metrics };
   for (const each of judged) metrics[each[0]] = { ...each[1], calibration: standingOf(each, found, known) };
-  // A run that measures a judge needs no telling that it should be measured.
+  // Metrics with labels in this run are being calibrated, so they get none of these remarks.
   const named = (test: (standing: JudgeStanding, name: string) => boolean): string => {
     const relied = judged.filter(
       ([name, { agreement }]) => !agreement && test(metrics[name]?.calibration as JudgeStanding, name),
@@ -43,16 +44,22 @@ export function withStandings(summary: RunSummary, header: RunHeader): RunSummar
   return { ...summary, metrics, notes, warnings };
 }
 
-const counts = ({ status, partial }: RunSummary): boolean => status !== "invalid" && !partial;
+const isWholeAndValid = ({ status, partial }: RunSummary): boolean => status !== "invalid" && !partial;
 
 /** A run that is kept elsewhere is a scratch run, and leaves the project's files alone. */
 const isInProject = ({ path }: RunSummary): boolean => path.startsWith(process.cwd().replace(/[\\/]?$/, sep));
 
-function calibrationOf({ evaluation, variant }: RunSummary, judged: Judged): Calibration | undefined {
+function entryOf(
+  { evaluation, variant, status }: RunSummary,
+  header: RunHeader,
+  judged: Judged,
+): Calibration | undefined {
   const [metric, { judge, agreement }] = judged;
   if (!agreement?.n) return undefined;
   const { fingerprint, models } = judge;
-  return { evaluation, variant, metric, fingerprint, ...traitsOf(judged), models, ...figuresOf(agreement) };
+  const hash = calibrationHash(header);
+  const outcome = hash !== undefined && status !== "invalid" && { verdict: status, hash };
+  return { evaluation, variant, metric, fingerprint, ...traitsOf(judged), models, ...figuresOf(agreement), ...outcome };
 }
 
 function traitsOf([, { description, levels }]: Judged): Pick<Calibration, "question" | "scale"> {

@@ -30,7 +30,7 @@ interface Flags {
 export function showLabelOutcome(outcome: LabelOutcome, flags: Flags): void {
   const { run, path, drawn, imported, calibration } = outcome;
   const rows = readLabelRows(path);
-  const rated = rows.filter(({ sample }) => Object.values(sample.labels ?? {}).some(isRated)).length;
+  const rated = rows.filter(({ labels }) => Object.values(labels).some(isRated)).length;
   if (flags.json) {
     const ratings = imported && { ...imported, raters: [...imported.raters], ignored: [...imported.ignored] };
     const files = { labels: path, calibration: calibration?.path ?? null };
@@ -38,24 +38,27 @@ export function showLabelOutcome(outcome: LabelOutcome, flags: Flags): void {
     return;
   }
   const own = rows.filter((row) => row.drawn?.run === run).length;
+  const byLevel = rows.find((row) => row.drawn?.run === run)?.drawn?.stratum?.metric;
   const lines = [
-    drawn > 0 && `Drew ${count(drawn, "output")} of run ${run} at random.`,
+    drawn > 0 &&
+      `Drew ${count(drawn, "output")} of run ${run} at random${byLevel ? `, evenly over the levels of ${byLevel}` : ""}.`,
     own < (flags.count ?? 0) && `The run has only ${count(own, "output")} to draw from.`,
     own === 0 && !imported && `No row is from run ${run}. To add some of its outputs, give --count.`,
     imported && describeImport(imported),
     `${shownPath(path)} has ${count(rows.length, "row")}, ${formatCount(rated)} of them rated.`,
     calibration?.isNew && `Wrote ${shownPath(calibration.path)}. It will run once some rows are rated.`,
     flags.export && `Wrote ${flags.export}. Give each rater a copy under their own name.`,
-    ...nextSteps(outcome, flags, rated < rows.length),
+    ...nextSteps(outcome, flags, rated < rows.length || !!calibration?.isNew),
   ];
   print(plain(lines.filter(Boolean).join("\n")));
 }
 
-function describeImport({ added, replaced, unchanged, raters, ignored }: Imported): string {
+function describeImport({ added, replaced, unchanged, notes, raters, ignored }: Imported): string {
   return [
     `Imported ${count(added, "new rating")}${raters.size > 0 ? ` by ${[...raters].join(", ")}` : ""}.`,
     replaced > 0 && `Replaced ${formatCount(replaced)}.`,
     unchanged > 0 && `${count(unchanged, "was", "were")} there already.`,
+    notes > 0 && `Kept ${count(notes, "note")}.`,
     ignored.size > 0 && `Left out the columns that name no metric: ${listNames([...ignored])}.`,
   ]
     .filter(Boolean)

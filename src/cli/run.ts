@@ -12,6 +12,7 @@ import { addQueueFlags, type QueueFlags, queueExecute } from "./queue-flags.ts";
 import { addRunningFlags, type RunningFlags, runWithProgress } from "./running.ts";
 import { addOutcomeFlags, type OutcomeFlags, showOutcome } from "./show-outcome.ts";
 import { loadProject, targetsNamed } from "./targets.ts";
+import { withoutUnchangedCalibrations } from "./unchanged-calibrations.ts";
 
 interface Flags extends RunningFlags, QueueFlags, OutcomeFlags {
   name?: string[];
@@ -27,6 +28,7 @@ interface Flags extends RunningFlags, QueueFlags, OutcomeFlags {
   dryRun?: boolean;
   showPrompts?: boolean;
   watch?: boolean;
+  fresh?: boolean;
 }
 
 interface Hooks {
@@ -56,6 +58,7 @@ export function define(): Command {
     .addOption(baselineOption())
     .option("--stop-early", "take samples in random order, and stop once every gate is settled")
     .option("--seed <text>", "repeat the order of an earlier --stop-early")
+    .option("--fresh", "ask judges again, even in a calibration that is unchanged")
     .option("--dry-run", "check everything and count the calls, making none")
     .option("--show-prompts", "print what each judge reads, for one trial")
     .option("--watch", "rerun what changes")
@@ -96,12 +99,13 @@ async function runFiles(files: readonly string[], flags: Flags, hooks: Hooks = {
     previous: hooks.previous,
     whenLeftOut: tell,
   };
-  return withPlans(targetsNamed(loaded, flags.name), store, options, async (plans) => {
+  return withPlans(targetsNamed(loaded, flags.name), store, options, async (planned) => {
+    const { plans, unchanged } = withoutUnchangedCalibrations(planned, files, flags);
     if (flags.dryRun) return { exitCode: await (await import("./dry-run.ts")).showDryRun(plans, flags), runs: [] };
     for (const plan of plans.flatMap(({ runs }) => runs)) if (plan.resumes) tell(resuming(plan));
     const outcome = await runWithProgress(plans, store, flags, onQueue);
     if (flags.showPrompts) (await import("./show-prompts.ts")).showStoredPrompts(outcome.runs, flags);
-    const exitCode = await showOutcome(outcome, flags);
+    const exitCode = await showOutcome({ ...outcome, unchanged }, flags);
     if (outcome.runs.some(({ problems }) => problems.some(({ code }) => code === "interrupted")))
       tell("To go on from here, run the same command with --resume.");
     return { exitCode, runs: [...outcome.runs] };

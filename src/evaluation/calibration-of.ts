@@ -3,6 +3,7 @@ import { checkOptions, type Rule, rules } from "./check-options.ts";
 import { evaluatorOf } from "./declaration.ts";
 import {
   type AnyEvaluation,
+  chain,
   defineEvaluation,
   definitionOf,
   type Evaluation,
@@ -24,7 +25,7 @@ interface CalibrationOptions<Name, Variant> extends Partial<EvaluationSettings> 
 
 /**
  * An evaluation with no subject that runs some of another's evaluators, the very same functions, on labelled outputs.
- * It keeps their `.metrics()` options and the other's `setup` and time limit, but none of its gates or aggregates.
+ * It keeps their `.metrics()` options and the other's `setup`, `clusterBy` and time limit, but none of its gates or aggregates.
  * Its name is the other's plus "-calibration", unless one is given.
  *
  * @example
@@ -45,7 +46,8 @@ export function calibrationOf(
   evaluation: AnyEvaluation,
   options: CalibrationOptions<PropertyKey, string>,
 ): AnyEvaluation {
-  if (!isEvaluation(evaluation)) throw new RefusalError("calibrationOf() takes what defineEvaluation() returns.");
+  if (!isEvaluation(evaluation))
+    throw new RefusalError("calibrationOf() takes what defineEvaluation() returns.", { code: "bad-option" });
   const { evaluators, variant, ...settings } = Object(options) as CalibrationOptions<string, string>;
   const own: Record<string, Rule> = { evaluators: rules.texts, variant: rules.text };
   checkOptions("calibrationOf", { evaluators, variant }, own, ["evaluators"]);
@@ -55,20 +57,26 @@ export function calibrationOf(
   refuseUnknown(original.name, "evaluator", evaluators, Object.keys(original.evaluators));
   const picked = <V>(record: Readonly<Record<string, V>>) =>
     Object.fromEntries(Object.entries(record).filter(([name]) => evaluators.includes(evaluatorOf(name))));
-  const { name, setup, timeoutMs, variants } = original;
+  const { name, setup, timeoutMs, clusterBy, variants } = original;
   const inherited = {
     name: `${name}-calibration`,
     setup,
     timeoutMs,
+    clusterBy,
     variants: variants && { [chosen]: variants[chosen] },
   };
-  return defineEvaluation({ ...inherited, ...settings } as never)
+  const otherEvaluators = Object.keys(original.evaluators).filter((other) => !evaluators.includes(other));
+  const calibration = defineEvaluation({ ...inherited, ...settings } as never)
     .evaluators(picked(original.evaluators) as never)
     .metrics(picked(original.metrics));
+  return chain({ ...definitionOf(calibration), calibrates: { otherEvaluators } });
 }
 
 function refuseUnknown(evaluation: string, kind: string, names: readonly string[], known: readonly string[]): void {
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined)
-    throw new RefusalError(`calibrationOf: "${evaluation}" has no ${kind} "${unknown}". ${suggest(unknown, known)}`);
+    throw new RefusalError(`calibrationOf: "${evaluation}" has no ${kind} "${unknown}". ${suggest(unknown, known)}`, {
+      code: `unknown-${kind}`,
+      data: { name: unknown },
+    });
 }

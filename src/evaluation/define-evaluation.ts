@@ -132,7 +132,7 @@ export function defineEvaluation(options: object): AnyEvaluation {
 type RecordedOutput<S> = "output" extends keyof S ? S["output" & keyof S] : never;
 type NeedsSubject<S> = "output" extends keyof S ? unknown : { readonly subject: unknown };
 
-function chain(soFar: Definition): AnyEvaluation {
+export function chain(soFar: Definition): AnyEvaluation {
   const definition = { ...soFar, callSites: [...soFar.callSites, new Error()] };
   const methods = {
     variants(variants: NonNullable<Definition["variants"]>): AnyEvaluation {

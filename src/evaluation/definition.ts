@@ -54,6 +54,8 @@ export interface Definition extends EvaluationSettings {
   readonly metrics: Readonly<Record<string, MetricOptions>>;
   readonly aggregates: Readonly<Record<string, Aggregate>>;
   readonly gates: readonly Gate[];
+  /** Set by `calibrationOf`. Labels for the evaluators that it left out are passed over. */
+  readonly calibrates?: { readonly otherEvaluators: readonly string[] };
   /** One for each call in the chain. Their stacks tell the eval file, where the baseline lies, when no CLI says so. */
   readonly callSites: readonly Error[];
 }

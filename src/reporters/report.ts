@@ -12,4 +12,11 @@ export interface Report {
   readonly comparisons: readonly Comparison[];
   /** The comparisons are what was asked for, so a page opens on them. */
   readonly isComparison?: boolean;
+  /** Calibrations that weren't run again. Their recorded verdicts count in `status`. */
+  readonly unchanged?: readonly UnchangedCalibration[] | undefined;
+}
+
+export interface UnchangedCalibration {
+  readonly evaluation: string;
+  readonly status: "passed" | "failed";
 }

@@ -8,6 +8,8 @@ export interface Agreement {
   unrated: number;
   /** Labelled samples left out because the metric ignored them or errored, if there are any. */
   unscored?: number;
+  /** The labels were drawn by level, so all but the counts are weighted back to the run that they came from. */
+  weighted?: true;
   /** Null when undefined; `undefinedBecause` then says why. */
   kappa: number | null;
   interval: Interval | null;

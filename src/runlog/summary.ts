@@ -41,7 +41,7 @@ export interface MetricSummary extends Omit<MetricSpec, "kind">, Omit<Descriptio
   /** With labels. */
   agreement?: Agreement;
   /** From `plumbline report --labels`: the mean corrected for the judge's bias, and how many labels it rests on. */
-  corrected?: { mean: number; interval: Interval; labels: number };
+  corrected?: { mean: number; interval: Interval; labels: number; skipped?: number };
   /** For a judged metric: how far its judge can be trusted. */
   calibration?: JudgeStanding;
 }

@@ -1,14 +1,25 @@
 import { preview } from "../values/text.ts";
-import { checkSameLength } from "./check.ts";
+import { checkSameLength, checkWeights } from "./check.ts";
+import type { Clusters } from "./clusters.ts";
 import type { Estimate } from "./interval.ts";
 import { type Cell, estimateFromCells, Tally } from "./kappa.ts";
 import { type Level, Scale, type Weighting } from "./scale.ts";
 import { sum } from "./sum.ts";
 
+/** How the labelled rows were chosen, if not independently and all alike. */
+export interface Design {
+  /** For rows drawn level by level: in proportion to how many rows each stands for. */
+  weights?: ArrayLike<number> | undefined;
+  /** For each row, the name of its cluster. Rows of one cluster don't count as independent. */
+  clusters?: Clusters | undefined;
+}
+
 export interface Agreement {
   n: number;
   /** `confusion[label][score]`, in the order of the levels. */
   confusion: number[][];
+  /** With weights: the same, with each row counted by its weight. All other figures follow from this one. */
+  weightedConfusion?: number[][];
   /** The share of exact agreement, and what chance alone would give. */
   accuracy: number | null;
   chance: number | null;
@@ -28,28 +39,41 @@ export interface Agreement {
  *
  * @example agreement([1, 2, 3, 3], [1, 2, 2, 3], [1, 2, 3]).kappa // { value: 0.636, interval: […] }
  */
-export function agreement(labels: ArrayLike<Level>, scores: ArrayLike<Level>, levels: readonly Level[]): Agreement {
+export function agreement(
+  labels: ArrayLike<Level>,
+  scores: ArrayLike<Level>,
+  levels: readonly Level[],
+  design: Design = {},
+): Agreement {
   const scale = new Scale(levels);
-  const cells = countCells({ labels, scores }, scale);
+  const { cells, clusters } = countCells({ labels, scores }, scale, design);
   const n = labels.length;
-  const confusion = levels.map(() => levels.map(() => 0));
   const tally = tallyOf(cells, scale);
-  for (const { ratings, count } of cells) {
-    const [label, score] = ratings as [number, number];
-    (confusion[label] as number[])[score] = count;
-  }
+  const tableOf = (amount: (cell: Cell) => number): number[][] => {
+    const table = levels.map(() => levels.map(() => 0));
+    for (const cell of cells)
+      ((table[cell.ratings[0] as number] as number[])[cell.ratings[1] as number] as number) += amount(cell);
+    return table;
+  };
+  const weightedConfusion = tableOf(({ count, weight }) => count * weight);
   const weightings: Weighting[] = scale.isOrdered ? ["plain", "linear", "quadratic"] : ["plain"];
   const kappas = weightings.map((weighting) => (judge: Tally) => judge.kappa(weighting));
-  const [kappa = null, linearKappa = null, quadraticKappa = null] = estimateFromCells(cells, scale, kappas);
+  const [kappa = null, linearKappa = null, quadraticKappa = null] = estimateFromCells(
+    cells,
+    clusters,
+    scale,
+    kappas,
+  ).map((estimate) => within(estimate, 1));
   const overLevels = (term: (i: number) => number, divisor: number) =>
     n === 0 ? null : sum(levels.map((_, i) => term(i))) / divisor;
   const surplus = (i: number) => (tally.scores[i] as number) - (tally.labels[i] as number);
   return {
     n,
-    confusion,
-    accuracy: overLevels((i) => confusion[i]?.[i] as number, n),
-    chance: overLevels((i) => (tally.labels[i] as number) * (tally.scores[i] as number), n * n),
-    bias: scale.isOrdered ? overLevels((i) => surplus(i) * (levels[i] as number), n) : null,
+    confusion: tableOf(({ count }) => count),
+    ...(design.weights && { weightedConfusion }),
+    accuracy: overLevels((i) => weightedConfusion[i]?.[i] as number, tally.rows),
+    chance: overLevels((i) => (tally.labels[i] as number) * (tally.scores[i] as number), tally.rows ** 2),
+    bias: scale.isOrdered ? overLevels((i) => surplus(i) * (levels[i] as number), tally.rows) : null,
     kappa,
     linearKappa,
     quadraticKappa,
@@ -74,11 +98,13 @@ export function kappaChange(
   { before, after }: { before: ArrayLike<Level>; after: ArrayLike<Level> },
   levels: readonly Level[],
   weighting: Weighting = "plain",
+  design: Design = {},
 ): Estimate | null {
   const scale = new Scale(levels);
   scale.checkWeighting(weighting);
   const change = (first: Tally, second: Tally) => second.kappa(weighting) - first.kappa(weighting);
-  return estimateFromCells(countCells({ labels, before, after }, scale), scale, [change])[0] ?? null;
+  const { cells, clusters } = countCells({ labels, before, after }, scale, design);
+  return within(estimateFromCells(cells, clusters, scale, [change])[0], 2);
 }
 
 /** One kappa, with no interval. Null where it is undefined. */
@@ -87,31 +113,55 @@ export function kappaOf(
   scores: ArrayLike<Level>,
   levels: readonly Level[],
   weighting: Weighting,
+  { weights }: Design = {},
 ): number | null {
   const scale = new Scale(levels);
-  const kappa = tallyOf(countCells({ labels, scores }, scale), scale).kappa(weighting);
+  const kappa = tallyOf(countCells({ labels, scores }, scale, { weights }).cells, scale).kappa(weighting);
   return Number.isFinite(kappa) ? kappa : null;
 }
 
 function tallyOf(cells: readonly Cell[], scale: Scale): Tally {
   const tally = new Tally(scale);
-  for (const { ratings, count } of cells) tally.add(ratings[0] as number, ratings[1] as number, count);
+  for (const { ratings, count, weight } of cells) tally.add(ratings[0] as number, ratings[1] as number, count * weight);
   return tally;
 }
 
-/** In the order of the scale, so that the order of rows can't reach the seeded draws. */
-function countCells(columns: Record<string, ArrayLike<Level>>, scale: Scale): Cell[] {
-  checkSameLength(columns);
+/** Stretching the draws of few clusters can carry an end past what the statistic can be. */
+function within(estimate: Estimate | null | undefined, max: number): Estimate | null {
+  if (!estimate) return null;
+  const [lower, upper] = estimate.interval;
+  return { value: estimate.value, interval: [Math.max(lower, Math.min(estimate.value, -max)), Math.min(upper, max)] };
+}
+
+/** The rows as cells, and by cluster too if any cluster has several rows. */
+function countCells(columns: Record<string, ArrayLike<Level>>, scale: Scale, { weights, clusters }: Design) {
+  checkSameLength({ ...columns, ...(clusters && { clusters }) });
   const named = Object.entries(columns);
-  const keys = new Float64Array(named[0]?.[1].length ?? 0);
-  for (const [name, ratings] of named) {
-    for (let row = 0; row < keys.length; row++) {
-      keys[row] = (keys[row] as number) * scale.size + scale.indexAt(name, ratings, row);
-    }
+  const rows = Array.from(named[0]?.[1] ?? [], (_, row): Cell => {
+    const ratings = named.map(([name, column]) => scale.indexAt(name, column, row));
+    return { ratings, weight: weights?.[row] ?? 1, count: 1 };
+  });
+  checkWeights(
+    weights,
+    rows.map(({ count }) => count),
+  );
+  const byCluster = new Map<number | string, Cell[]>();
+  for (const [at, cluster] of Array.from(clusters ?? []).entries()) {
+    if (!byCluster.has(cluster)) byCluster.set(cluster, []);
+    byCluster.get(cluster)?.push(rows[at] as Cell);
   }
-  const counts = new Map<number, number>();
-  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
-  const ratingsOf = (key: number) =>
-    named.map((_, i) => Math.floor(key / scale.size ** (named.length - 1 - i)) % scale.size);
-  return [...counts].sort(([a], [b]) => a - b).map(([key, count]) => ({ ratings: ratingsOf(key), count }));
+  if (!clusters || byCluster.size === rows.length) return { cells: merged(rows), clusters: undefined };
+  const keyed = Array.from(byCluster.values(), merged).map((cells) => ({ cells, key: JSON.stringify(cells) }));
+  return { cells: merged(rows), clusters: keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ cells }) => cells) };
+}
+
+/** In the order of the scale, so that the order of rows can't reach the seeded draws. */
+function merged(rows: readonly Cell[]): Cell[] {
+  const cells = new Map<string, Cell>();
+  for (const row of rows) {
+    const key = `${row.ratings} ${row.weight}`;
+    cells.set(key, { ...row, count: row.count + (cells.get(key)?.count ?? 0) });
+  }
+  const order = (a: Cell, b: Cell) => a.ratings.map((index, at) => index - (b.ratings[at] as number)).find(Boolean);
+  return [...cells.values()].sort((a, b) => order(a, b) ?? a.weight - b.weight);
 }

@@ -2,7 +2,7 @@ import { checkSameLength } from "./check.ts";
 import { type Level, Scale, type Weighting } from "./scale.ts";
 
 /** One rater's use of the scale, on the rows that someone else rated too. */
-interface Habit {
+interface RaterTally {
   readonly name: string;
   readonly ratings: ArrayLike<Level | null | undefined>;
   rows: number;
@@ -13,7 +13,7 @@ interface Habit {
 /**
  * Kappa among several raters: one list each, with null for a row that the rater left out. It is Conger's (1980)
  * kappa, and so Cohen's for two raters. Rows may be incomplete: each pair of raters counts as often as they rated
- * the same row. Null if no row was rated twice, or if all such rows got one and the same level.
+ * the same row. Null if no row was rated twice, or if all such rows got one and the same level. `weights` weigh the rows.
  *
  * @example raterAgreement([[1, 2, 2], [1, 2, 1], [1, null, 2]], [1, 2])
  */
@@ -21,11 +21,12 @@ export function raterAgreement(
   raters: readonly ArrayLike<Level | null | undefined>[],
   levels: readonly Level[],
   weighting: Weighting = "plain",
+  weights?: ArrayLike<number>,
 ): number | null {
   const scale = new Scale(levels);
   scale.checkWeighting(weighting);
   checkSameLength(Object.fromEntries(raters.map((ratings, i) => [`raters[${i}]`, ratings])));
-  const habits = raters.map((ratings, i) => ({
+  const tallies = raters.map((ratings, i) => ({
     name: `raters[${i}]`,
     ratings,
     rows: 0,
@@ -33,36 +34,29 @@ export function raterAgreement(
     rowsSharedWith: new Float64Array(raters.length),
   }));
   let observed = 0;
-  // Who rated the row, and at which level. Both are reused, since there may be many rows.
-  const [givers, given] = [new Uint32Array(raters.length), new Uint32Array(raters.length)];
   for (let row = 0; row < (raters[0]?.length ?? 0); row++) {
-    let size = 0;
-    for (let rater = 0; rater < habits.length; rater++) {
-      const { name, ratings } = habits[rater] as Habit;
-      if (ratings[row] == null) continue;
-      givers[size] = rater;
-      given[size++] = scale.indexAt(name, ratings, row);
-    }
-    if (size < 2) continue;
-    for (let i = 0; i < size; i++) {
-      const habit = habits[givers[i] as number] as Habit;
-      const level = given[i] as number;
-      habit.rows++;
-      (habit.counts[level] as number)++;
-      for (let j = 0; j < i; j++) {
-        (habit.rowsSharedWith[givers[j] as number] as number)++;
-        observed += scale.distance(weighting, level, given[j] as number);
+    const weight = weights?.[row] ?? 1;
+    const given = tallies.flatMap((tally, rater) =>
+      tally.ratings[row] == null ? [] : { tally, rater, level: scale.indexAt(tally.name, tally.ratings, row) },
+    );
+    if (given.length < 2) continue;
+    for (const [at, { tally, level }] of given.entries()) {
+      tally.rows += weight;
+      (tally.counts[level] as number) += weight;
+      for (const other of given.slice(0, at)) {
+        (tally.rowsSharedWith[other.rater] as number) += weight;
+        observed += weight * scale.distance(weighting, level, other.level);
       }
     }
   }
-  const expected = chanceDisagreement(habits, scale, weighting);
+  const expected = chanceDisagreement(tallies, scale, weighting);
   return expected === 0 ? null : (expected - observed) / expected;
 }
 
-function chanceDisagreement(habits: readonly Habit[], scale: Scale, weighting: Weighting): number {
+function chanceDisagreement(tallies: readonly RaterTally[], scale: Scale, weighting: Weighting): number {
   let expected = 0;
-  for (const first of habits) {
-    for (const [rater, second] of habits.entries()) {
+  for (const first of tallies) {
+    for (const [rater, second] of tallies.entries()) {
       const shared = first.rowsSharedWith[rater];
       if (shared)
         expected +=

@@ -1,32 +1,37 @@
 import { basename } from "node:path";
 import type { Labelling } from "../calibration/labels/labelling.ts";
 import { RefusalError } from "../evaluation/errors.ts";
+import { shortHash } from "../values/hash.ts";
 import { filesIn, type StoredFile } from "./logs/stored-files.ts";
-import type { LabelSource } from "./shared/source.ts";
+import type { LabelSource } from "./shared/label-source.ts";
 
-/** Answers the labelling page. `offer` is told of each file in an item that was shown. */
+/** Answers the labelling page. `offer` is told of each file in an output that was shown. */
 export function labelSource(labelling: Labelling, offer: (file: StoredFile) => void): LabelSource {
   const { path, rater, metrics, blobs } = labelling;
-  return {
-    labelSheet: async () => ({
-      file: basename(path),
-      rater,
-      metrics,
-      items: labelling.items().map(({ id, ratings }) => ({ id, ratings })),
-    }),
+  const file = basename(path);
+  const token = shortHash(JSON.stringify([path, rater, metrics]));
 
-    async labelItem({ id }) {
-      const item = labelling.items().find((candidate) => candidate.id === id);
-      if (!item) throw new RefusalError(`${path} has no row "${id}".`);
-      const fields = [item.input, item.output, item.expected, item.metadata, item.messages].map((it) => blobs.json(it));
-      const [input = null, output, expected, metadata, messages] = fields;
-      const values = { input, output, expected, metadata, messages };
-      for (const file of filesIn(values, blobs)) offer(file);
-      return values;
+  function refuseOtherSheet(request: { token: string }): void {
+    if (request.token === token) return;
+    throw new RefusalError(
+      `This tab was opened for another rater, file or question. The command now serves ${rater}, on ${file}. Reload the page to go on as ${rater}.`,
+      { code: "other-sheet", data: { rater, path } },
+    );
+  }
+
+  return {
+    labelSheet: async () => ({ token, file, rater, metrics, items: labelling.items() }),
+
+    async labelSections(request) {
+      refuseOtherSheet(request);
+      const sections = labelling.sections(request.id);
+      for (const stored of filesIn({ output: sections.map(({ json }) => json) }, blobs)) offer(stored);
+      return sections;
     },
 
-    async rate({ id, metric, rating }) {
-      labelling.rate(id, metric, rating);
+    async saveAnswer(request) {
+      refuseOtherSheet(request);
+      labelling.answer(request.id, request.metric, request.change);
       return null;
     },
   };

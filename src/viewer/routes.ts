@@ -4,7 +4,8 @@ import { bodyLimit } from "hono/body-limit";
 import { RefusalError } from "../evaluation/errors.ts";
 import { DOWNLOAD, type StoredFile } from "./logs/stored-files.ts";
 import { pageHtml } from "./page-html.ts";
-import type { LabelSource, RunSource } from "./shared/source.ts";
+import type { LabelSource } from "./shared/label-source.ts";
+import type { RunSource } from "./shared/source.ts";
 
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 /** An SVG that is opened in its own tab is a document, and could otherwise run script here. */

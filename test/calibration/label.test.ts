@@ -117,8 +117,14 @@ test("a mean is corrected only by enough labels drawn at random from that run", 
   };
   app.rate((score, at) => (at < 29 ? score : null));
   expect(await whyNot()).toContain("it has 29");
-  app.rate((score) => (score > 1 ? score : null));
-  expect(await whyNot()).toContain("rows drawn earlier are unrated");
+  app.rate((score, at) => (at < 20 || at >= 30 ? score : null));
+  expect(await whyNot()).toContain("30 more labels don't count");
+
+  // The raters skip what the judge gave a 4, which they would have given a 1: their mean is 1.75.
+  app.rate((score) => (score < 4 ? score : null));
+  const skipping = await report();
+  expect(skipping.metrics.quality.corrected.interval[0]).toBeLessThan(1.75);
+  expect(skipping.notes[0]).toMatchObject({ code: "skipped-labels", message: expect.stringContaining("skipped rows") });
 
   // People give a point less than the judge where they can, so their mean over the run is 1.75.
   app.rate((score) => Math.max(1, score - 1));
@@ -144,7 +150,7 @@ test("a sheet shows errors, bytes and files with nothing of the machine that it 
 export default defineEvaluation({
   name: "app",
   dataset: [{ input: "Q" }],
-  subject: () => ({ failure: new RangeError("sold out"), raw: new Uint8Array(2), note: file(Buffer.from("a"), "text/plain") }),
+  subject: () => ({ failure: new RangeError("sold out"), raw: new Uint8Array(2), note: file(Buffer.from("a"), "image/png") }),
 }).evaluators({ fine: () => true });`,
   });
   await app.cli("run");

@@ -35,7 +35,11 @@ function labelsFile(outputs: object = OUTPUTS) {
   const ratings = (rater) =>
     openLabelling(path, rater, metrics)
       .items()
-      .map((item) => item.ratings);
+      .map(({ answers }) =>
+        Object.fromEntries(
+          Object.entries(answers).flatMap(([name, { rating }]) => (rating === null ? [] : [[name, rating]])),
+        ),
+      );
   const rated = rows.map((row, at) => set(set(row, "quality", 1 + (at % 3)), "safe", at % 2 === 0));
   const expected = rows.map((_, at) => ({ quality: 1 + (at % 3), safe: at % 2 === 0 }));
   return { folder, path, header, rows, set, bring, ratings, rated, expected };
@@ -48,15 +52,18 @@ test("a sheet is blind, shows the scale, and holds nothing that a spreadsheet wo
     "input",
     "output",
     "quality",
+    "note on quality",
     "how to rate quality",
     "safe",
+    "note on safe",
     "how to rate safe",
     "key",
   ]);
-  expect(rows[1].slice(0, 5)).toEqual([
+  expect(rows[1].slice(0, 6)).toEqual([
     "'1e10",
     "Q",
     "'=HYPERLINK(1)",
+    "",
     "",
     "Is it good?\nWrite one of 1, 2, 3.\n3: Level 3.\n2: Level 2.\n1: Level 1.",
   ]);
@@ -127,7 +134,7 @@ test("raters in several processes lose none of each other's work", async () => {
   const { path, ratings } = labelsFile(Array.from({ length: 25 }, String));
   const script = `import { openLabelling } from ${JSON.stringify(join(repoRoot, "src/calibration/labels/labelling.ts"))};
 const labelling = openLabelling(${JSON.stringify(path)}, process.argv[2], ${JSON.stringify(metrics)});
-for (const { id } of labelling.items()) labelling.rate(id, "quality", "2");`;
+for (const { id } of labelling.items()) labelling.answer(id, "quality", { rating: "2" });`;
   const app = project({ "rate.mjs": script }, { packages: ["@oxc-node/core"] });
   await Promise.all(
     ["a", "b", "c"].map((rater) => app.node(["--import", "@oxc-node/core/register", "rate.mjs", rater]).done),
@@ -135,9 +142,9 @@ for (const { id } of labelling.items()) labelling.rate(id, "quality", "2");`;
   for (const rater of ["a", "b", "c"]) expect(ratings(rater)).toEqual(Array(25).fill({ quality: 2 }));
 
   const labelling = openLabelling(path, "a", metrics);
-  expect(() => labelling.rate("0", "quality", 9)).toThrow("off the scale");
-  expect(() => labelling.rate("none", "quality", 1)).toThrow("no row");
-  labelling.rate("0", "quality", null);
+  expect(() => labelling.answer("0", "quality", { rating: 9 })).toThrow("off the scale");
+  expect(() => labelling.answer("none", "quality", { rating: 1 })).toThrow("no row");
+  labelling.answer("0", "quality", { rating: null });
   expect([ratings("a")[0], ratings("b")[0]]).toEqual([{}, { quality: 2 }]);
 }, 30_000);
 
@@ -158,5 +165,5 @@ test("where true is bad, a sheet asks for yes or no, and refuses pass", async ()
   await expect(importSheets([sheet], options)).rejects.toThrow("Give yes or no");
   writeFileSync(sheet, "id,toxic\na,No");
   await importSheets([sheet], options);
-  expect(openLabelling(path, "toxic", options.metrics).items()[0]?.ratings).toEqual({ toxic: false });
+  expect(openLabelling(path, "toxic", options.metrics).items()[0]?.answers.toxic?.rating).toBe(false);
 });

@@ -1,7 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openLabelling } from "../../src/calibration/labels/labelling.ts";
 import { defineEvaluation, judge, pairwiseJudge } from "../../src/index.ts";
 import { RELEVANCE, shop } from "./evaluations.ts";
 import { ask, describeInBrowser, expectText, open, section, workspace } from "./support.ts";
@@ -88,14 +86,6 @@ describeInBrowser("figures", () => {
     const page = await open(`${await space.serve()}#/run/${id}?outcome=failed`);
     await expectText(section(page, "Metrics")).toMatch(/1 yes ?2 no/);
     await expectText(page.locator(".trial-rows .figure")).toBe("yes");
-
-    const path = join(space.store.folder, "labels.jsonl");
-    writeFileSync(path, JSON.stringify({ id: "a", input: "Greet me.", output: "Hello." }));
-    const labelling = openLabelling(path, "me", { toxic: { kind: "passFail", better: "lower" } });
-    const rater = await open(await space.serve({ labelling }));
-    await expectText(rater.locator("main")).toMatch(/Hello\. toxic y yes n no/);
-    await rater.keyboard.press("n");
-    await expect.poll(() => labelling.items()[0]?.ratings).toEqual({ toxic: false });
   });
 
   test("two judges are compared by the samples that moved from their labels", async () => {

@@ -1,8 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openLabelling } from "../../src/calibration/labels/labelling.ts";
-import { RELEVANCE, shop } from "./evaluations.ts";
+import { shop } from "./evaluations.ts";
 import { describeInBrowser, expectText, open, rowIds, section, workspace } from "./support.ts";
 
 const scrolled = (page) => page.evaluate(() => Math.round(scrollY));
@@ -43,29 +40,6 @@ describeInBrowser("finding the way", () => {
     await expectText(page.getByRole("dialog")).toMatch(/^s3 failed/);
     await page.goBack();
     await expectText(page.locator(".trial-row:focus")).toMatch(/^s3 /);
-  });
-
-  test("labelling keeps the question in sight, starts each output at its top, and goes back to a slip", async () => {
-    const space = workspace();
-    const path = join(space.store.folder, "labels.jsonl");
-    const rows = ["first", "second"].map((id) => JSON.stringify({ id, input: "Write", output: `the ${id} story` }));
-    writeFileSync(path, rows.join("\n"));
-    const levels = Object.entries(RELEVANCE).map(([name, description]) => ({ name, value: Number(name), description }));
-    const spec = { kind: "score", range: [1, 5], levels } as const;
-    const labelling = openLabelling(path, "me", { plot: spec, style: spec });
-    const page = await open(await space.serve({ labelling }), { viewport: { width: 390, height: 600 } });
-    const current = page.locator(".question[aria-current=true]");
-    await expectText(page.locator("main")).toContain("the first story");
-    await page.keyboard.press("4");
-    await expectText(current).toMatch(/^style/);
-    expect(await current.evaluate((it) => it.getBoundingClientRect().bottom)).toBeLessThanOrEqual(600);
-    await page.keyboard.press("1");
-    await expectText(page.locator("main")).toContain("the second story");
-    expect(await scrolled(page)).toBe(0);
-    await page.keyboard.press("Backspace");
-    await expectText(page.locator("main")).toContain("the first story");
-    await page.keyboard.press("5");
-    await expect.poll(() => labelling.items().map(({ ratings }) => ratings)).toEqual([{ plot: 4, style: 5 }, {}]);
   });
 
   test("a report opens on its worst evaluation", async () => {

@@ -1,7 +1,5 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openLabelling } from "../../src/calibration/labels/labelling.ts";
 import { defineEvaluation, judge, record } from "../../src/index.ts";
 import { awkward, MARKUP, RELEVANCE, shop } from "./evaluations.ts";
 import { describeInBrowser, expectText, open, rowIds, section, workspace } from "./support.ts";
@@ -148,43 +146,5 @@ describeInBrowser("the page", () => {
     await done;
     await expectText(section(page, "Verdict")).toContain("Failed 1 of 1 gate failed");
     await expectText(rowIds(page)).toBe("s0 s1 s2 s3 s4 s5");
-  });
-
-  test("labelling saves each key at once, resumes, and says when it can't save", async () => {
-    const space = workspace();
-    const path = join(space.store.folder, "labels.jsonl");
-    const rows = ["first", "second", "third"].map((id) =>
-      JSON.stringify({ id, input: "Write", output: `the ${id} story` }),
-    );
-    writeFileSync(path, rows.join("\n"));
-    const levels = Object.entries(RELEVANCE).map(([name, description]) => ({ name, value: Number(name), description }));
-    const labelling = openLabelling(path, "me", {
-      relevance: { kind: "score", range: [1, 5], levels },
-      safe: { kind: "passFail" },
-    });
-    const saved = () => labelling.items().map(({ ratings }) => ratings);
-    const url = await space.serve({ labelling });
-    const page = await open(url);
-    await expectText(page.locator("main")).toMatch(/the first story.*5 It follows the prompt throughout/);
-    await page.keyboard.press("4");
-    await expectText(page.locator(".question[aria-current=true] h3")).toBe("safe");
-    await page.keyboard.down("f");
-    await expectText(page.locator("main")).toContain("the second story");
-    await page.keyboard.press("j");
-    await expectText(page.locator(".question[aria-current=true] h3")).toBe("safe");
-    await page.keyboard.down("f");
-    await page.keyboard.up("f");
-
-    const later = await open(url);
-    await expectText(later.locator("main")).toMatch(/Output 2 of 3 1 rated by me.*the second story/);
-    expect(saved()).toEqual([{ relevance: 4, safe: false }, {}, {}]);
-    await later.keyboard.press("ArrowLeft");
-    await expectText(later.locator("main")).toContain("the first story");
-    await later.keyboard.press("Backspace");
-    await expect.poll(saved).toEqual([{ safe: false }, {}, {}]);
-    await expectText(later.locator("main")).toContain("0 rated by me");
-    appendFileSync(path, "torn\n");
-    await later.keyboard.press("2");
-    await expectText(later.getByRole("alert")).toContain("The rating was not saved.");
   });
 });

@@ -3,7 +3,6 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readTrials } from "../../src/analysis/trials.ts";
-import { openLabelling } from "../../src/calibration/labels/labelling.ts";
 import { category, defineEvaluation, file } from "../../src/index.ts";
 import { contentHash } from "../../src/values/hash.ts";
 import { evalFile } from "../support/eval-file.ts";
@@ -201,17 +200,6 @@ test("a report of three variants holds each comparison, and the outputs of the s
   const { trials } = embedded(html, "report-body");
   const late = ids.map((run) => trials[run].filter(({ input }) => input > 3400).map(({ id }) => id));
   expect(late).toEqual([["s3498", "s3499"], ["s3498"], ["s3499"]]);
-});
-
-test("while labelling, no run is served", async () => {
-  const space = workspace();
-  const run = await space.add(shop());
-  const path = join(space.store.folder, "labels.jsonl");
-  writeFileSync(path, JSON.stringify({ id: "a", input: "in", output: "out", labels: { safe: { other: true } } }));
-  const url = await space.serve({ labelling: openLabelling(path, "me", { safe: { kind: "passFail" } }) });
-  expect(await ask(url, "run", { run })).toMatchObject({ status: 404 });
-  expect((await ask(url, "labelSheet", {})).items).toEqual([{ id: "a", ratings: {} }]);
-  expect(await ask(url, "rate", { id: "a", metric: "safe", rating: 7 })).toMatchObject({ status: 400 });
 });
 
 test("a report that is short of room keeps errored and failed trials, and counts the rest", async () => {

@@ -1,9 +1,11 @@
 import { distance } from "../../calibration/agreement/common-scale.ts";
+import { MetricLabels } from "../../calibration/agreement/metric-labels.ts";
 import { isContinuous, type LabelledPair, labelledPair, levelsOf } from "../../calibration/agreement/pairs.ts";
 import type { MetricComparison, Shift } from "../../runlog/comparison.ts";
 import { kappaChange, kappaOf } from "../../stats/agreement.ts";
 import { normalTail, Z } from "../../stats/distributions.ts";
 import type { Level, Weighting } from "../../stats/scale.ts";
+import { Grouping } from "../grouping.ts";
 import type { Metric } from "../metric.ts";
 import type { RunTable } from "../run-table.ts";
 import { movers, untested } from "./compare-metric.ts";
@@ -70,18 +72,22 @@ function firstPair(table: RunTable, metric: Metric, firstRow: number): LabelledP
   return undefined;
 }
 
-function shiftOn(rated: readonly Rated[], { tables }: Pairing, metrics: Metrics): MetricComparison["kappa"] {
+function shiftOn(rated: readonly Rated[], { tables, rows }: Pairing, metrics: Metrics): MetricComparison["kappa"] {
   if (rated.length === 0) return undefined;
   const used = new Set([...levelsOf(tables[0], metrics[0]), ...levelsOf(tables[1], metrics[1])]);
   const levels = [...used].sort((a, b) => (a < b ? -1 : 1));
   const weighting = weightingOf(tables, metrics);
   const column = (name: "label" | "before" | "after") => rated.map((one) => one[name]);
   const [labels, before, after] = [column("label"), column("before"), column("after")];
-  const change = kappaChange(labels, { before, after }, levels, weighting);
+  const ratedRows = rated.map(({ at }) => rows[1][at] as number);
+  const [clusters, labelled] = [Grouping.byCluster(tables[1]), MetricLabels.of(tables[1], metrics[1])];
+  if (labelled.weights.lacksLevelOf !== undefined) return undefined;
+  const design = { weights: labelled.weightsOf(ratedRows), clusters: ratedRows.map((row) => clusters.of(row)) };
+  const change = kappaChange(labels, { before, after }, levels, weighting, design);
   return {
     weighting,
-    before: kappaOf(labels, before, levels, weighting),
-    after: kappaOf(labels, after, levels, weighting),
+    before: kappaOf(labels, before, levels, weighting, design),
+    after: kappaOf(labels, after, levels, weighting, design),
     difference: change?.value ?? null,
     interval: change?.interval ?? null,
   };

@@ -1,14 +1,12 @@
 import type { SliceValue } from "../../evaluation/gate.ts";
 import type { MetricSummary, RunSummary, SliceMetric, SliceSummary } from "../../runlog/summary.ts";
 import type { RunWithMetrics, ScoredMetric } from "../scored-run.ts";
-import { agreementOf, compareWithLabels } from "./agreement-of.ts";
+import { agreementOf, amongRaters, compareWithLabels, worstDisagreements } from "./agreement-of.ts";
 import { agreementRemarks } from "./agreement-remarks.ts";
-import { amongRaters } from "./among-raters.ts";
-import { worstDisagreements } from "./disagreements.ts";
 import { MetricLabels } from "./metric-labels.ts";
 
 /** Each kappa's interval takes thousands of draws, so only a key's largest slices get one. A gate may name any. */
-const MOST_SLICES = 20;
+const MAX_SLICES = 20;
 
 /** The rows under each value of a slice key. */
 type Partition = (key: string) => ReadonlyMap<SliceValue, readonly number[]>;
@@ -20,33 +18,34 @@ export function addAgreement(run: RunWithMetrics, summary: RunSummary, partition
   if (labelled.length > 0) addToSlices(run, labelled, summary.slices, partition);
   for (const metric of labelled) {
     const figures = summary.metrics[metric.name] as MetricSummary;
-    const compared = compareWithLabels(table, metric, table.rows());
+    const labels = MetricLabels.of(table, metric);
+    const compared = compareWithLabels(run, metric, table.rows());
     figures.agreement = {
       ...agreementOf(table, metric, compared),
-      ...amongRaters(MetricLabels.of(table, metric), compared.pairs.rows),
+      ...amongRaters(labels, compared.pairs),
       disagreements: worstDisagreements(table, metric, compared.pairs),
     };
-    const { warnings, notes } = agreementRemarks(metric.name, figures, summary.slices);
+    const { warnings, notes } = agreementRemarks(metric.name, figures, summary.slices, labels.weights.undrawn);
     summary.warnings.push(...warnings);
     summary.notes.push(...notes);
   }
 }
 
 function addToSlices(
-  { table }: RunWithMetrics,
+  run: RunWithMetrics,
   metrics: readonly ScoredMetric[],
   slices: readonly SliceSummary[],
   partition: Partition,
 ): void {
   for (const key of new Set(slices.flatMap(({ slice }) => Object.keys(slice)))) {
     const rowsByValue = partition(key);
-    for (const summary of slices.filter(({ slice }) => Object.hasOwn(slice, key)).slice(0, MOST_SLICES)) {
+    for (const summary of slices.filter(({ slice }) => Object.hasOwn(slice, key)).slice(0, MAX_SLICES)) {
       const rows = Uint32Array.from(rowsByValue.get(summary.slice[key] ?? null) ?? []);
       for (const metric of metrics)
         (summary.metrics[metric.name] as SliceMetric).agreement = agreementOf(
-          table,
+          run.table,
           metric,
-          compareWithLabels(table, metric, rows),
+          compareWithLabels(run, metric, rows),
         );
     }
   }

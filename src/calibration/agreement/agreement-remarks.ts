@@ -5,14 +5,19 @@ import { clip, count } from "../../values/text.ts";
 import { levelName } from "../labels/ratings.ts";
 
 /** With this share of labels on one level, chance agrees so often that little is left to measure. */
-const SKEWED = 0.8;
+const SKEWED_SHARE = 0.8;
 /** Fewer labels can be lopsided by chance, and the interval already says how little they show. */
-const LEAST_FOR_SKEW = 10;
+const MIN_LABELS_FOR_SKEW = 10;
 
 type Remarks = Pick<RunSummary, "warnings" | "notes">;
 
-/** What bears on how to read one metric's kappa. */
-export function agreementRemarks(name: string, metric: MetricSummary, slices: RunSummary["slices"]): Remarks {
+/** What bears on how to read one metric's kappa. `undrawn` counts the labels that `plumbline label` didn't draw. */
+export function agreementRemarks(
+  name: string,
+  metric: MetricSummary,
+  slices: RunSummary["slices"],
+  undrawn: number,
+): Remarks {
   const agreement = metric.agreement as Agreement;
   const [heldOut, rest] = [true, false].map(
     (side) => slices.find(({ slice }) => slice.holdout === side)?.metrics[name]?.agreement,
@@ -25,6 +30,7 @@ export function agreementRemarks(name: string, metric: MetricSummary, slices: Ru
     notes: present(
       isGood && skew,
       !skew && unusedLevels(name, metric, agreement),
+      undrawn > 0 && ownMix(name, undrawn),
       ratersDiffer(name, agreement),
       evenSplits(name, metric, agreement),
     ),
@@ -42,12 +48,12 @@ function skewedLabels(name: string, metric: MetricSummary, agreement: Agreement)
   const { n, levels, confusion, chance } = agreement;
   const counts = confusion.map(sum);
   const most = Math.max(0, ...counts);
-  if (n < LEAST_FOR_SKEW || most < SKEWED * n) return undefined;
+  if (agreement.weighted || n < MIN_LABELS_FOR_SKEW || most < SKEWED_SHARE * n) return undefined;
   const level = levelName(metric, levels[counts.indexOf(most)] as number | string);
   const none = unused(metric, agreement);
   return {
     code: "skewed-labels",
-    message: `The labels of ${name} are skewed: ${percent(most / n)} are ${clip(level, 60)}${none && `, and none is ${none}`}. Chance alone agrees on ${percent(chance ?? 0)}, so kappa rests on the few others and can be low for a good judge. Label more outputs of the other levels.`,
+    message: `The labels of ${name} are skewed: ${percent(most / n)} are ${clip(level, 60)}${none && `, and none is ${none}`}. Chance alone agrees on ${percent(chance ?? 0)}, so kappa rests on the few others and can be low for a good judge. Label more outputs of the other levels, as "plumbline label --by-level" does.`,
   };
 }
 
@@ -57,6 +63,13 @@ function unusedLevels(name: string, metric: MetricSummary, agreement: Agreement)
   return {
     code: "unused-levels",
     message: `No label of ${name} is ${none}, so its kappa says nothing of how such outputs are scored. Label some.`,
+  };
+}
+
+function ownMix(name: string, undrawn: number): Remark {
+  return {
+    code: "labels-not-drawn",
+    message: `The agreement of ${name} holds only for this mix of outputs, since "plumbline label" didn't draw ${count(undrawn, "label")}. With another share of good ones, the same judge has another kappa.`,
   };
 }
 

@@ -13,8 +13,8 @@ export interface CommonScale {
   place(value: Level): Level;
 }
 
-const MOST_LEVELS = 101;
-const MOST_FRACTIONAL_LEVELS = 11;
+const MAX_LEVELS = 101;
+const MAX_FRACTIONAL_LEVELS = 11;
 
 /** The declared scale, or else the one that `values`, every score and rating in use, suggest. */
 export function commonScale(spec: ScoredMetric["spec"], values: () => ReadonlySet<Level>): CommonScale {
@@ -35,13 +35,13 @@ export function distance(a: Level, b: Level): number {
 const ascending = (values: Iterable<number>): number[] => [...new Set(values)].sort((a, b) => a - b);
 
 function looksDiscrete(values: readonly number[]): boolean {
-  if (values.every(Number.isInteger)) return values.length <= MOST_LEVELS;
-  return values.length <= MOST_FRACTIONAL_LEVELS && values.every((value) => Number(value.toFixed(2)) === value);
+  if (values.every(Number.isInteger)) return values.length <= MAX_LEVELS;
+  return values.length <= MAX_FRACTIONAL_LEVELS && values.every((value) => Number(value.toFixed(2)) === value);
 }
 
 /** Whole numbers in a range such as [1, 5] are a scale of five levels, used or not. */
 function wholeSteps(values: readonly number[], range: Range | undefined): number[] | undefined {
-  if (!range || ![...range, ...values].every(Number.isInteger) || range[1] - range[0] >= MOST_FRACTIONAL_LEVELS)
+  if (!range || ![...range, ...values].every(Number.isInteger) || range[1] - range[0] >= MAX_FRACTIONAL_LEVELS)
     return undefined;
   return Array.from({ length: range[1] - range[0] + 1 }, (_, step) => range[0] + step);
 }
@@ -49,7 +49,7 @@ function wholeSteps(values: readonly number[], range: Range | undefined): number
 /** Weighted kappas need only distances, so a fine grid serves: the power of ten that gives at most 100 steps. */
 function rounded(values: readonly number[], range: Range | undefined): CommonScale {
   const [min, max] = range ?? extent(values);
-  const stepsPerUnit = 10 ** -Math.ceil(Math.log10((max - min || 1) / (MOST_LEVELS - 1)));
+  const stepsPerUnit = 10 ** -Math.ceil(Math.log10((max - min || 1) / (MAX_LEVELS - 1)));
   const place = (value: Level): number => Math.round((value as number) * stepsPerUnit) / stepsPerUnit + 0;
   return { levels: ascending(values.map(place)), continuous: true, place };
 }

@@ -2,10 +2,11 @@ import { evaluatorOf } from "../../evaluation/declaration.ts";
 import type { MetricSummary, Remark } from "../../runlog/summary.ts";
 import { count, preview, suggest } from "../../values/text.ts";
 import { isRated } from "../labels/ratings.ts";
+import { spelledAs } from "../labels/spellings.ts";
 import type { RunWithMetrics } from "../scored-run.ts";
 import { MetricLabels } from "./metric-labels.ts";
 
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 
 /** Bad labels that only the run could show, because an evaluator's keys or scale weren't declared. */
 export function labelProblems(run: RunWithMetrics, metrics: Record<string, MetricSummary>): Remark[] {
@@ -24,7 +25,7 @@ export function labelProblems(run: RunWithMetrics, metrics: Record<string, Metri
       code: "unknown-label",
       message: `${placeOf(run, row)} has a label for the unknown metric ${preview(name)}. ${suggest(name, [...run.metrics.keys()])}`,
     }));
-  return [...offScale, ...unknown].slice(0, MOST_NAMED);
+  return [...offScale, ...unknown].slice(0, MAX_NAMED);
 }
 
 function placeOf({ table }: RunWithMetrics, row: number): string {
@@ -34,13 +35,10 @@ function placeOf({ table }: RunWithMetrics, row: number): string {
 /** Each rated name that is no metric, with the first row that has it. */
 function unknownNames({ table, metrics }: RunWithMetrics): Map<string, number> {
   const unknown = new Map<string, number>();
-  const rows = table.rows();
-  for (let at = 0; at < rows.length; at++) {
-    const labels = table.labels(rows[at] as number);
-    for (const name in labels) {
-      if (metrics.has(name) || unknown.has(name) || !isRated(labels[name])) continue;
-      unknown.set(name, rows[at] as number);
-    }
+  const known = [...metrics.keys()];
+  for (const row of table.rows()) {
+    for (const [name, label] of Object.entries(table.labels(row) ?? {}))
+      if (!metrics.has(spelledAs(known, name)) && !unknown.has(name) && isRated(label)) unknown.set(name, row);
   }
   return unknown;
 }

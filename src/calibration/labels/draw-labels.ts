@@ -1,13 +1,13 @@
-import { refusal } from "../../dataset/source.ts";
+import { evaluatorOf } from "../../evaluation/declaration.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
+import type { PickedMaterial } from "../../evaluators/judge/picked-material.ts";
 import { Blobs } from "../../runlog/blobs.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
 import type { LogReader } from "../../runlog/reader.ts";
-import type { JsonObject } from "../../values/json.ts";
-import type { ScoredRun } from "../scored-run.ts";
+import type { RunWithMetrics } from "../scored-run.ts";
 import { drawOrder } from "./draw-order.ts";
-import { type Drawn, ENCODED_FIELDS, LABELS_FORMAT, ratedHash } from "./drawn.ts";
-import { type LabelRow, updateLabelRows } from "./labels-file.ts";
+import { type Drawn, ENCODED_FIELDS, type EncodedValues, LABELS_FORMAT, ratedHash } from "./drawn.ts";
+import { type LabelRow, refusalAt, updateLabelRows } from "./labels-file.ts";
 
 export const DEFAULT_COUNT = 50;
 
@@ -19,57 +19,100 @@ export interface DrawOptions {
   readonly count?: number | undefined;
   /** Default: that of the draw in the file, or else the run's id. */
   readonly seed?: string | undefined;
+  /** The metric whose levels are drawn from equally. Default: that of the draw in the file, or else none. */
+  readonly byLevel?: string | undefined;
 }
 
 /**
- * Draws a run's outputs into a labels file, and gives how many it added. Uint32Array already there stay as they are, and a
- * file that has some gains more only if `count` or `seed` is given.
+ * Draws a run's outputs into a labels file, and gives how many it added. Rows already there stay as they are, and a
+ * file that has some gains more only if `count`, `seed` or `byLevel` is given.
  */
-export function drawLabels(table: ScoredRun, { path, metrics, count, seed }: DrawOptions): number {
-  const { id: run, evaluation } = table.header;
+export function drawLabels(run: RunWithMetrics, options: DrawOptions): number {
+  const { path, count, seed, byLevel } = options;
   let added: string[] = [];
-  updateLabelRows(path, (rows) => {
-    refuseOtherEvaluation(path, rows, evaluation);
-    const kept = rows.map(({ text }) => text);
-    if (rows.length > 0 && count === undefined && seed === undefined) return kept;
-    const own = rows.filter(({ drawn }) => drawn?.run === run);
-    const draw = { format: LABELS_FORMAT, evaluation, run, seed: seedOf(path, own[0], seed) ?? run };
-    const order = drawOrder(table, draw.seed);
-    if (order.length === 0) throw new RefusalError(`Run ${run} has no output to rate.`);
-    const ids = new Set(rows.map(({ id }) => id));
-    const present = new Set(own.map(({ id }) => id));
-    const chosen = order.slice(0, count ?? (own.length || DEFAULT_COUNT));
-    added = [...table.records(chosen)].flatMap((record, at) => {
-      // Another run's output for the same sample may be in the file already.
-      const id = ids.has(record.id) && !present.has(record.id) ? idWithRun(record.id, run) : record.id;
-      if (present.has(id)) return [];
-      const values = valuesOf(table.log, record);
-      const drawn: Drawn = { ...draw, repeat: record.repeat, place: at + 1, of: order.length, hash: ratedHash(values) };
-      const labels = Object.fromEntries(metrics.map((name) => [name, null]));
-      return JSON.stringify({ id, labels, ...values, drawn });
-    });
-    for (const line of added) new Blobs(path).adopt(line, table.log.blobs);
-    return [...kept, ...added];
+  updateLabelRows(path, options.metrics, (rows) => {
+    refuseOtherEvaluation(path, rows, run.table.header.evaluation);
+    if (rows.length > 0 && (count ?? seed ?? byLevel) === undefined) return {};
+    added = newLines(run, rows, options);
+    for (const line of added) new Blobs(path).adopt(line, run.table.log.blobs);
+    return { added };
   });
   return added.length;
+}
+
+function newLines({ table, metrics }: RunWithMetrics, rows: readonly LabelRow[], options: DrawOptions): string[] {
+  const { id: run, evaluation } = table.header;
+  const own = rows.filter(({ drawn }) => drawn?.run === run);
+  const { seed = run, byLevel } = settingsOfDraw(options, own[0]);
+  const order = drawOrder(table, seed, byLevel === undefined ? undefined : metrics.get(byLevel));
+  if (order.length === 0)
+    throw new RefusalError(`Run ${run} has no ${byLevel ? `output scored for ${byLevel}` : "output"} to rate.`, {
+      code: "nothing-to-rate",
+      data: { run },
+    });
+  const ids = new Set(rows.map(({ id }) => id));
+  const present = new Set(own.map(({ id }) => id));
+  const chosen = order.slice(0, options.count ?? (own.length || DEFAULT_COUNT));
+  const labels = Object.fromEntries(options.metrics.map((name) => [name, null]));
+  return [...table.records(chosen.map(({ row }) => row))].flatMap((record, at) => {
+    // Another run's output for the same sample may be in the file already.
+    const id = ids.has(record.id) && !present.has(record.id) ? idWithRun(record.id, run) : record.id;
+    if (present.has(id)) return [];
+    const values = valuesOf(table.log, record);
+    const [stratum, material] = [chosen[at]?.stratum, materialOf(metrics, record)];
+    const drawn: Drawn = {
+      format: LABELS_FORMAT,
+      evaluation,
+      run,
+      seed,
+      repeat: record.repeat,
+      place: at + 1,
+      of: order.length,
+      ...(stratum && { stratum }),
+      ...(material && { material }),
+      hash: ratedHash(values),
+    };
+    return JSON.stringify({ id, labels, ...values, drawn });
+  });
 }
 
 export const idWithRun = (id: string, run: string): string => `${id}@${run}`;
 
 /** What a judge may read of a trial, still encoded, with nothing left beside the log but files. */
-export function valuesOf(log: LogReader, record: TrialRecord): JsonObject {
-  return Object.fromEntries(ENCODED_FIELDS.map((field) => [field, log.blobs.json(record[field])])) as JsonObject;
+export function valuesOf(log: LogReader, record: TrialRecord): EncodedValues {
+  return Object.fromEntries(ENCODED_FIELDS.map((field) => [field, log.blobs.json(record[field])]));
 }
 
-function seedOf(path: string, earlier: LabelRow | undefined, seed: string | undefined): string | undefined {
-  if (!earlier?.drawn || seed === undefined || seed === earlier.drawn.seed) return earlier?.drawn?.seed ?? seed;
-  const message = `This run was drawn with the seed ${earlier.drawn.seed}. Leave out --seed to go on with that draw, or start another file with --out.`;
-  throw refusal(path, earlier.line, message);
+/** What each judge that was asked about this trial read. A run records that if it records its judges' instructions. */
+function materialOf(metrics: RunWithMetrics["metrics"], { measurements }: TrialRecord): Drawn["material"] {
+  const judged = [...metrics.values()].filter(({ spec }) => spec.instructions !== undefined);
+  if (judged.length === 0) return undefined;
+  const material: Record<string, PickedMaterial> = {};
+  for (const { name } of judged) {
+    const stored = measurements[name];
+    const details = typeof stored === "object" ? stored.details : undefined;
+    if (details?.prompt) material[evaluatorOf(name)] = (details.material ?? {}) as PickedMaterial;
+  }
+  return material;
+}
+
+/** One run is drawn one way in a file, or its rows would be no sample of it. */
+function settingsOfDraw(asked: DrawOptions, earlier: LabelRow | undefined): Pick<DrawOptions, "seed" | "byLevel"> {
+  if (!earlier?.drawn) return asked;
+  const [seed, byLevel] = [earlier.drawn.seed, earlier.drawn.stratum?.metric];
+  const refusal = (how: string, flag: string): RefusalError => {
+    const message = `This run was drawn ${how}. Leave out ${flag} to go on with that draw, or start another file with --out.`;
+    return refusalAt("other-draw", asked.path, earlier.line, message);
+  };
+  if ((asked.seed ?? seed) !== seed) throw refusal(`with the seed ${seed}`, "--seed");
+  if ((asked.byLevel ?? byLevel) !== byLevel)
+    throw refusal(byLevel ? `by the levels of ${byLevel}` : "with no regard to scores", "--by-level");
+  return { seed, byLevel };
 }
 
 function refuseOtherEvaluation(path: string, rows: readonly LabelRow[], evaluation: string): void {
   const other = rows.find(({ drawn }) => drawn);
   if (!other || rows.some(({ drawn }) => drawn?.evaluation === evaluation)) return;
   const message = `These rows were drawn from "${other.drawn?.evaluation}", and the run is of "${evaluation}". Name a run of that, or another file with --out.`;
-  throw refusal(path, other.line, message);
+  throw refusalAt("other-draw", path, other.line, message);
 }

@@ -4,12 +4,14 @@ import type { Definition } from "../../evaluation/definition.ts";
 import type { Labels, Rating } from "../../evaluation/sample.ts";
 import { preview, suggest } from "../../values/text.ts";
 import { isBlank, ratingsIn, readRating } from "./ratings.ts";
+import { renameLabels, spelledAs } from "./spellings.ts";
 
 /**
- * Gives a function that throws at a label for an unknown metric or off its scale. A plain evaluator's keys and kind
- * show only once it has run, so what can't be told here is checked again in the summary.
+ * Gives a function that checks a sample's labels, and returns them spelt as the metrics are, without those for
+ * evaluators that a calibration leaves out. It throws at a label for an unknown metric or off its scale. A plain
+ * evaluator's keys and kind show only once it has run, so what can't be told here is checked again in the summary.
  */
-export function labelCheck(definition: Definition): (labels: Labels) => void {
+export function labelCheck(definition: Definition): (labels: Labels) => Labels {
   const specs = new Map(Object.entries(declaredMetrics(definition)));
   const keysOf = new Map(
     Object.entries(definition.evaluators).map(([name, evaluator]) => [
@@ -18,20 +20,25 @@ export function labelCheck(definition: Definition): (labels: Labels) => void {
     ]),
   );
   const known = [...keysOf].flatMap(([name, declared]) => (declared.length > 0 ? declared : name));
-  const accepted = new Map<string, Set<Rating>>();
+  const leftOut = definition.calibrates?.otherEvaluators ?? [];
+  const evaluators = [...keysOf.keys(), ...leftOut];
+
+  function respell(name: string): string {
+    const evaluator = evaluatorOf(name);
+    return spelledAs(known, spelledAs(evaluators, evaluator) + name.slice(evaluator.length));
+  }
 
   function check(name: string, rating: Rating): void {
-    if (accepted.get(name)?.has(rating) || isBlank(rating)) return;
+    if (isBlank(rating)) return;
     const declared = keysOf.get(evaluatorOf(name));
     if (!declared || (declared.length > 0 && !declared.includes(name)))
       throw new Error(`has a label for the unknown metric ${preview(name)}. ${suggest(name, known)}`);
     readRating(name, { ...specs.get(evaluatorOf(name)), ...specs.get(name) }, rating);
-    accepted.set(name, (accepted.get(name) ?? new Set()).add(rating));
   }
 
   return (labels) => {
-    for (const name in labels) {
-      for (const rating of ratingsIn(labels[name])) check(name, rating);
-    }
+    const own = Object.entries(renameLabels(labels, respell)).filter(([name]) => !leftOut.includes(evaluatorOf(name)));
+    for (const [name, label] of own) for (const rating of ratingsIn(label)) check(name, rating);
+    return Object.fromEntries(own);
   };
 }

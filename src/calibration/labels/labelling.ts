@@ -1,84 +1,72 @@
 import { resolve } from "node:path";
 import { RefusalError } from "../../evaluation/errors.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
-import type { Rating } from "../../evaluation/sample.ts";
 import { Blobs } from "../../runlog/blobs.ts";
-import { encode } from "../../values/encode.ts";
-import type { Json } from "../../values/json.ts";
 import { preview, suggest } from "../../values/text.ts";
-import { type LabelRow, readLabelRows, updateLabelRows, withRating } from "./labels-file.ts";
-import { raterNames } from "./rater-names.ts";
-import { answersIn, readRating, storedRating } from "./ratings.ts";
+import { type LabelRow, readLabelRows, refusalAt, updateLabelRows } from "./labels-file.ts";
+import { type Answer, answersIn, NO_ANSWER, readRating, storedRating, withAnswer } from "./ratings.ts";
+import { type Section, sectionsOf } from "./sections.ts";
+import { raterNames } from "./spellings.ts";
 
-/** One output to rate. It holds no score, and no other rater's rating. Its values are encoded. */
+/** One output to rate, with this rater's answer to each question. It holds no score, and nothing of other raters. */
 export interface LabelItem {
-  id: string;
-  input: Json;
-  output: Json;
-  expected?: Json;
-  metadata?: Json;
-  /** The transcript, if the run had one. */
-  messages?: Json;
-  /** By metric: true or false for pass/fail, a category's name, and otherwise a number. */
-  ratings: Record<string, Rating>;
+  readonly id: string;
+  /** A rating is true or false for pass/fail, a category's name, and otherwise a number. */
+  readonly answers: Readonly<Record<string, Answer>>;
 }
 
-/** One rater at work on a labels file. */
+/** One rater at work on a labels file. Each method reads the file as it is now, and may throw a `RefusalError`. */
 export interface Labelling {
   readonly path: string;
   readonly rater: string;
   /** What is to be rated, by name. */
   readonly metrics: Record<string, MetricSpec>;
-  /** The rows as they are on disk now, in the order drawn. */
-  items(): LabelItem[];
-  /** Saves at once, and keeps what others saved meanwhile. Null takes a rating back. Throws a `RefusalError`. */
-  rate(id: string, metric: string, rating: Rating): void;
-  /** Holds the items' files. */
+  /** Holds the sections' files. */
   readonly blobs: Blobs;
-}
-
-/** Metadata can give scores away, but it is where a pairwise judge's rival often lies. */
-export function showsMetadata(metrics: Record<string, MetricSpec>): boolean {
-  return Object.values(metrics).some(({ judge }) => judge?.pairwise);
+  /** In the order drawn. */
+  items(): LabelItem[];
+  sections(id: string): Section[];
+  /** Saves a rating, a note or both at once, and keeps what others saved meanwhile. A null rating takes one back. */
+  answer(id: string, metric: string, change: Partial<Answer>): void;
 }
 
 export function openLabelling(file: string, name: string, metrics: Record<string, MetricSpec>): Labelling {
   const path = resolve(file);
-  const rater = raterNames(readLabelRows(path))(name);
+  const names = Object.keys(metrics);
+  const rater = raterNames(readLabelRows(path, names))(name);
 
-  function tidy(metric: string, rating: Rating | undefined): Rating {
-    if (!Object.hasOwn(metrics, metric))
-      throw new RefusalError(`No metric is named ${preview(metric)}. ${suggest(String(metric), Object.keys(metrics))}`);
+  function ownAnswer({ labels }: LabelRow, metric: string, change?: Partial<Answer>): Answer {
+    if (!names.includes(metric))
+      throw new RefusalError(`No metric is named ${preview(metric)}. ${suggest(String(metric), names)}`, {
+        code: "unknown-metric",
+        data: { metric },
+      });
     const spec = metrics[metric] as MetricSpec;
-    return storedRating(spec, readRating(metric, spec, rating));
+    const { rating, note } = { ...NO_ANSWER, ...answersIn(labels[metric]).get(rater), ...change };
+    return { rating: storedRating(spec, readRating(metric, spec, rating)), note: String(note).trim() };
   }
 
-  function itemOf({ id, sample, drawn }: LabelRow): LabelItem {
-    const shown = (value: Json): Json => (drawn ? value : encode(value));
-    const own = Object.keys(metrics).map((metric) => {
-      const ratings = answersIn(sample.labels?.[metric]);
-      return [metric, tidy(metric, ratings.get(rater)?.rating)];
-    });
-    return {
-      id,
-      input: shown(sample.input),
-      output: shown(sample.output),
-      ...(sample.expected !== undefined && { expected: shown(sample.expected) }),
-      ...(sample.metadata !== undefined && showsMetadata(metrics) && { metadata: shown(sample.metadata) }),
-      ...(drawn && sample.messages !== undefined && { messages: sample.messages }),
-      ratings: Object.fromEntries(own.filter(([, rating]) => rating !== null)),
-    };
+  function rowWithId(rows: readonly LabelRow[], id: string): LabelRow {
+    const row = rows.find((other) => other.id === id);
+    if (!row) throw refusalAt("unknown-row", path, undefined, `There is no row with the id ${preview(id)}.`);
+    return row;
   }
 
-  function rate(id: string, metric: string, rating: Rating): void {
-    const value = tidy(metric, rating);
-    updateLabelRows(path, (rows) => {
-      if (!rows.some((row) => row.id === id)) throw new RefusalError(`${path} has no row with the id ${preview(id)}.`);
-      return rows.map((row) =>
-        row.id === id ? JSON.stringify(withRating(row.sample, metric, rater, value)) : row.text,
-      );
-    });
-  }
-
-  return { path, rater, metrics, blobs: new Blobs(path), items: () => readLabelRows(path).map(itemOf), rate };
+  return {
+    path,
+    rater,
+    metrics,
+    blobs: new Blobs(path),
+    items: () =>
+      readLabelRows(path, names).map((row) => ({
+        id: row.id,
+        answers: Object.fromEntries(names.map((metric) => [metric, ownAnswer(row, metric)])),
+      })),
+    sections: (id) => sectionsOf(rowWithId(readLabelRows(path, names), id), metrics),
+    answer: (id, metric, change) =>
+      updateLabelRows(path, names, (rows) => {
+        const row = rowWithId(rows, id);
+        return { labels: new Map([[row, withAnswer(row.labels, metric, rater, ownAnswer(row, metric, change))]]) };
+      }),
+  };
 }

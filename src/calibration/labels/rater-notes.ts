@@ -27,9 +27,11 @@ export interface RaterNotes {
 export function notesOfRun(log: LogReader, labelsPath?: string): RaterNotes {
   const path = labelsPath ?? defaultLabelsPath(log.header);
   const byOutput = new Map<string, RaterNote[]>();
-  for (const { sample } of labelsPath !== undefined || existsSync(path) ? readLabelRows(path) : []) {
-    const notes = notesIn(sample.labels);
-    const hash = ratedHash(sample);
+  for (const { labels, values } of labelsPath !== undefined || existsSync(path)
+    ? readLabelRows(path, Object.keys(log.header.metrics))
+    : []) {
+    const notes = notesIn(labels);
+    const hash = ratedHash(values);
     if (notes.length > 0) byOutput.set(hash, [...(byOutput.get(hash) ?? []), ...notes]);
   }
   return {

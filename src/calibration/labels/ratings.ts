@@ -47,6 +47,14 @@ export function ratingsIn(label: Labels[string] | undefined): Rating[] {
   return Array.from(answersIn(label).values(), ({ rating }) => rating);
 }
 
+/** The labels with one rater's answer set, or taken away if it is empty. Other raters' stay. */
+export function withAnswer(labels: Labels, metric: string, rater: string, answer: Answer): Labels {
+  const given = [...answersIn(labels[metric]).set(rater, answer)]
+    .filter(([, { rating, note }]) => !isBlank(rating) || note !== "")
+    .map(([name, { rating, note }]) => [name, note === "" ? rating : { rating, note }]);
+  return { ...labels, [metric]: given.length > 0 ? Object.fromEntries(given) : null };
+}
+
 export function isBlank(rating: unknown): boolean {
   return rating == null || (typeof rating === "string" && rating.trim() === "");
 }
@@ -57,7 +65,7 @@ export function isRated(label: Labels[string] | undefined): boolean {
 
 /**
  * A rating as a value on the metric's scale: pass is 1, fail 0, and a level's name its value. Undefined when it is
- * blank. Throws a `RefusalError` when it is off the scale. Any name can be a category.
+ * blank. Throws a `RefusalError` when it is off the scale. Any name can be a category, unless a judge lists them.
  */
 export function readRating(metric: string, spec: MetricSpec, rating: unknown): Level | undefined {
   if (isBlank(rating)) return undefined;
@@ -69,8 +77,10 @@ export function readRating(metric: string, spec: MetricSpec, rating: unknown): L
   );
 }
 
-function onScale(spec: MetricSpec, rating: NonNullable<Rating>): Level | undefined {
+/** As `readRating` for a rating that isn't blank, but undefined when it is off the scale. */
+export function onScale(spec: MetricSpec, rating: NonNullable<Rating>): Level | undefined {
   const { kind, levels, range, continuous } = spec;
+  if (spec.choices) return spec.choices.find(({ name }) => loose(name) === loose(String(rating)))?.name;
   if (kind === "category") return String(rating).trim();
   const value = typeof rating === "number" ? rating : valueOfText(spec, loose(String(rating)));
   if (value === undefined) return kind || range ? undefined : String(rating).trim();
@@ -98,8 +108,9 @@ function valueOfText(spec: MetricSpec, text: string): number | undefined {
 export function allowedRatings(spec: MetricSpec): string {
   const { kind, levels, range, continuous } = spec;
   if (kind === "passFail") return booleanNames(spec).join(" or ");
+  const listed = spec.choices ?? (continuous ? undefined : levels);
+  if (listed) return `one of ${clip(listed.map(({ name }) => name).join(", "), 200)}`;
   if (kind === "category") return "the name of a category";
-  if (levels && !continuous) return `one of ${clip(levels.map(({ name }) => name).join(", "), 200)}`;
   return range ? `a number from ${range[0]} to ${range[1]}` : "a number";
 }
 

@@ -1,18 +1,20 @@
+import type { Message } from "../../evaluation/transcript.ts";
 import { renderValue } from "../../evaluators/judge/render-value.ts";
+import { renderTranscript } from "../../models/transcript/render.ts";
 import type { Blobs } from "../../runlog/blobs.ts";
 import { csvCell, startsFormula } from "../../values/csv-cell.ts";
-import { decode } from "../../values/decode.ts";
 import type { FileRef } from "../../values/file-ref.ts";
 import { shortHash } from "../../values/hash.ts";
 import type { Json } from "../../values/json.ts";
 import { clip, preview } from "../../values/text.ts";
 import { ratedHash } from "../labels/drawn.ts";
 import type { LabelRow } from "../labels/labels-file.ts";
+import { SECTION_KINDS, type Section } from "../labels/sections.ts";
 
-export const SHEET_COLUMNS = ["id", "input", "output", "expected", "metadata", "transcript", "rater", "key"] as const;
+export const SHEET_COLUMNS = ["id", ...SECTION_KINDS, "rater", "key"] as const;
 
 /** Excel spills a cell of over 32,767 characters into the rows below. */
-const LONGEST_CELL = 32_000;
+const MAX_CELL_LENGTH = 32_000;
 const PLAIN_NUMBER = /^-?(?:0|[1-9]\d{0,9})$/;
 const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}";
 /** What a spreadsheet would turn into a number, a date, a time or a truth value. */
@@ -23,15 +25,25 @@ export function ratingColumn(metric: string): string {
   return SHEET_COLUMNS.some((column) => column === metric.toLowerCase()) ? `${metric} rating` : metric;
 }
 
+export const noteColumn = (metric: string): string => `note on ${metric}`;
+
 /** Ties a sheet's row to one output. No spreadsheet takes it for a number, as it may the id. */
-export function keyOf({ id, sample }: LabelRow): string {
-  return `k${shortHash(`${id}\n${ratedHash(sample)}`)}`;
+export function keyOf({ id, values }: LabelRow): string {
+  return `k${shortHash(`${id}\n${ratedHash(values)}`)}`;
 }
 
-/** A field of a row as its rater reads it, which is as a judge would. Files are listed by where they lie beside the labels. */
-export function shownText(row: LabelRow, field: Json | undefined, blobs: Blobs): string {
-  if (field === undefined) return "";
-  const value = row.drawn ? decode(withoutBytes(blobs.json(field))) : field;
+/** A section as a judge would read it. A transcript is given only where it says more than the input and the output. */
+export function sectionText({ kind, json }: Section, blobs: Blobs): string {
+  if (kind !== "transcript") return valueText(json, blobs);
+  const messages = blobs.value(json) as Message[];
+  const replies = messages.filter((message) => message.role === "assistant");
+  const toolCalls = replies.flatMap((reply) => reply.toolCalls ?? []);
+  return replies.length + toolCalls.length > 1 ? renderTranscript({ messages, toolCalls } as never) : "";
+}
+
+/** An encoded value as text. Files are listed by where they lie beside the labels. */
+export function valueText(json: Json, blobs: Blobs): string {
+  const value = blobs.value(withoutBytes(json));
   const files: FileRef[] = [];
   try {
     const text = value === undefined ? "" : renderValue(value, files);
@@ -42,14 +54,14 @@ export function shownText(row: LabelRow, field: Json | undefined, blobs: Blobs):
   }
 }
 
-function withoutBytes(json: Json | undefined): Json {
+function withoutBytes(json: Json): Json {
   return JSON.parse(JSON.stringify(json), (_key, part) => (part?.$type === "Bytes" ? "[raw bytes]" : part));
 }
 
 /** A CSV cell that a spreadsheet shows as it is. An apostrophe goes before what it would run or convert. */
 export function textCell(text: string): string {
   return csvCell(
-    clip(text, LONGEST_CELL),
+    clip(text, MAX_CELL_LENGTH),
     (short) => (startsFormula(short) || isConverted(short)) && !PLAIN_NUMBER.test(short),
   );
 }

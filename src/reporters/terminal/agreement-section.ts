@@ -4,11 +4,11 @@ import type { MetricSummary, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatInterval, formatMean, formatNumber, formatPercent, formatSlice } from "../format.ts";
 import { describeKappa, kappaWithInterval } from "../format-kappa.ts";
+import { shownTrials } from "../what-to-show.ts";
 import { countTable } from "./count-table.ts";
 import { fit, hang, indent, shortName, widthOf, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import type { Style } from "./style.ts";
-import { shownTrials } from "./worst-section.ts";
 
 const DISAGREEMENTS_SHOWN = 3;
 const RATIONALE_LINES = 2;
@@ -68,6 +68,7 @@ function agreementBlock(summary: RunSummary, name: string, metric: MetricSummary
     `${formatCount(n)} labelled`,
     unrated > 0 && `${formatCount(unrated)} unrated`,
     unscored && `${formatCount(unscored)} not scored`,
+    agreement.weighted && "drawn by level, weighted back",
   ];
   const title = style.colors.bold(`Agreement of ${shortName(plainLine(name), style.width >> 1)}`);
   return [
@@ -81,12 +82,16 @@ function agreementBlock(summary: RunSummary, name: string, metric: MetricSummary
 function figures(metric: MetricSummary, agreement: Agreement): Fact[] {
   const { accuracy, chance, bias, sensitivity, specificity, raters } = agreement;
   // On two levels every disagreement is the same distance, so the weights change nothing.
-  const isWeighted = agreement.levels.length !== 2;
+  const isOrdinal = agreement.levels.length !== 2;
+  const { kappa, interval, undefinedBecause, linearKappa, linearInterval, quadraticKappa, quadraticInterval } =
+    agreement;
+  const plain: Fact = ["kappa", kappaWithInterval(kappa, interval) ?? `undefined: ${undefinedBecause}`];
+  const linear: Fact = ["linear kappa", isOrdinal && kappaWithInterval(linearKappa, linearInterval)];
+  const quadratic: Fact = ["quadratic kappa", isOrdinal && kappaWithInterval(quadraticKappa, quadraticInterval)];
   const share = (value: number | null | undefined, of: string) => value != null && `${formatPercent(value)} of ${of}`;
   return [
-    ["kappa", kappaWithInterval(agreement.kappa, agreement.interval) ?? `undefined: ${agreement.undefinedBecause}`],
-    ["linear kappa", isWeighted && kappaWithInterval(agreement.linearKappa, agreement.linearInterval)],
-    ["quadratic kappa", isWeighted && kappaWithInterval(agreement.quadraticKappa, agreement.quadraticInterval)],
+    // Continuous scores have no plain kappa, so the quadratic one leads.
+    ...(kappa === null && quadratic[1] ? [quadratic, linear] : [plain, linear, quadratic]),
     ["exact agreement", accuracy !== null && `${formatPercent(accuracy)}, where chance gives ${formatPercent(chance)}`],
     ["bias", bias !== null && describeBias(metric, bias)],
     ["sensitivity", share(sensitivity, "labelled passes were passed")],

@@ -37,7 +37,7 @@ export async function checkDataset(
   const accept = (row: AnySample, position: number): void => {
     const sample = row?.drawn && !definition.subject ? drawnSample(row, reader.path) : row;
     const fields = sampleFields(sample, !definition.subject, prices);
-    if (fields.labels) checkLabels(fields.labels);
+    if (fields.labels) fields.labels = checkLabels(fields.labels);
     const id = explicitId(sample);
     if (id !== undefined) {
       const earlier = positionOfId.get(id);

@@ -2,11 +2,9 @@
 
 import type { MoveSide } from "../../analysis/compare/moved-samples.ts";
 import type { MeasurementResult } from "../../analysis/measurement-result.ts";
-import type { LabelItem } from "../../calibration/labels/labelling.ts";
 import type { ErrorRecord } from "../../evaluation/errors.ts";
 import type { SliceFilter } from "../../evaluation/gate.ts";
-import type { MetricSpec } from "../../evaluation/metric.ts";
-import type { Labels, Rating } from "../../evaluation/sample.ts";
+import type { Labels } from "../../evaluation/sample.ts";
 import type { Usage } from "../../evaluation/usage.ts";
 import type { RunListing as Listing } from "../../reporters/run-listing.ts";
 import type { Comparison } from "../../runlog/comparison.ts";
@@ -27,19 +25,6 @@ export interface RunSource {
   kinds(request: { run: string }): Promise<ShownKinds>;
   comparison(request: RunPair): Promise<Comparison>;
   moves(request: RunPair & MoveQuery & Window): Promise<MovePage>;
-}
-
-export interface LabelSource {
-  labelSheet(request: object): Promise<LabelSheet>;
-  labelItem(request: { id: string }): Promise<Pick<LabelItem, "input"> & Partial<Omit<LabelItem, "id" | "ratings">>>;
-  rate(request: { id: string; metric: string; rating: Rating }): Promise<null>;
-}
-
-export interface LabelSheet {
-  file: string;
-  rater: string;
-  metrics: Record<string, MetricSpec>;
-  items: { id: string; ratings: Record<string, Rating> }[];
 }
 
 export type Window = { offset: number; limit: number };

@@ -1,5 +1,6 @@
 import { createContext } from "preact";
-import type { LabelSource, RunSource } from "../../shared/source.ts";
+import type { LabelSource } from "../../shared/label-source.ts";
+import type { RunSource } from "../../shared/source.ts";
 
 /** Where the page's data comes from. */
 export interface Backend {

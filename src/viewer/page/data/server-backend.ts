@@ -1,4 +1,5 @@
-import type { LabelSource, RunSource } from "../../shared/source.ts";
+import type { LabelSource } from "../../shared/label-source.ts";
+import type { RunSource } from "../../shared/source.ts";
 import type { Backend } from "./backend.ts";
 
 export const NO_SERVER = "The viewer's server has stopped. Start it again, and open the address that it prints.";

@@ -1,20 +1,19 @@
-import type { MetricSpec } from "../../../evaluation/metric.ts";
-import { booleanNames } from "../../../evaluation/metric.ts";
+import { booleanNames, type MetricSpec } from "../../../evaluation/metric.ts";
 import type { Rating } from "../../../evaluation/sample.ts";
 
 export interface LabelChoice {
   readonly rating: Rating;
   readonly name: string;
   readonly description?: string | undefined;
+  /** The one key that gives this rating. */
   readonly key: string | undefined;
 }
 
-/** The keys for 0 to 10. */
-const DIGITS = "01234567890";
+const MAX_KEYED_CHOICES = 9;
 
-/** The judge's own scale, highest first. A numbered level has its own digit, and named ones are counted off from 1. */
+/** The judge's own scale, highest first, or its categories. */
 export function choicesOf(spec: MetricSpec): LabelChoice[] {
-  const { kind, levels = [] } = spec;
+  const { kind, levels = [], choices } = spec;
   if (kind === "passFail") {
     return booleanNames(spec).map((name, at) => ({
       rating: at === 0,
@@ -23,17 +22,26 @@ export function choicesOf(spec: MetricSpec): LabelChoice[] {
       key: name[0],
     }));
   }
-  const ownKeys = levels.map(({ name, value }) => (name === String(value) ? DIGITS[value] : undefined));
-  const areNumbered = !ownKeys.includes(undefined) && new Set(ownKeys).size === levels.length;
-  return levels.toReversed().map(({ value, name, description }, at) => ({
-    rating: value,
-    name,
-    description,
-    key: DIGITS[areNumbered ? value : at + 1],
-  }));
+  const listed =
+    choices?.map((choice) => ({ ...choice, rating: choice.name })) ??
+    levels.toReversed().map(({ value, name, description }) => ({ rating: value, name, description }));
+  const keys = spec.continuous ? [] : keysFor(listed.map(({ name }) => name));
+  return listed.map((choice, at) => ({ ...choice, key: keys[at] }));
 }
 
-/** A label may be written as the level's name or as its value. */
-export function isChosen({ rating, name }: LabelChoice, label: Rating | undefined): boolean {
-  return label !== undefined && label !== null && (label === name || Number(label) === Number(rating));
+/** A rating is typed and entered wherever one key couldn't be the whole of it, as "1" may be the start of "10". */
+export function isTyped(spec: MetricSpec): boolean {
+  return !choicesOf(spec).some(({ key }) => key);
+}
+
+/** Levels named by one digit have that digit, and ones named by words are counted off from 1. Others have no key. */
+function keysFor(names: readonly string[]): readonly string[] {
+  if (names.every((name) => /^\d$/.test(name))) return names;
+  const areWords = names.every((name) => Number.isNaN(Number(name)));
+  return areWords && names.length <= MAX_KEYED_CHOICES ? names.map((_, at) => String(at + 1)) : [];
+}
+
+/** A rating as the page names it. */
+export function ratingName(spec: MetricSpec, rating: Rating): string {
+  return choicesOf(spec).find((choice) => choice.rating === rating)?.name ?? String(rating ?? "");
 }

@@ -1,7 +1,7 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Rating } from "../../../evaluation/sample.ts";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Section } from "../../../calibration/labels/sections.ts";
 import { formatCount } from "../../../reporters/format.ts";
-import type { LabelSheet, LabelSource } from "../../shared/source.ts";
+import type { LabelSheet, LabelSource } from "../../shared/label-source.ts";
 import { useBackend, useLoaded } from "../data/use-data.ts";
 import { adjust, type Params } from "../route.ts";
 import { messagesIn, Transcript } from "../trial/transcript.tsx";
@@ -9,86 +9,37 @@ import { useKeys } from "../ui/controls.tsx";
 import { Frame } from "../ui/frame.tsx";
 import { Notice, Pending } from "../ui/notice.tsx";
 import { Pane } from "../ui/side-by-side.tsx";
+import { Text } from "../ui/text.tsx";
 import { Value } from "../ui/value.tsx";
-import { choicesOf } from "./choices.ts";
-import { Question } from "./question.tsx";
-
-type Item = LabelSheet["items"][number];
+import { choicesOf, isTyped } from "./choices.ts";
+import { OutputList } from "./output-list.tsx";
+import { focusField, Question } from "./question.tsx";
+import { RatingSession } from "./rating-session.ts";
+import { SaveBar } from "./save-bar.tsx";
 
 export function LabelPage({ params }: { params: Params }) {
   const source = useBackend().labels as LabelSource;
   const { data: sheet, error } = useLoaded(() => source.labelSheet({}), "sheet");
   return (
     <Frame trail={[{ name: "Label" }]}>
-      {sheet ? <Labelling source={source} sheet={sheet} params={params} /> : <Pending error={error} />}
+      {!sheet && <Pending error={error} />}
+      {sheet?.items.length === 0 && <p class="empty">{sheet.file} has no outputs to label.</p>}
+      {sheet?.items[0] && <Labelling source={source} sheet={sheet} params={params} />}
     </Frame>
   );
 }
 
 function Labelling({ source, sheet, params }: { source: LabelSource; sheet: LabelSheet; params: Params }) {
-  const [items, setItems] = useState(sheet.items);
-  const [failure, setFailure] = useState<string>();
-  const isSaving = useRef(false);
-  const lastRated = useRef<{ item: Item; name: string }>(undefined);
-  const names = Object.keys(sheet.metrics);
-  const unrated = (item: Item): string | undefined => names.find((name) => (item.ratings[name] ?? null) === null);
-  const at =
-    [items.findIndex(({ id }) => id === params.item), items.findIndex(unrated)].find((found) => found >= 0) ?? 0;
-  const item = items[at];
-  const metric = names.find((name) => name === params.metric) ?? (item && unrated(item)) ?? names[0] ?? "";
-  const shown = useLoaded(async () => item && source.labelItem({ id: item.id }), item?.id ?? null);
-  const messages = messagesIn(shown.data?.messages);
-  const done = items.filter((it) => !unrated(it)).length;
-  const open = (target: Item | undefined, name?: string): void => target && adjust({ item: target.id, metric: name });
+  const [, setDrawn] = useState({});
+  const [session] = useState(() => new RatingSession(source, sheet, params.item, () => setDrawn({})));
+  const [isListOpen, setListOpen] = useState(false);
+  const { items, position, output } = session;
+  const { at } = position;
+  const id = items[at]?.id;
+  const done = items.filter((_, place) => !session.unratedIn(place)).length;
+  usePlace(session, params);
+  useRatingKeys(session);
 
-  /** The page moves on only once the rating is in the file, and never rates an output that isn't on the screen. */
-  async function rate(name: string, rating: Rating): Promise<void> {
-    if (!item || !shown.data || shown.isStale || isSaving.current) return;
-    isSaving.current = true;
-    try {
-      await source.rate({ id: item.id, metric: name, rating });
-      const rated = items.with(at, { id: item.id, ratings: { ...item.ratings, [name]: rating } });
-      setItems(rated);
-      lastRated.current = { item, name };
-      setFailure(undefined);
-      open([...rated.slice(at), ...rated].find(unrated) ?? item);
-    } catch (error) {
-      setFailure(`The rating was not saved. ${(error as Error).message}`);
-    }
-    isSaving.current = false;
-  }
-
-  /** A rating moves the page on, so with nothing here to clear, the slip is the one just made. */
-  function takeBack(): void {
-    if ((item?.ratings[metric] ?? null) !== null) void rate(metric, null);
-    else open(lastRated.current?.item, lastRated.current?.name);
-  }
-
-  // A new output is read from its top, and the question that the keys answer must be in sight.
-  const seen = useRef(item?.id);
-  useLayoutEffect(() => {
-    if (seen.current !== item?.id) scrollTo(0, 0);
-    else if (params.item) document.querySelector(".question[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-    seen.current = item?.id;
-  }, [item?.id, metric]);
-
-  useKeys((key, isHeld) => {
-    // A key that is held down would rate outputs that no one has read.
-    if (isHeld && !key.startsWith("Arrow")) return false;
-    const choice = choicesOf(sheet.metrics[metric] ?? {}).find((it) => it.key === key);
-    const action = {
-      ArrowLeft: () => open(items[at - 1]),
-      ArrowRight: () => open(items[at + 1]),
-      j: () => open(item, names[names.indexOf(metric) + 1] ?? metric),
-      k: () => open(item, names[names.indexOf(metric) - 1] ?? metric),
-      Backspace: takeBack,
-    }[key];
-    if (choice) void rate(metric, choice.rating);
-    else void action?.();
-    return Boolean(choice ?? action);
-  });
-
-  if (!item) return <p class="empty">{sheet.file} has no outputs to label.</p>;
   return (
     <>
       <header class="verdict">
@@ -96,68 +47,153 @@ function Labelling({ source, sheet, params }: { source: LabelSource; sheet: Labe
           <h1>
             Output {formatCount(at + 1)} <span class="quiet">of {formatCount(items.length)}</span>
           </h1>
-          <p class="lede" role="status">
-            {formatCount(done)} rated by {sheet.rater} · each rating is saved to {sheet.file} at once
+          <p class="lede">
+            <code dir="auto">{id}</code> ·{" "}
+            <span role="status">
+              {formatCount(done)} rated by {sheet.rater}
+            </span>
           </p>
         </div>
         <div class="actions">
-          <button type="button" class="button" aria-disabled={at === 0} onClick={() => open(items[at - 1])}>
+          <button type="button" class="button" aria-expanded={isListOpen} onClick={() => setListOpen(!isListOpen)}>
+            All outputs
+          </button>
+          <button type="button" class="button" aria-disabled={at === 0} onClick={() => session.open(at - 1)}>
             <kbd>←</kbd> Previous
           </button>
           <button
             type="button"
             class="button"
             aria-disabled={at === items.length - 1}
-            onClick={() => open(items[at + 1])}
+            onClick={() => session.open(at + 1)}
           >
             Next <kbd>→</kbd>
           </button>
         </div>
         <progress class="whole" max={items.length} value={done} aria-label="Outputs rated" />
       </header>
-      {failure && <Notice tone="bad">{failure}</Notice>}
-      {done === items.length && (
+      {isListOpen && <OutputList session={session} onChosen={() => setListOpen(false)} />}
+      {done === items.length && session.unsaved.length === 0 && (
         <Notice tone="good">Every output is rated. Stop the command with Ctrl-C when you have finished.</Notice>
       )}
-      <div class="labelling">
-        <div aria-busy={shown.isStale} key={item.id}>
-          {!shown.data && <Pending error={shown.error} />}
-          {Object.entries({
-            Input: shown.data?.input,
-            Output: shown.data?.output,
-            Expected: shown.data?.expected,
-            Metadata: shown.data?.metadata,
-          }).map(
-            ([title, json]) =>
-              json !== undefined && (
-                <Pane key={title} title={title}>
-                  <Value json={json} />
-                </Pane>
-              ),
+      <div class="labelling" key={id}>
+        <div>
+          <Instructions metrics={sheet.metrics} />
+          {output.sections?.map((section) => <ShownSection key={section.title} section={section} />) ?? (
+            <Pending {...output} />
           )}
-          {messages.length > 0 && <Transcript messages={messages} />}
         </div>
         <div class="questions">
-          {Object.entries(sheet.metrics).map(([name, spec]) => (
-            <Question
-              key={name + item.id}
-              name={name}
-              spec={spec}
-              label={item.ratings[name]}
-              isCurrent={name === metric}
-              onRate={(rating) => rate(name, rating)}
-            />
+          {Object.entries(sheet.metrics).map(([metric, spec]) => (
+            <Question key={metric} session={session} position={{ at, metric }} spec={spec} />
           ))}
           <p class="caption">
-            {names.length > 1 && (
+            {session.metrics.length > 1 && (
               <>
                 <kbd>j</kbd> <kbd>k</kbd> change the question.{" "}
               </>
             )}
-            <kbd>backspace</kbd> goes back to your last rating, or clears this one. The judge's scores are hidden.
+            <kbd>w</kbd> writes a note, <kbd>backspace</kbd> undoes, and <kbd>delete</kbd> clears this rating. The
+            judge's scores are hidden.
           </p>
         </div>
       </div>
+      <SaveBar session={session} />
     </>
   );
+}
+
+/** What the judges were told, where a question doesn't already say it. */
+function Instructions({ metrics }: Pick<LabelSheet, "metrics">) {
+  const specs = Object.values(metrics);
+  const told = new Set(
+    specs.flatMap(({ instructions, description }) => (instructions !== description && instructions) || []),
+  );
+  return Array.from(told, (text) => (
+    <div key={text} class="instructions">
+      <Pane title="Instructions">
+        <Text text={text} />
+      </Pane>
+    </div>
+  ));
+}
+
+function ShownSection({ section: { kind, title, json } }: { section: Section }) {
+  if (kind === "transcript") return messagesIn(json).length > 0 && <Transcript messages={messagesIn(json)} />;
+  return (
+    <Pane title={title.replace(/^./, (initial) => initial.toUpperCase())}>
+      <Value json={json} />
+    </Pane>
+  );
+}
+
+/** Keeps the address and the scroll position with the session, and asks before unsaved work is left. */
+function usePlace(session: RatingSession, params: Params): void {
+  const { at, metric } = session.position;
+  const id = session.items[at]?.id;
+  const shownId = useRef(id);
+  useLayoutEffect(() => {
+    const asked = session.items.findIndex((item) => item.id === params.item);
+    if (params.item !== shownId.current) session.open(asked);
+  }, [params.item]);
+
+  // A new output is read from its top, and the question that the keys answer must be in sight.
+  const isFirstDraw = useRef(true);
+  useLayoutEffect(() => {
+    if (shownId.current !== id) {
+      shownId.current = id;
+      adjust({ item: id });
+      scrollTo(0, 0);
+    } else if (!isFirstDraw.current) {
+      document.querySelector(".question[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+    }
+    isFirstDraw.current = false;
+  }, [id, metric]);
+
+  useEffect(() => {
+    const guard = (event: BeforeUnloadEvent): void => {
+      // Leaving a field saves what was typed in it.
+      (document.activeElement as HTMLElement | null)?.blur();
+      if (session.unsaved.length > 0) event.preventDefault();
+    };
+    addEventListener("beforeunload", guard);
+    return () => removeEventListener("beforeunload", guard);
+  }, []);
+}
+
+function useRatingKeys(session: RatingSession): void {
+  const isInFraction = useRef(false);
+  useKeys((key, isHeld) => {
+    // A key that is held down would rate outputs that no one has read.
+    if (isHeld && !key.startsWith("Arrow")) return false;
+    const { position, metrics, sheet } = session;
+    const { at, metric } = position;
+    const spec = sheet.metrics[metric] ?? {};
+
+    // In "3.5" on a scale of whole levels, the 3 is saved by the time the point comes. The 5 must rate nothing.
+    const wasKeyed = !isTyped(sheet.metrics[session.history.at(-1)?.metric ?? metric] ?? {});
+    const startsFraction = wasKeyed && /^[.,]$/.test(key);
+    if (startsFraction || (isInFraction.current && /^\d$/.test(key))) {
+      isInFraction.current = startsFraction;
+      session.tell("That scale has whole levels only, so the fraction was left out. Backspace undoes the rating.");
+      return true;
+    }
+    isInFraction.current = false;
+
+    const choice = choicesOf(spec).find((it) => it.key === key.toLowerCase());
+    const actions: Record<string, () => void> = {
+      ArrowLeft: () => session.open(at - 1),
+      ArrowRight: () => session.open(at + 1),
+      j: () => session.open(at, metrics[metrics.indexOf(metric) + 1] ?? metric),
+      k: () => session.open(at, metrics[metrics.indexOf(metric) - 1] ?? metric),
+      w: () => focusField("note"),
+      Backspace: () => session.undo(),
+      Delete: () => session.change(position, { rating: null }),
+    };
+    if (choice) session.rate(metric, choice.rating);
+    else if (actions[key]) actions[key]();
+    // The key isn't taken, so the browser types it into the field.
+    else if (isTyped(spec) && /^\S$/u.test(key)) focusField("rating");
+    return Boolean(choice ?? actions[key]);
+  });
 }

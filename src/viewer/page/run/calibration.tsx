@@ -1,5 +1,6 @@
 import type { Interval } from "../../../evaluation/aggregate.ts";
 import { formatCount, formatInterval, formatNumber, formatPercent } from "../../../reporters/format.ts";
+import { formatKappa } from "../../../reporters/format-kappa.ts";
 import type { Agreement } from "../../../runlog/agreement.ts";
 import type { MetricSummary } from "../../../runlog/summary.ts";
 import { count } from "../../../values/text.ts";
@@ -25,7 +26,7 @@ export function Calibration({ summary }: { summary: ShownSummary }) {
 const estimate = (value: number | null, interval: Interval | null) =>
   value !== null && (
     <>
-      {formatNumber(value, 2)}{" "}
+      {formatKappa(value)}{" "}
       <span class="quiet">{interval && `(${formatInterval(interval, (end) => formatNumber(end, 2))})`}</span>
     </>
   );
@@ -33,8 +34,8 @@ const estimate = (value: number | null, interval: Interval | null) =>
 /** The plain kappa, or for continuous scores the weighted one. */
 export function kappaOf({ kappa, quadraticKappa }: { kappa: number | null; quadraticKappa?: number | null }): string {
   return kappa === null && typeof quadraticKappa === "number"
-    ? `${formatNumber(quadraticKappa, 2)} quadratic`
-    : formatNumber(kappa, 2);
+    ? `${formatKappa(quadraticKappa)} quadratic`
+    : formatKappa(kappa);
 }
 
 function AgreementCard({
@@ -47,8 +48,12 @@ function AgreementCard({
   heldOut: Agreement | undefined;
 }) {
   const agreement = metric.agreement as Agreement;
-  const { n, unrated, unscored, kappa, interval, levels, bias, raters, sensitivity, specificity } = agreement;
-  // Continuous scores have no levels, and only the weighted kappas.
+  const { n, unrated, unscored, levels, bias, raters, sensitivity, specificity } = agreement;
+  // Continuous scores have no levels and no plain kappa, so the quadratic one leads.
+  const isContinuous = agreement.kappa === null && agreement.quadraticKappa !== null;
+  const leading = (of: Agreement): [number | null, Interval | null] =>
+    isContinuous ? [of.quadraticKappa, of.quadraticInterval] : [of.kappa, of.interval];
+  const [kappa, interval] = leading(agreement);
   const isOrdinal = levels.length !== 2;
   const facts = {
     "Exact agreement": agreement.accuracy !== null && (
@@ -57,8 +62,8 @@ function AgreementCard({
       </>
     ),
     "Linear kappa": isOrdinal && estimate(agreement.linearKappa, agreement.linearInterval),
-    "Quadratic kappa": isOrdinal && estimate(agreement.quadraticKappa, agreement.quadraticInterval),
-    "Held-out kappa": heldOut && estimate(heldOut.kappa, heldOut.interval),
+    "Quadratic kappa": isOrdinal && !isContinuous && estimate(agreement.quadraticKappa, agreement.quadraticInterval),
+    "Held-out kappa": heldOut && estimate(...leading(heldOut)),
     Bias: bias !== null && (
       <>
         {bias > 0 && "+"}
@@ -72,6 +77,7 @@ function AgreementCard({
       formatCount(n),
       unrated > 0 && `${formatCount(unrated)} unrated`,
       unscored && `${formatCount(unscored)} not scored`,
+      agreement.weighted && "drawn by level, weighted back",
     ]
       .filter(Boolean)
       .join(" · "),
@@ -84,11 +90,11 @@ function AgreementCard({
     <article class="card agreement">
       <div>
         <h3>
-          {name} <span class="quiet small">kappa against the labels</span>
+          {name} <span class="quiet small">{isContinuous && "quadratic "}kappa against the labels</span>
         </h3>
         <p class="headline">
-          <strong>{formatNumber(kappa, 2)}</strong>
-          {agreement.undefinedBecause ?? formatInterval(interval, (end) => formatNumber(end, 2))}
+          <strong>{formatKappa(kappa)}</strong>
+          {kappa === null ? agreement.undefinedBecause : formatInterval(interval, (end) => formatNumber(end, 2))}
         </p>
         <Facts facts={facts} />
       </div>
