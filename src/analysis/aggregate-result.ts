@@ -20,7 +20,7 @@ export function flattenResult(name: string, result: unknown): FlatResult {
     else if (isTable(part)) flat.tables.set(path, part);
     else if (isPlainObject(part) && depth < MAX_DEPTH)
       for (const [key, child] of Object.entries(part)) visit(`${path}.${key}`, child, depth + 1);
-    else throw new PlumblineError(notAFigure(part, path === name ? "" : ` for ${path}`));
+    else throw new PlumblineError(notAFigure(part, path === name ? "" : ` for ${path}`), { code: "bad-aggregate" });
   };
   visit(name, result, 0);
   return flat;

@@ -66,12 +66,15 @@ function sourceNamed(name: string | undefined, store: RunStore, evaluations: rea
   const found = statSync(name, { throwIfNoEntry: false });
   const commit = commitOf(name);
   if (found && commit)
-    throw new RefusalError(`The baseline "${name}" is both a path and a git ref. Write ./${name} or ${name}~0.`);
+    throw new RefusalError(`The baseline "${name}" is both a path and a git ref. Write ./${name} or ${name}~0.`, {
+      code: "unusable-baseline",
+    });
   if (commit) return inCommit(name, commit);
   if (found?.isDirectory()) return inFolder(name);
   if (found || store.ids().some((id) => id.startsWith(name))) return oneRun(store.open(name), evaluations);
   throw new RefusalError(
     `The baseline "${name}" is no file, folder, git ref or run id here. A shallow clone lacks other branches: fetch it, and name it like origin/main.`,
+    { code: "unusable-baseline" },
   );
 }
 
@@ -99,7 +102,9 @@ function inCommit(ref: string, commit: string): Source {
 /** One run, for every variant of its evaluation. */
 function oneRun({ path, header }: LogReader, evaluations: readonly string[]): Source {
   if (!evaluations.includes(header.evaluation))
-    throw new RefusalError(`The baseline ${path} is of "${header.evaluation}", which is not being run.`);
+    throw new RefusalError(`The baseline ${path} is of "${header.evaluation}", which is not being run.`, {
+      code: "unusable-baseline",
+    });
   const table = readBaseline(() => path, path, header.evaluation);
   return {
     where: () => `in ${path}, which is of "${header.evaluation}"`,

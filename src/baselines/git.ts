@@ -26,6 +26,9 @@ function git(args: readonly string[], output: "pipe" | number): string {
     encoding: "utf8",
     stdio: ["ignore", output, "pipe"],
   });
-  if (status !== 0) throw new RefusalError(`git could not read the baseline: ${error?.message ?? stderr.trim()}`);
+  if (status !== 0)
+    throw new RefusalError(`git could not read the baseline: ${error?.message ?? stderr.trim()}`, {
+      code: "unusable-baseline",
+    });
   return stdout;
 }

@@ -48,7 +48,8 @@ function latestRuns(store: RunStore): LogReader[] {
     if (!wanted.has(evaluation)) wanted.set(evaluation, new Set(file && existsSync(file) ? variants : []));
     return wanted.get(evaluation)?.delete(variant);
   });
-  if (latest.length === 0) throw new RefusalError('There is no run to keep. Make one with "plumbline run".');
+  if (latest.length === 0)
+    throw new RefusalError('There is no run to keep. Make one with "plumbline run".', { code: "unknown-run" });
   return latest.map(({ path }) => new LogReader(path));
 }
 

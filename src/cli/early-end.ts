@@ -11,7 +11,7 @@ let cause = `${SUSPECTS} ended the process. Finished trials are kept.`;
 /** Makes any end of the process exit 2 with its cause, since it must never read as a pass. Returns the proper way out. */
 export function guardEarlyEnd(json: boolean): (status: number) => never {
   const onExit = (): void => {
-    printFailure(new RefusalError(cause), json);
+    printFailure(new RefusalError(cause, { code: "ended-early" }), json);
     process.exitCode = EXIT_STATUS.invalid;
   };
   process.on("exit", onExit).on("beforeExit", () => {

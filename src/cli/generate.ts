@@ -42,7 +42,9 @@ export async function execute(command: Command): Promise<number> {
   const flags = command.opts<Flags>();
   const { out, json } = flags;
   if ((flags.add === undefined) === (flags.total === undefined))
-    throw new RefusalError("Give exactly one of --add N (new samples) and --total N (in the end, seeds included).");
+    throw new RefusalError("Give exactly one of --add N (new samples) and --total N (in the end, seeds included).", {
+      code: "bad-option",
+    });
   if (json) reserveStdout();
   loadEnv(flags.envFile ?? []);
   const { result, message: error } = await generateWithProgress(await loadGenerator(command.args[0] as string), flags);
@@ -58,7 +60,8 @@ export async function execute(command: Command): Promise<number> {
 }
 
 async function loadGenerator(file: string): Promise<SampleGenerator> {
-  if (!existsSync(file)) throw new RefusalError(`There is no file ${file} in ${process.cwd()}.`);
+  if (!existsSync(file))
+    throw new RefusalError(`There is no file ${file} in ${process.cwd()}.`, { code: "missing-file" });
   const exported = await importModule(resolve(file));
   if (isGenerator(exported.default)) return exported.default;
   const [only, ...others] = new Set(Object.values(exported).filter(isGenerator));
@@ -67,6 +70,7 @@ async function loadGenerator(file: string): Promise<SampleGenerator> {
     only
       ? `${file} exports several generators. Make one of them the default export.`
       : `${file} exports no generator. Add "export default defineGenerator({ … })".`,
+    { code: "bad-option" },
   );
 }
 

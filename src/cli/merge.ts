@@ -69,6 +69,7 @@ function shardsIn(folder: string): LogReader[] {
   if (shards.length === 0)
     throw new RefusalError(
       `${folder} holds no shard. Each is a file in .plumbline/runs, written by plumbline run --shard I/N.`,
+      { code: "cannot-merge" },
     );
   return shards;
 }
@@ -81,6 +82,7 @@ async function aggregatesOf(header: RunHeader, flags: Flags): Promise<Definition
   if (changed)
     throw new RefusalError(
       `The custom aggregates of "${header.evaluation}" can't be computed here: this checkout differs from the shards' in ${changed}.`,
+      { code: "cannot-merge" },
     );
   return definition.aggregates;
 }

@@ -25,7 +25,9 @@ export function targetsNamed(loaded: readonly LoadedEvaluation[], names?: readon
   const known = loaded.map(({ evaluation }) => evaluation.name);
   const unknown = names?.find((name) => !known.includes(name));
   if (unknown !== undefined)
-    throw new RefusalError(`There is no evaluation named "${unknown}". ${suggest(unknown, known)}`);
+    throw new RefusalError(`There is no evaluation named "${unknown}". ${suggest(unknown, known)}`, {
+      code: "unknown-evaluation",
+    });
   return loaded
     .filter(({ evaluation }) => names?.includes(evaluation.name) ?? true)
     .map(({ evaluation, file, source }) => ({ definition: definitionOf(evaluation), file, source }));

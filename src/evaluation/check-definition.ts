@@ -56,6 +56,7 @@ export function checkSettings(options: unknown): void {
   if (Object.hasOwn(options as object, "subject") && (options as Definition).subject === undefined) {
     throw new RefusalError(
       'defineEvaluation: "subject" is undefined. Check its import, or leave it out to evaluate recorded samples.',
+      { code: "bad-definition" },
     );
   }
   const { traces, subject } = options as Definition;
@@ -75,15 +76,24 @@ export function checkVariants(variants: unknown): void {
 /** Checks what `.evaluators()` or `.aggregates()` is about to add. */
 export function checkAdditions(kind: "evaluator" | "aggregate", additions: unknown, existing: object): void {
   if (!isPlainObject(additions))
-    throw new RefusalError(`.${kind}s() takes an object of functions by name, and was given ${preview(additions)}.`);
+    throw new RefusalError(`.${kind}s() takes an object of functions by name, and was given ${preview(additions)}.`, {
+      code: "bad-definition",
+    });
   for (const [name, fn] of Object.entries(additions)) {
     if (Object.hasOwn(existing, name))
-      throw new RefusalError(`Two ${kind}s are named "${name}", so their numbers would be mixed. Rename one.`);
+      throw new RefusalError(`Two ${kind}s are named "${name}", so their numbers would be mixed. Rename one.`, {
+        code: "bad-definition",
+      });
     if (name === "" || name.includes("."))
-      throw new RefusalError(`The ${kind} name "${name}" is empty or holds a dot, which marks nesting. Rename it.`);
-    if (RESERVED_NAMES.includes(name)) throw new RefusalError(`The ${kind} name "${name}" is reserved. Rename it.`);
+      throw new RefusalError(`The ${kind} name "${name}" is empty or holds a dot, which marks nesting. Rename it.`, {
+        code: "bad-definition",
+      });
+    if (RESERVED_NAMES.includes(name))
+      throw new RefusalError(`The ${kind} name "${name}" is reserved. Rename it.`, { code: "bad-definition" });
     if (typeof fn !== "function")
-      throw new RefusalError(`The ${kind} "${name}" must be a function, and is ${preview(fn)}.`);
+      throw new RefusalError(`The ${kind} "${name}" must be a function, and is ${preview(fn)}.`, {
+        code: "bad-definition",
+      });
   }
 }
 
@@ -100,7 +110,9 @@ export function declaredMetrics({ evaluators, metrics }: Definition): Record<str
 
 export function checkMetricOptions(definition: Definition, options: unknown): void {
   if (!isPlainObject(options))
-    throw new RefusalError(`.metrics() takes an object by metric name, and was given ${preview(options)}.`);
+    throw new RefusalError(`.metrics() takes an object by metric name, and was given ${preview(options)}.`, {
+      code: "bad-definition",
+    });
   for (const [name, metric] of Object.entries(options)) {
     if (!Object.hasOwn(definition.evaluators, name)) checkMetricName(definition, name, ".metrics() names");
     checkOptions(`The metric "${name}"`, metric, METRIC_OPTIONS);
@@ -112,13 +124,16 @@ export function checkGate(definition: Definition, gate: Gate): void {
   const [root, name = ""] = gate.metric.split(".");
   if (root === "usage") {
     if (!USAGE_METRICS.some((known) => gate.metric === `usage.${known}`))
-      throw new RefusalError(`${who} an unknown figure. ${suggest(name, USAGE_METRICS)}`);
+      throw new RefusalError(`${who} an unknown figure. ${suggest(name, USAGE_METRICS)}`, { code: "unknown-metric" });
   } else if (root === "aggregates") {
     if (!Object.hasOwn(definition.aggregates, name))
-      throw new RefusalError(`${who} an unknown aggregate. ${suggest(name, Object.keys(definition.aggregates))}`);
+      throw new RefusalError(`${who} an unknown aggregate. ${suggest(name, Object.keys(definition.aggregates))}`, {
+        code: "unknown-metric",
+      });
     if (!isThresholdGate(gate))
       throw new RefusalError(
         `${who} a custom aggregate, which has no value for each sample to pair with the baseline's. Use atLeast or atMost.`,
+        { code: "bad-definition" },
       );
   } else {
     checkMetricName(definition, gate.metric, who);
@@ -130,8 +145,12 @@ function checkMetricName({ evaluators }: Definition, metric: string, who: string
   const name = evaluatorOf(metric);
   const evaluator = Object.hasOwn(evaluators, name) ? evaluators[name] : undefined;
   if (!evaluator)
-    throw new RefusalError(`${who} the unknown metric "${name}". ${suggest(name, Object.keys(evaluators))}`);
+    throw new RefusalError(`${who} the unknown metric "${name}". ${suggest(name, Object.keys(evaluators))}`, {
+      code: "unknown-metric",
+    });
   const declared = Object.keys(declarationOf(evaluator)?.metrics ?? {}).map((key) => metricName(name, key));
   if (declared.length > 0 && !declared.includes(metric))
-    throw new RefusalError(`${who} the unknown metric "${metric}". ${suggest(metric, declared)}`);
+    throw new RefusalError(`${who} the unknown metric "${metric}". ${suggest(metric, declared)}`, {
+      code: "unknown-metric",
+    });
 }

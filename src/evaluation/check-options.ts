@@ -32,14 +32,20 @@ export function checkOptions(
   required: readonly string[] = [],
 ): void {
   if (!isPlainObject(options))
-    throw new RefusalError(`${who} takes an object of options, and was given ${preview(options)}.`);
+    throw new RefusalError(`${who} takes an object of options, and was given ${preview(options)}.`, {
+      code: "bad-option",
+    });
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(known, name))
-      throw new RefusalError(`${who} has no option "${name}". ${suggest(name, Object.keys(known))}`);
+      throw new RefusalError(`${who} has no option "${name}". ${suggest(name, Object.keys(known))}`, {
+        code: "bad-option",
+      });
     const [expected, accepts] = known[name] as Rule;
     if (value !== undefined && !accepts(value))
-      throw new RefusalError(`${who}: "${name}" must be ${expected}, and is ${preview(value)}.`);
+      throw new RefusalError(`${who}: "${name}" must be ${expected}, and is ${preview(value)}.`, {
+        code: "bad-option",
+      });
   }
   const missing = required.find((name) => options[name] === undefined);
-  if (missing) throw new RefusalError(`${who} needs "${missing}": ${known[missing]?.[0]}.`);
+  if (missing) throw new RefusalError(`${who} needs "${missing}": ${known[missing]?.[0]}.`, { code: "bad-option" });
 }

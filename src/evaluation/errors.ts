@@ -52,8 +52,8 @@ export interface ErrorRecord {
   reply?: string;
 }
 
-const LONGEST_MESSAGE = 2000;
-const LONGEST_REPLY = 20_000;
+const MAX_MESSAGE_LENGTH = 2000;
+const MAX_REPLY_LENGTH = 20_000;
 const PACKAGE_CODE = new URL(".", import.meta.url);
 
 /** Describes anything thrown. Only the name, message and place are kept: providers' errors carry headers. */
@@ -61,17 +61,18 @@ export function describeError(thrown: unknown): ErrorRecord {
   try {
     if (!types.isNativeError(thrown) && !(thrown instanceof Error)) {
       const { message } = Object(thrown) as { message?: unknown };
-      const text = typeof message === "string" ? message : `threw ${preview(withoutNested(thrown), LONGEST_MESSAGE)}`;
-      return { name: "Error", message: redactShapes(clip(text, LONGEST_MESSAGE)) };
+      const text =
+        typeof message === "string" ? message : `threw ${preview(withoutNested(thrown), MAX_MESSAGE_LENGTH)}`;
+      return { name: "Error", message: redactShapes(clip(text, MAX_MESSAGE_LENGTH)) };
     }
     const { code, reply } = thrown as { code?: unknown; reply?: unknown };
     const at = userFrame(thrown.stack);
     return {
       name: String(thrown.name),
-      message: redactShapes(clip(String(thrown.message), LONGEST_MESSAGE)),
+      message: redactShapes(clip(String(thrown.message), MAX_MESSAGE_LENGTH)),
       ...(typeof code === "string" && { code }),
       ...(at && { at }),
-      ...(typeof reply === "string" && { reply: clip(reply, LONGEST_REPLY) }),
+      ...(typeof reply === "string" && { reply: clip(reply, MAX_REPLY_LENGTH) }),
     };
   } catch {
     return { name: "Error", message: "threw a value that can't be read" };

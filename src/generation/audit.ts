@@ -6,12 +6,12 @@ import type { GeneratorOptions } from "./define-generator.ts";
 import type { Audit, ExpectedSpread, Rejection, RejectionCode } from "./generation.ts";
 import { commonest, ENOUGH_SAMPLES, expectedOf, lengthsOf, tally, varietyOf } from "./spread.ts";
 
-const MOST_REJECTED = 1 / 3;
+const MAX_REJECTED_SHARE = 1 / 3;
 const DOMINANT = 0.9;
 /** The least ratio of a long input's length to a short one's. */
 const LENGTH_RATIO = 1.2;
 /** Shorter inputs, such as dates or sums, may rightly all be one length. */
-const SHORTEST_PROSE = 40;
+const MIN_PROSE_LENGTH = 40;
 
 export interface Evidence extends Pick<Audit, "wanted" | "batches" | "usage" | "notes"> {
   readonly settings: GeneratorOptions;
@@ -61,7 +61,7 @@ function manyRejects({ samples, rejected }: Evidence): Finding {
   const written = samples.length + rejected.length;
   return (
     written >= ENOUGH_SAMPLES &&
-    rejected.length > written * MOST_REJECTED &&
+    rejected.length > written * MAX_REJECTED_SHARE &&
     remark(
       "many-rejects",
       `Of ${count(written, "sample")} that the model wrote, over a third were rejected. Read the rejects, and put the rules that they break in the instructions.`,
@@ -87,7 +87,7 @@ function narrowness(
   const seedsOf = ({ field }: ExpectedSpread) => ofSeeds.find((spread) => spread.field === field);
   return [
     lengths &&
-      lengths.median >= SHORTEST_PROSE &&
+      lengths.median >= MIN_PROSE_LENGTH &&
       lengths.p90 < lengths.p10 * LENGTH_RATIO &&
       remark("one-length", `Most inputs have ${lengths.p10} to ${lengths.p90} characters. Add a length to "cover".`),
     ...expected.map((spread) => dominantValue(spread, seedsOf(spread)) || uniqueValues(spread, seedsOf(spread))),

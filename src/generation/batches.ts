@@ -4,10 +4,10 @@ import type { Remark } from "../runlog/summary.ts";
 import { member } from "../values/path.ts";
 import { count } from "../values/text.ts";
 import { cellName } from "./cover.ts";
-import { Halt } from "./halt.ts";
-import type { Intake, Job } from "./intake.ts";
+import { GenerationStopped } from "./generation-stopped.ts";
 import type { Batch, Prompts } from "./prompts.ts";
 import { isShort, type Quota } from "./quotas.ts";
+import type { GenerationJob, SampleFilter } from "./sample-filter.ts";
 
 const DEFAULT_SIZE = 10;
 const EXAMPLES = 4;
@@ -16,7 +16,7 @@ const AT_ONCE = { first: 8, perAccepted: 2, most: 256 };
 /** No more is asked for past this many rejects, of which a failed batch counts for a few. */
 const PATIENCE = { rejects: 40, perAccepted: 10, perFailedBatch: 5 };
 /** A cell is given up after this many batches in a row add nothing to it. */
-const MOST_BARREN = 8;
+const MAX_FRUITLESS_BATCHES = 8;
 
 /** One cell's stream of batches. */
 interface Lane {
@@ -32,16 +32,16 @@ export class Batches {
   readonly tally = { count: 0, failed: 0, shrunk: 0 };
   /** The error of the latest batch that failed. */
   failure: unknown;
-  readonly #job: Job;
-  readonly #intake: Intake;
+  readonly #job: GenerationJob;
+  readonly #filter: SampleFilter;
   readonly #prompts: Prompts;
   readonly #lanes: readonly Lane[];
   readonly #largest: { size: number; examples: number };
   #turn = 0;
 
-  constructor(job: Job, intake: Intake, prompts: Prompts) {
+  constructor(job: GenerationJob, filter: SampleFilter, prompts: Prompts) {
     this.#job = job;
-    this.#intake = intake;
+    this.#filter = filter;
     this.#prompts = prompts;
     this.#lanes = job.quotas.all.filter(isShort).map((quota) => ({ quota, awaited: 0, barren: 0 }));
     this.#largest = { size: job.settings.batchSize ?? DEFAULT_SIZE, examples: EXAMPLES };
@@ -74,34 +74,34 @@ export class Batches {
 
   /** Why no more was asked for, where the session wasn't stopped. */
   get whyShort(): Remark {
-    const { samples, rejected } = this.#intake;
+    const { samples, rejected } = this.#filter;
     if (samples.length + rejected.length === 0) return { code: "failed", message: "No batch gave a sample." };
     if (this.#isHopeless) return { code: "rejected", message: "Nearly every attempt failed, so it stopped early." };
     const cells = this.#lanes.flatMap(({ quota }) => (isShort(quota) && cellName(quota.cell)) || []);
     const rest = cells.length > 3 ? [count(cells.length - 3, "more cell")] : [];
     const where = cells.length > 0 ? ` for ${[...cells.slice(0, 3), ...rest].join("; ")}` : "";
-    return { code: "exhausted", message: `${MOST_BARREN} batches in a row added nothing${where}.` };
+    return { code: "exhausted", message: `${MAX_FRUITLESS_BATCHES} batches in a row added nothing${where}.` };
   }
 
   get #isHopeless(): boolean {
-    const { samples, rejected } = this.#intake;
+    const { samples, rejected } = this.#filter;
     const misses = rejected.length + this.tally.failed * PATIENCE.perFailedBatch;
     return misses >= PATIENCE.rejects + samples.length * PATIENCE.perAccepted;
   }
 
   #nextLane(underWay: number): Lane | undefined {
-    const room = Math.min(AT_ONCE.most, AT_ONCE.first + this.#intake.samples.length * AT_ONCE.perAccepted);
+    const room = Math.min(AT_ONCE.most, AT_ONCE.first + this.#filter.samples.length * AT_ONCE.perAccepted);
     if (underWay >= room || this.#job.steps.session.stopped || this.#isHopeless) return undefined;
     for (let tried = 0; tried < this.#lanes.length; tried++) {
       const lane = this.#lanes[this.#turn++ % this.#lanes.length] as Lane;
-      if (lacking(lane) > 0 && lane.barren < MOST_BARREN) return lane;
+      if (lacking(lane) > 0 && lane.barren < MAX_FRUITLESS_BATCHES) return lane;
     }
     return undefined;
   }
 
   /** Asks for enough to make up for the share that has been rejected so far. */
   async #fill(lane: Lane): Promise<void> {
-    const { samples, rejected } = this.#intake;
+    const { samples, rejected } = this.#filter;
     const acceptance = (samples.length + 1) / (samples.length + rejected.length + 1);
     const size = Math.min(this.#largest.size, Math.ceil(lacking(lane) / acceptance));
     let awaited = Math.min(lacking(lane), Math.max(1, Math.round(size * acceptance)));
@@ -113,7 +113,7 @@ export class Batches {
     const before = lane.quota.count;
     const written = await this.#ask({ quota: lane.quota, size, examples: this.#largest.examples });
     if (written) {
-      await this.#intake.take(written, { quota: lane.quota, onAccepted: () => release(Math.min(1, awaited)) });
+      await this.#filter.take(written, { quota: lane.quota, onAccepted: () => release(Math.min(1, awaited)) });
       lane.barren = lane.quota.count > before ? 0 : lane.barren + 1;
     }
     release(awaited);
@@ -144,7 +144,7 @@ export class Batches {
     const largest = this.#largest;
     if (overflowed && size === 1 && examples === 0) {
       const advice = "Shorten the instructions, the schema or the tools, or use a model with a larger context.";
-      throw new Halt(
+      throw new GenerationStopped(
         "context-overflow",
         `Even one sample with no examples is too much. ${advice} ${errorText(record)}`,
       );

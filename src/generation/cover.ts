@@ -9,7 +9,7 @@ export type Cell = Readonly<Record<string, CoverValue>>;
 /** The metadata key that is true on every generated sample. */
 export const GENERATED = "generated";
 
-const MOST_CELLS = 10_000;
+const MAX_CELLS = 10_000;
 
 export const isCoverValue = (value: unknown): value is CoverValue =>
   typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
@@ -17,7 +17,8 @@ export const isCoverValue = (value: unknown): value is CoverValue =>
 const cellCount = (cover: Cover): number => Object.values(cover).reduce((cells, values) => cells * values.length, 1);
 
 export function checkCover(cover: Cover): void {
-  const refusal = (problem: string) => new RefusalError(`defineGenerator(): "cover" ${problem}`);
+  const refusal = (problem: string) =>
+    new RefusalError(`defineGenerator(): "cover" ${problem}`, { code: "bad-option" });
   for (const [key, values] of Object.entries(cover)) {
     if (key === GENERATED) throw refusal(`can't have the key "${GENERATED}", which marks generated samples.`);
     const isList = Array.isArray(values) && values.length > 0 && values.every(isCoverValue);
@@ -26,9 +27,9 @@ export function checkCover(cover: Cover): void {
         `needs an array of different strings, numbers or booleans for "${key}", and has ${preview(values)}.`,
       );
   }
-  if (cellCount(cover) > MOST_CELLS)
+  if (cellCount(cover) > MAX_CELLS)
     throw refusal(
-      `makes ${count(cellCount(cover), "combination")}, and the limit is ${count(MOST_CELLS, "combination")}. Drop a key or some values.`,
+      `makes ${count(cellCount(cover), "combination")}, and the limit is ${count(MAX_CELLS, "combination")}. Drop a key or some values.`,
     );
 }
 

@@ -26,10 +26,10 @@ export type GenerateOptions = Amount &
     readonly onProgress?: ((progress: { added: number; wanted: number; rejected: number }) => void) | undefined;
   };
 
-const MOST_SAMPLES = 1_000_000;
+const MAX_SAMPLES = 1_000_000;
 const AMOUNT: Rule = [
-  `a whole number, from 1 to ${count(MOST_SAMPLES, "sample")}`,
-  (value) => rules.count[1](value) && (value as number) <= MOST_SAMPLES,
+  `a whole number, from 1 to ${count(MAX_SAMPLES, "sample")}`,
+  (value) => rules.count[1](value) && (value as number) <= MAX_SAMPLES,
 ];
 
 const OPTIONS: Readonly<Record<keyof GenerateOptions, Rule>> = {
@@ -59,11 +59,13 @@ export async function generateSamples<S>(
   if (!isGenerator(generator))
     throw new RefusalError(
       `generateSamples() takes what defineGenerator() returns, and was given ${preview(generator)}.`,
+      { code: "bad-option" },
     );
   checkOptions("generateSamples()", options ?? {}, OPTIONS);
   if ((options?.add === undefined) === (options?.total === undefined))
     throw new RefusalError(
       'generateSamples() needs exactly one of "add" (how many new samples) and "total" (how many in the end, seeds included).',
+      { code: "bad-option" },
     );
   const { runGeneration } = await import("./run-generation.ts");
   return runGeneration(settingsOf(generator), options);

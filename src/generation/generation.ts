@@ -24,7 +24,7 @@ export interface CellCoverage {
   readonly target: number;
 }
 
-export interface Tally {
+export interface BatchCounts {
   readonly value: string;
   readonly count: number;
 }
@@ -34,7 +34,7 @@ export interface ExpectedSpread {
   readonly field: string;
   readonly values: number;
   readonly distinct: number;
-  readonly commonest: readonly Tally[];
+  readonly commonest: readonly BatchCounts[];
 }
 
 /** Lengths, expected values and variety are of all generated samples, the output file's earlier rows included. */
@@ -44,7 +44,7 @@ export interface Audit {
   /** Seeds, earlier rows and new samples together. */
   readonly total: number;
   /** By check, the commonest first. The validator's are also told apart by their reasons. */
-  readonly rejected: readonly { code: RejectionCode; count: number; reasons: readonly Tally[] }[];
+  readonly rejected: readonly { code: RejectionCode; count: number; reasons: readonly BatchCounts[] }[];
   /** Of inputs, in characters. */
   readonly lengths: { min: number; p10: number; median: number; p90: number; max: number } | null;
   readonly expected: readonly ExpectedSpread[];

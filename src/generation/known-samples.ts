@@ -7,12 +7,12 @@ import { copyData } from "../values/copy.ts";
 import { fingerprint } from "../values/hash.ts";
 import { count } from "../values/text.ts";
 import type { GeneratorOptions } from "./define-generator.ts";
-import { Halt } from "./halt.ts";
+import type { GenerationSteps } from "./generation-steps.ts";
+import { GenerationStopped } from "./generation-stopped.ts";
 import type { Row, SampleForm } from "./sample-form.ts";
-import type { Steps } from "./steps.ts";
 import { runValidator } from "./validator.ts";
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 export interface Seed {
   readonly place: string;
@@ -43,13 +43,17 @@ export async function readSeeds({ seeds = [] }: GeneratorOptions, form: SampleFo
 }
 
 /** A validator that rejects the samples that a person wrote would reject the model's too. */
-export async function validateSeeds(seeds: readonly Seed[], settings: GeneratorOptions, steps: Steps): Promise<void> {
+export async function validateSeeds(
+  seeds: readonly Seed[],
+  settings: GeneratorOptions,
+  steps: GenerationSteps,
+): Promise<void> {
   const accepted: Sample[] = [];
   const problems: string[] = [];
   for (const { place, sample } of seeds) {
     const flaw = await runValidator(settings, steps, sample, accepted).catch((error) => {
-      throw error instanceof Halt
-        ? new RefusalError(`Seeds, ${place}: ${error.message}`, { cause: error.cause })
+      throw error instanceof GenerationStopped
+        ? new RefusalError(`Seeds, ${place}: ${error.message}`, { code: "bad-dataset", cause: error.cause })
         : error;
     });
     if (flaw === "cancelled") return;
@@ -61,9 +65,9 @@ export async function validateSeeds(seeds: readonly Seed[], settings: GeneratorO
 
 function refuseAny(problems: readonly string[], advice: string): void {
   if (problems.length === 0) return;
-  const rest = problems.length > MOST_LISTED ? [`and ${count(problems.length - MOST_LISTED, "more seed")}`] : [];
+  const rest = problems.length > MAX_LISTED ? [`and ${count(problems.length - MAX_LISTED, "more seed")}`] : [];
   const heading = `${count(problems.length, "seed")} can't be used. ${advice}:`;
-  throw new RefusalError([heading, ...problems.slice(0, MOST_LISTED), ...rest].join("\n  "));
+  throw new RefusalError([heading, ...problems.slice(0, MAX_LISTED), ...rest].join("\n  "), { code: "bad-dataset" });
 }
 
 /** The samples already in the output file, less any that are seeds too. */

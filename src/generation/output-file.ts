@@ -44,7 +44,9 @@ export interface OutputFile {
 export function openOutput(out: string | URL): OutputFile {
   const path = absolutePath("generateSamples", out);
   if (!EXTENSION.test(path))
-    throw new RefusalError(`Samples are written as JSON Lines, so ${shownPath(path)} must end in .jsonl.`);
+    throw new RefusalError(`Samples are written as JSON Lines, so ${shownPath(path)} must end in .jsonl.`, {
+      code: "bad-option",
+    });
   let close: (() => void) | undefined;
   try {
     mkdirSync(dirname(path), { recursive: true });
@@ -55,7 +57,10 @@ export function openOutput(out: string | URL): OutputFile {
   } catch (cause) {
     close?.();
     if (PlumblineError.is(cause)) throw cause;
-    throw new RefusalError(`${shownPath(path)} can't be written: ${describeError(cause).message}`, { cause });
+    throw new RefusalError(`${shownPath(path)} can't be written: ${describeError(cause).message}`, {
+      code: "write-failed",
+      cause,
+    });
   }
 }
 
@@ -72,9 +77,14 @@ function mended(path: string, rejects: Appender): { content: Buffer; notes: Rema
   const isTorn =
     text !== "" && ROW_START.startsWith(text.slice(0, ROW_START.length)) && tryParseJson(text) === undefined;
   const content = isTorn ? whole.subarray(0, start) : whole;
-  if (!isUtf8(content)) throw new RefusalError(`${shownPath(path)} isn't UTF-8. Save it as UTF-8 to continue it.`);
+  if (!isUtf8(content))
+    throw new RefusalError(`${shownPath(path)} isn't UTF-8. Save it as UTF-8 to continue it.`, {
+      code: "bad-encoding",
+    });
   if (content.toString("utf8", 0, 1024).trimStart().startsWith("["))
-    throw new RefusalError(`${shownPath(path)} is a JSON list. To continue it, write it as one sample a line.`);
+    throw new RefusalError(`${shownPath(path)} is a JSON list. To continue it, write it as one sample a line.`, {
+      code: "bad-file",
+    });
   if (!isTorn) return { content, notes: [] };
   rejects.append({ code: "torn", reason: "The file ended in the middle of this row.", text });
   truncateSync(path, start);

@@ -14,7 +14,7 @@ export type ObjectSchema = JsonObject & {
 /** The JSON Schema of what a user's schema takes in. Throws a RefusalError if there is none, or it isn't a sample's. */
 export function jsonSchemaOf(schema: StandardSchemaV1): ObjectSchema {
   const refusal = (problem: string, cause?: unknown) =>
-    new RefusalError(`The generator's schema can't be shown to a model: ${problem}`, { cause });
+    new RefusalError(`The generator's schema can't be shown to a model: ${problem}`, { code: "bad-schema", cause });
   const { jsonSchema } = schema["~standard"] as Partial<StandardJSONSchemaV1.Props>;
   if (!jsonSchema)
     throw refusal(

@@ -9,17 +9,17 @@ import { count } from "../values/text.ts";
 import { auditOf } from "./audit.ts";
 import { Batches } from "./batches.ts";
 import type { GeneratorOptions } from "./define-generator.ts";
-import { MOST_EMBEDDED } from "./duplicates/paraphrases.ts";
+import { MAX_EMBEDDED } from "./duplicates/paraphrases.ts";
 import type { GenerateOptions } from "./generate-samples.ts";
 import { type Generation, ShortfallError } from "./generation.ts";
-import { Halt } from "./halt.ts";
-import { Intake, type Job } from "./intake.ts";
+import { GenerationSteps } from "./generation-steps.ts";
+import { GenerationStopped } from "./generation-stopped.ts";
 import { readEarlier, readSeeds, type Seed, validateSeeds } from "./known-samples.ts";
 import { openOutput } from "./output-file.ts";
 import { Prompts } from "./prompts.ts";
 import { Quotas } from "./quotas.ts";
+import { type GenerationJob, SampleFilter } from "./sample-filter.ts";
 import { SampleForm } from "./sample-form.ts";
-import { Steps } from "./steps.ts";
 
 export async function runGeneration(settings: GeneratorOptions, options: GenerateOptions): Promise<Generation> {
   const { out, cache, prices, maxCost, signal } = options;
@@ -31,7 +31,7 @@ export async function runGeneration(settings: GeneratorOptions, options: Generat
   const report = (problem: Remark): void => session.stop(problem, { abort: true });
   const liftGuard = guardProcess({ session, ownsProcess: false, report });
   try {
-    const steps = new Steps(session, options);
+    const steps = new GenerationSteps(session, options);
     return await inContext({ session }, () => generate({ settings, form, output, steps }, seeds, options));
   } finally {
     liftGuard();
@@ -40,7 +40,7 @@ export async function runGeneration(settings: GeneratorOptions, options: Generat
 }
 
 async function generate(
-  setup: Omit<Job, "quotas" | "wanted" | "onChange">,
+  setup: Omit<GenerationJob, "quotas" | "wanted" | "onChange">,
   written: readonly Seed[],
   options: GenerateOptions,
 ): Promise<Generation> {
@@ -53,17 +53,17 @@ async function generate(
 
   const quotas = new Quotas(settings.cover ?? {}, seeds, earlier, wanted);
   const onChange = () => options.onProgress?.({ added: samples.length, wanted, rejected: rejected.length });
-  const job: Job = { ...setup, quotas, wanted, onChange };
-  const intake = new Intake(job);
-  const { samples, rejected } = intake;
+  const job: GenerationJob = { ...setup, quotas, wanted, onChange };
+  const filter = new SampleFilter(job);
+  const { samples, rejected } = filter;
   const examples = written.map(({ row }) => row);
   const prompts = new Prompts(settings, form, examples, earlier.length);
-  const batches = new Batches(job, intake, prompts);
+  const batches = new Batches(job, filter, prompts);
   onChange();
-  const halt = await intake
+  const halt = await filter
     .know([...seeds, ...earlier])
     .then(() => batches.run())
-    .then(() => undefined, asHalt);
+    .then(() => undefined, asStopped);
 
   const coverage = quotas.all
     .filter(({ cell }) => Object.keys(cell).length > 0)
@@ -82,19 +82,23 @@ function howMany({ add, total }: GenerateOptions, seeds: number, rows: number): 
   const held = [seeds > 0 && count(seeds, "seed"), rows > 0 && `${count(rows, "row")} in the output file`];
   throw new RefusalError(
     `A total of ${count(total, "sample")} is already met by ${held.filter(Boolean).join(" and ")}. Raise the total, or ask to add a number.`,
+    { code: "bad-option" },
   );
 }
 
 function checkEmbeddable(total: number): void {
-  if (total > MOST_EMBEDDED)
+  if (total > MAX_EMBEDDED)
     throw new RefusalError(
-      `This would make a set of ${count(total, "sample")}, and with an "embedder" the limit is ${count(MOST_EMBEDDED, "sample")}. Ask for fewer, or leave out the embedder: wording is still checked.`,
+      `This would make a set of ${count(total, "sample")}, and with an "embedder" the limit is ${count(MAX_EMBEDDED, "sample")}. Ask for fewer, or leave out the embedder: wording is still checked.`,
+      { code: "too-large" },
     );
 }
 
 /** Whatever goes wrong, such as a full disk, the samples that were paid for are handed over. */
-function asHalt(error: unknown): Halt {
-  return error instanceof Halt ? error : new Halt("error", errorText(describeError(error)), error);
+function asStopped(error: unknown): GenerationStopped {
+  return error instanceof GenerationStopped
+    ? error
+    : new GenerationStopped("error", errorText(describeError(error)), error);
 }
 
 function explain({ code, message }: Remark, { audit }: Generation, failure: unknown): Remark {

@@ -6,24 +6,24 @@ import { mean } from "../stats/sum.ts";
 import { isPlainObject } from "../values/json.ts";
 import { clip } from "../values/text.ts";
 import { overlap, textOf, wordingOf } from "./duplicates/wording.ts";
-import type { Audit, ExpectedSpread, Tally } from "./generation.ts";
+import type { Audit, BatchCounts, ExpectedSpread } from "./generation.ts";
 
 /** Fewer samples than this say little about a generator. */
 export const ENOUGH_SAMPLES = 20;
-const MOST_PAIRS = 500;
-const MOST_FIELDS = 10;
+const MAX_PAIRS = 500;
+const MAX_FIELDS = 10;
 const COMMONEST = 5;
 /** A fall in variety is reported when it is at least this large, and this unlikely by chance. */
 const DECLINE = { least: 0.05, pValue: 0.01 };
 
 /** How often each text occurs, the commonest first. */
-export function tally(texts: readonly string[]): Tally[] {
+export function tally(texts: readonly string[]): BatchCounts[] {
   const counts = new Map<string, number>();
   for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
   return Array.from(counts, ([value, count]) => ({ value, count })).sort((a, b) => b.count - a.count);
 }
 
-export function commonest(tallies: readonly Tally[]): Tally[] {
+export function commonest(tallies: readonly BatchCounts[]): BatchCounts[] {
   return tallies.slice(0, COMMONEST).map(({ value, count }) => ({ value: clip(value, 200), count }));
 }
 
@@ -41,7 +41,7 @@ export function expectedOf(samples: readonly Sample[]): ExpectedSpread[] {
     for (const [key, value] of fields) {
       const field = key === undefined ? "expected" : `expected.${key}`;
       if (value === undefined) continue;
-      if (!byField.has(field) && byField.size < MOST_FIELDS) byField.set(field, []);
+      if (!byField.has(field) && byField.size < MAX_FIELDS) byField.set(field, []);
       for (const item of [value].flat()) byField.get(field)?.push(textOf(item));
     }
   }
@@ -63,7 +63,7 @@ export function varietyOf(samples: readonly Sample[]): Audit["variety"] {
 
 function distances(samples: readonly Sample[]): number[] {
   const wordings = shuffle(samples, "variety")
-    .slice(0, 2 * MOST_PAIRS)
+    .slice(0, 2 * MAX_PAIRS)
     .map(({ input }) => wordingOf(input));
   return Array.from(
     { length: wordings.length >> 1 },

@@ -2,14 +2,14 @@ import { describeError, errorText } from "../evaluation/errors.ts";
 import type { Sample, Untyped } from "../evaluation/sample.ts";
 import { preview } from "../values/text.ts";
 import type { GeneratorOptions } from "./define-generator.ts";
-import { Halt } from "./halt.ts";
+import type { GenerationSteps } from "./generation-steps.ts";
+import { GenerationStopped } from "./generation-stopped.ts";
 import type { Flaw } from "./sample-form.ts";
-import type { Steps } from "./steps.ts";
 
-/** "cancelled" when the session stopped before the validator could say. Throws a `Halt` if the validator is broken. */
+/** "cancelled" when the session stopped before the validator could say. Throws a `GenerationStopped` if the validator is broken. */
 export async function runValidator(
   { validate }: GeneratorOptions,
-  steps: Steps,
+  steps: GenerationSteps,
   sample: Sample,
   accepted: readonly Sample[],
 ): Promise<Flaw | "cancelled" | undefined> {
@@ -17,7 +17,7 @@ export async function runValidator(
   const result = await steps.validate(() => validate(sample as Untyped, accepted as Untyped));
   if (result.status === "cancelled") return "cancelled";
   const broken = (deed: string, cause?: unknown) =>
-    new Halt("validator", `On the input ${preview(sample.input, 60)}, "validate" ${deed}`, cause);
+    new GenerationStopped("validator", `On the input ${preview(sample.input, 60)}, "validate" ${deed}`, cause);
   if (result.status === "failed") throw broken(`failed: ${errorText(describeError(result.error))}`, result.error);
   const { value } = result;
   if (value === true || value == null) return undefined;

@@ -31,7 +31,7 @@ export function compareStored(
 ): { tables: RunTable[]; comparisons: Comparison[] } {
   const logs = store.openTogether(names);
   const why = whyNotCompare(logs);
-  if (why) throw new RefusalError(why);
+  if (why) throw new RefusalError(why, { code: "cannot-compare" });
   const tables = logs.map((log) => whole(RunTable.read(log)));
   const comparisons = compareWithFirst(tables);
   const unpaired = comparisons.find(({ paired }) => paired === 0);
@@ -41,7 +41,9 @@ export function compareStored(
 
 function whole(table: RunTable): RunTable {
   if (table.size === table.header.selection.samples * table.header.repeats) return table;
-  throw new RefusalError(`${table.log.path} is damaged: it has lost or gained lines. Restore it from a copy.`);
+  throw new RefusalError(`${table.log.path} is damaged: it has lost or gained lines. Restore it from a copy.`, {
+    code: "damaged-log",
+  });
 }
 
 function noSharedSamples({ before, after, changedSamples }: Comparison): RefusalError {
@@ -49,5 +51,7 @@ function noSharedSamples({ before, after, changedSamples }: Comparison): Refusal
     changedSamples > 0
       ? `they share ${count(changedSamples, "id")}, but under each the input or the expected value differs`
       : "no id is in both. A sample with no id goes by a hash of its input";
-  return new RefusalError(`Runs ${before.id} and ${after.id} have no sample in common: ${cause}.`);
+  return new RefusalError(`Runs ${before.id} and ${after.id} have no sample in common: ${cause}.`, {
+    code: "cannot-compare",
+  });
 }

@@ -34,14 +34,16 @@ export function groupShards(parts: readonly LogReader[], variants?: readonly str
 
 function checkPart(part: LogReader): void {
   const { shard } = part.header.selection;
-  if (!shard) throw new RefusalError(`${part.path} is not a shard: it was run without --shard.`);
+  if (!shard)
+    throw new RefusalError(`${part.path} is not a shard: it was run without --shard.`, { code: "cannot-merge" });
   const summary = part.summary();
   if (!summary)
     throw new RefusalError(
       `${part.path} is unfinished. Finish it with --shard ${shard.index}/${shard.count} --resume.`,
+      { code: "cannot-merge" },
     );
   const change = summary.problems.find(({ code }) => code === LOST_LINES);
-  if (change) throw new RefusalError(`${part.path} can't be merged. ${change.message}`);
+  if (change) throw new RefusalError(`${part.path} can't be merged. ${change.message}`, { code: "cannot-merge" });
 }
 
 const shardOf = (part: LogReader): { index: number; count: number } =>
@@ -53,6 +55,7 @@ function checkWhole(shards: Shards): Shards {
   const refuse = (why: string): never => {
     throw new RefusalError(
       `The shards of "${first.header.evaluation}" (${first.header.variant}) can't be merged: ${why}.`,
+      { code: "cannot-merge" },
     );
   };
   for (const [at, part] of shards.entries()) {
@@ -81,6 +84,7 @@ function refuseAbsentVariants(headers: readonly RunHeader[], wanted: readonly st
     if (absent !== undefined)
       throw new RefusalError(
         `No shard of "${evaluation}" (${absent}) was given. Add its logs, or name the variants to merge with --variant.`,
+        { code: "cannot-merge" },
       );
   }
 }

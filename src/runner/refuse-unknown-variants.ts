@@ -5,5 +5,6 @@ import { suggest } from "../values/text.ts";
 export function refuseUnknownVariants(wanted: readonly string[] | undefined, all: readonly string[]): void {
   const known = [...new Set(all)];
   const unknown = wanted?.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new RefusalError(`There is no variant "${unknown}". ${suggest(unknown, known)}`);
+  if (unknown !== undefined)
+    throw new RefusalError(`There is no variant "${unknown}". ${suggest(unknown, known)}`, { code: "unknown-variant" });
 }

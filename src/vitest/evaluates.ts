@@ -62,10 +62,17 @@ export function evaluates(evaluation: AnyEvaluation, second: RunOptions | Check<
 
 function checkArguments(evaluation: unknown, options: unknown, check: unknown): void {
   if (!isEvaluation(evaluation))
-    throw new RefusalError(`evaluates() takes what defineEvaluation() returns, and was given ${preview(evaluation)}.`);
+    throw new RefusalError(`evaluates() takes what defineEvaluation() returns, and was given ${preview(evaluation)}.`, {
+      code: "bad-option",
+    });
   if (!isPlainObject(options) || (check !== undefined && typeof check !== "function"))
-    throw new RefusalError("evaluates() takes an evaluation, then an object of options, a check function, or both.");
-  if (options.dryRun) throw new RefusalError("evaluates() has no dry run, since its tests would pass on nothing.");
+    throw new RefusalError("evaluates() takes an evaluation, then an object of options, a check function, or both.", {
+      code: "bad-option",
+    });
+  if (options.dryRun)
+    throw new RefusalError("evaluates() has no dry run, since its tests would pass on nothing.", {
+      code: "bad-option",
+    });
 }
 
 async function runOnce(evaluation: AnyEvaluation, options: RunOptions): Promise<Run> {

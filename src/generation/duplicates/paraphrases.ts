@@ -4,7 +4,7 @@ import type { Match } from "./near-duplicates.ts";
 import { RandomPlanes, WORDS } from "./random-planes.ts";
 
 /** Each input is set against all before it, so the time for one grows with their number. */
-export const MOST_EMBEDDED = 100_000;
+export const MAX_EMBEDDED = 100_000;
 
 /** A pair may be ruled out after each block of this many words. */
 const BLOCK = 4;
@@ -47,7 +47,9 @@ export class Paraphrases {
     const direction = new Float32Array(vector);
     const length = Math.sqrt(dot(direction, direction));
     if (length === 0 || direction.length !== this.#planes.dimensions)
-      throw new PlumblineError("The embedder must give vectors of one length, and none that is all zeros.");
+      throw new PlumblineError("The embedder must give vectors of one length, and none that is all zeros.", {
+        code: "unusable-reply",
+      });
     for (let at = 0; at < direction.length; at++) (direction[at] as number) /= length;
     return { input, direction, sides: this.#planes.sidesOf(direction) };
   }

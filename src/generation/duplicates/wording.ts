@@ -5,7 +5,7 @@ import { isPlainObject, type Json } from "../../values/json.ts";
 /** Operators and other symbols stay, since "2 + 2" and "2 - 2" are different questions. */
 const SEPARATORS = /[\s,.;:!?"'“”‘’。、]+/g;
 /** A shorter field is a name, a label or a number. */
-const SHORTEST_PROSE = 16;
+const MIN_PROSE_LENGTH = 16;
 /** In bytes of UTF-8, which is about a syllable or two in any script. */
 const SHINGLE = 5;
 
@@ -34,7 +34,7 @@ export function wordingOf(value: unknown): string {
 /** The wording of each field that holds prose, so that a new question about an old passage is a new input. */
 export function partsOf(input: unknown): string[] {
   const fields = isPlainObject(input) ? fieldsOf(input).map(wordingOf) : [];
-  const prose = fields.filter((field) => field.length >= SHORTEST_PROSE + "  ".length);
+  const prose = fields.filter((field) => field.length >= MIN_PROSE_LENGTH + "  ".length);
   return prose.length > 0 ? prose : [wordingOf(input)];
 }
 

@@ -1,5 +1,5 @@
 import { cellName } from "../../generation/cover.ts";
-import type { Audit, CellCoverage, Generation, Tally } from "../../generation/generation.ts";
+import type { Audit, BatchCounts, CellCoverage, Generation } from "../../generation/generation.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatPercent, usageParts } from "../format.ts";
 import { fit, hang, pack, widthOf } from "./layout.ts";
@@ -56,7 +56,7 @@ function headline({ added, wanted, total }: Audit, { colors, width }: Style): st
 
 function factsOf(audit: Audit, coverage: readonly CellCoverage[]): Record<string, Fact> {
   const { rejected, lengths, expected, variety, seeds, batches, usage } = audit;
-  const tallied = (tallies: readonly Tally[], width = Number.POSITIVE_INFINITY): string[] =>
+  const tallied = (tallies: readonly BatchCounts[], width = Number.POSITIVE_INFINITY): string[] =>
     tallies.map(({ value, count }) => `${formatCount(count)}× ${fit(plainLine(value), width)}`);
   return {
     Rejected:

@@ -119,5 +119,6 @@ export class RemainingWork {
 export function cannotResume({ id, evaluation, variant }: RunHeader, why: string): RefusalError {
   return new RefusalError(
     `Run ${id} of "${evaluation}" (${variant}) can't be resumed: ${why}. Undo that, or run without --resume to start afresh.`,
+    { code: "cannot-resume" },
   );
 }

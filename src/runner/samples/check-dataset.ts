@@ -55,7 +55,10 @@ export async function checkDataset(
 
   try {
     await reader.read((row) => {
-      if (signal?.aborted) throw new RefusalError("Interrupted while the dataset was being checked. Nothing was run.");
+      if (signal?.aborted)
+        throw new RefusalError("Interrupted while the dataset was being checked. Nothing was run.", {
+          code: "interrupted",
+        });
       try {
         if ("problem" in row) problems.add(reader.place(row.position), row.problem);
         else accept(row.sample as AnySample, row.position);
@@ -68,7 +71,8 @@ export async function checkDataset(
     problems.refuse(definition.name);
     dataset.seal();
     const problem = wholeDatasetProblem(dataset, positionOfId.size, [...checks, sliceKeys]);
-    if (problem) throw new RefusalError(`The dataset of "${definition.name}" can't be used: ${problem}`);
+    if (problem)
+      throw new RefusalError(`The dataset of "${definition.name}" can't be used: ${problem}`, { code: "bad-dataset" });
     return dataset;
   } catch (error) {
     dataset.close();
@@ -123,6 +127,6 @@ class RowProblems {
     if (this.#total === 0) return;
     const more = this.#total > SCREENFUL ? [`  … and ${count(this.#total - SCREENFUL, "more", "more")}`] : [];
     const heading = `The dataset of "${evaluation}" has ${count(this.#total, "bad row")}, so nothing was run:`;
-    throw new RefusalError(redactShapes([heading, ...this.#shown, ...more].join("\n")));
+    throw new RefusalError(redactShapes([heading, ...this.#shown, ...more].join("\n")), { code: "bad-dataset" });
   }
 }

@@ -20,7 +20,10 @@ export async function openDataset(
   const explain = (error: unknown): never => {
     if (PlumblineError.is(error)) throw error;
     const when = seen > 0 ? `broke off after ${count(seen, "sample")}` : "could not be read";
-    throw new RefusalError(`The dataset of "${name}" ${when}: ${errorText(describeError(error))}`, { cause: error });
+    throw new RefusalError(`The dataset of "${name}" ${when}: ${errorText(describeError(error))}`, {
+      code: "bad-dataset",
+      cause: error,
+    });
   };
   const samples = await (async () => (typeof dataset === "function" ? dataset() : dataset))().catch(explain);
 
@@ -31,6 +34,7 @@ export async function openDataset(
   ) {
     throw new RefusalError(
       `The dataset function of "${name}" returned ${preview(samples)}. It must return an array or an iterable of samples.`,
+      { code: "bad-dataset" },
     );
   }
   const readAll: DatasetReader["read"] = async (visit) => {

@@ -39,5 +39,6 @@ export function refuseUnknownIds(ids: readonly string[], datasets: readonly Chec
     .join(", ");
   throw new RefusalError(
     `No sample has the id ${unknown.map((id) => `"${id}"`).join(" or ") || "(none was given)"}. Ids here look like: ${examples}.`,
+    { code: "unknown-sample" },
   );
 }

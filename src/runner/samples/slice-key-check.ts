@@ -3,7 +3,7 @@ import type { Definition } from "../../evaluation/definition.ts";
 import { sliceKeysOf } from "../../evaluation/gate.ts";
 import { suggest } from "../../values/text.ts";
 
-const MOST_SUGGESTED = 200;
+const MAX_SUGGESTED = 200;
 
 /** Refuses a key of `sliceBy`, `clusterBy` or a gate's slice that no sample has. Give it samples whose metadata is complete. */
 export function sliceKeyCheck({ sliceBy, clusterBy, gates, holdout }: Definition): Required<DatasetCheck> {
@@ -14,7 +14,7 @@ export function sliceKeyCheck({ sliceBy, clusterBy, gates, holdout }: Definition
   return {
     sample({ metadata = {} }) {
       if (unseen.size === 0) return undefined;
-      for (const key of Object.keys(metadata)) if (!unseen.delete(key) && seen.size < MOST_SUGGESTED) seen.add(key);
+      for (const key of Object.keys(metadata)) if (!unseen.delete(key) && seen.size < MAX_SUGGESTED) seen.add(key);
       return undefined;
     },
     end() {

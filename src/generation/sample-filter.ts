@@ -6,19 +6,19 @@ import type { GeneratorOptions } from "./define-generator.ts";
 import { Duplicates } from "./duplicates/duplicates.ts";
 import { textOf } from "./duplicates/wording.ts";
 import type { Rejection } from "./generation.ts";
-import { Halt } from "./halt.ts";
+import type { GenerationSteps } from "./generation-steps.ts";
+import { GenerationStopped } from "./generation-stopped.ts";
 import type { OutputFile } from "./output-file.ts";
 import { isShort, type Quota, type Quotas } from "./quotas.ts";
 import type { Candidate, Flaw, SampleForm } from "./sample-form.ts";
-import type { Steps } from "./steps.ts";
 import { runValidator } from "./validator.ts";
 
 /** What the parts of one generation share. */
-export interface Job {
+export interface GenerationJob {
   readonly settings: GeneratorOptions;
   readonly form: SampleForm;
   readonly quotas: Quotas;
-  readonly steps: Steps;
+  readonly steps: GenerationSteps;
   readonly output: OutputFile | undefined;
   readonly wanted: number;
   onChange(): void;
@@ -36,16 +36,16 @@ type Embeddings = ReadonlyMap<Sample, ArrayLike<number>>;
 const EMBEDDED_AT_ONCE = 4800;
 
 /** Accepts or rejects what the model wrote, one sample at a time, so that each is checked against all before it. */
-export class Intake {
+export class SampleFilter {
   readonly samples: Sample[] = [];
   readonly rejected: Rejection[] = [];
-  readonly #job: Job;
+  readonly #job: GenerationJob;
   readonly #duplicates: Duplicates;
   /** Seeds and earlier rows too. */
   readonly #accepted: Sample[] = [];
   #lastTurn: Promise<void> = Promise.resolve();
 
-  constructor(job: Job) {
+  constructor(job: GenerationJob) {
     this.#job = job;
     this.#duplicates = new Duplicates(job.settings);
   }
@@ -126,7 +126,11 @@ export class Intake {
     const result = await this.#job.steps.callModel(() => embed(embedder, texts));
     if (result.status === "cancelled") return undefined;
     if (result.status === "failed")
-      throw new Halt("embedder", `The embedder failed: ${errorText(describeError(result.error))}`, result.error);
+      throw new GenerationStopped(
+        "embedder",
+        `The embedder failed: ${errorText(describeError(result.error))}`,
+        result.error,
+      );
     return new Map(result.value.map((vector, at) => [worded[at] as Sample, vector]));
   }
 }

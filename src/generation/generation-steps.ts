@@ -7,7 +7,7 @@ import { readFault } from "../models/calls/read-fault.ts";
 import type { PaceOptions } from "../runner/step-runners.ts";
 
 /** Runs each piece of a generation under its time-out and cost cap, and adds up what the models consumed. */
-export class Steps {
+export class GenerationSteps {
   usage: Usage = noUsage();
   readonly session: Session;
   readonly #options: StepOptions;

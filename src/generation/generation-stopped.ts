@@ -1,5 +1,5 @@
 /** Something that ends a generation at once. What was accepted before it is kept. */
-export class Halt extends Error {
+export class GenerationStopped extends Error {
   readonly code: string;
 
   constructor(code: string, message: string, cause?: unknown) {
