@@ -1,3 +1,6 @@
+import { isPlainObject } from "../values/json.ts";
+import { callsOf, type Message } from "./transcript.ts";
+
 /** "done" and "gave-up" are the simulated user's word. "script" is the end of a script. */
 export const ENDINGS = ["done", "gave-up", "max-turns", "script"] as const;
 export type Ending = (typeof ENDINGS)[number];
@@ -49,4 +52,28 @@ export function declareSimulator<F extends object>(subject: F, stamp: SimulatorS
 
 export function simulatorOf(subject: object | undefined): SimulatorStamp | undefined {
   return (subject as { [SIMULATOR]?: SimulatorStamp } | undefined)?.[SIMULATOR];
+}
+
+/** For each turn: the user's message, the agent's tool calls with their results, and the reply that the user got. */
+export function messagesByTurn(turns: readonly Turn[], transcript: readonly Message[]): Message[][] {
+  const byTurn = turns.map(({ user }): Message[] => [{ role: "user", text: user }]);
+  let made = 0;
+  let current: Message[] | undefined;
+  for (const message of transcript) {
+    if (message.role === "tool") current?.push(message);
+    if (callsOf(message).length === 0) continue;
+    const toolCalls = callsOf(message).filter((call) => !call.given);
+    const turn = turns.findIndex(({ toolCallsSoFar = Number.POSITIVE_INFINITY }) => toolCallsSoFar > made);
+    current = toolCalls.length > 0 ? byTurn.at(turn) : undefined;
+    current?.push({ role: "assistant", text: "", toolCalls });
+    made += toolCalls.length;
+  }
+  for (const [at, { agent }] of turns.entries()) if (agent !== undefined) byTurn[at]?.push({ role: "assistant", text: agent });
+  return byTurn;
+}
+
+/** What a conversation's output holds besides what its turns show. Any other output is given back whole. */
+export function outputBesidesTurns<T>(output: T): T | undefined {
+  if (!isPlainObject(output) || !Array.isArray(output.messages) || !ENDINGS.some((one) => one === output.ended)) return output;
+  return output.result as T | undefined;
 }
