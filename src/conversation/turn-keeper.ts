@@ -37,6 +37,7 @@ export class TurnKeeper {
     const step = this.#step;
     if (!step?.conversation) return answer();
     step.signal.throwIfAborted();
+    if (step.conversation.turns.length > 0) step.slot?.carryOn(step.clock.elapsedMs);
     const turn: Turn = { user: message, startMs: step.timeline.nowMs };
     const end = step.timeline.begin(`turn ${step.conversation.turns.push(turn)}`, "turn");
     step.restartTimeLimit();

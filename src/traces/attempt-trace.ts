@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { PlumblineError } from "../evaluation/errors.ts";
 import { onAbort } from "../execution/abort.ts";
 import { count } from "../values/text.ts";
-import { kindOf } from "./conventions/read-span.ts";
 import { type Batch, SPAN_ID_BYTES, TRACE_ID_BYTES } from "./otlp.ts";
 import { readTrace, type TraceReading } from "./read-trace.ts";
 import type { Receiver, Rejection, TraceListener } from "./receiver.ts";
@@ -120,7 +119,7 @@ export class AttemptTrace implements TraceListener {
 
 /** Whether the service called another, which has sent no span for it. A model's provider never does. */
 function hasUnansweredRequest(tree: readonly SpanNode[]): boolean {
-  const isModel = (node: SpanNode | undefined) => node && ["model", "embedding"].includes(kindOf(node.span));
+  const isModel = (node: SpanNode | undefined) => node?.kind === "model" || node?.kind === "embedding";
   return tree.some((node, at) => {
     const { isClient, attributes } = node.span;
     const isRequest = isClient && attributes.get("http.request.method", "http.method", "rpc.method") !== undefined;

@@ -17,7 +17,7 @@ export interface StoredRequest {
   read(): Batch;
 }
 
-export const isProtobufFile = (path: string) => /^\.(pb|binpb|bin|proto|protobuf)$/i.test(extname(path));
+const isProtobufFile = (path: string) => /^\.(pb|binpb|bin|proto|protobuf)$/i.test(extname(path));
 
 export function storedRequests(path: string): AsyncIterable<StoredRequest[]> {
   if (/^\.(gz|zst|zstd|zip)$/i.test(extname(path)))

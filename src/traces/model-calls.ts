@@ -1,5 +1,5 @@
 import type { Content } from "./conventions/content.ts";
-import { contentOf, kindOf } from "./conventions/read-span.ts";
+import { contentOf } from "./conventions/read-span.ts";
 import { type CallUsage, usageOf } from "./conventions/usage.ts";
 import type { Span } from "./otlp.ts";
 import type { SpanNode, Trace } from "./trace.ts";
@@ -21,7 +21,7 @@ export function modelCalls(trace: Trace, tree: readonly SpanNode[]): ModelCall[]
   const inner = new Map<SpanNode, SpanNode[]>();
   const enclosingCall = new Map<SpanNode | undefined, SpanNode | undefined>();
   for (const node of tree) {
-    const kind = kindOf(node.span);
+    const { kind } = node;
     const outer = enclosingCall.get(node.parent);
     // A call that a tool makes is one of its own, whatever the tool lies within.
     enclosingCall.set(node, kind === "other" ? outer : kind === "tool" ? undefined : node);

@@ -84,6 +84,8 @@ interface WireRequest {
 
 export const MAX_REQUEST_BYTES = 64 * 2 ** 20;
 
+/** OTLP's times are 64-bit counts of nanoseconds. */
+const MAX_TIME_MS = 2 ** 64 / 1e6;
 const SIGNALS = ["resourceSpans", "resourceLogs", "resourceMetrics"];
 const [KNOWS_IF_REMOTE, IS_REMOTE] = [0x100, 0x200];
 
@@ -169,7 +171,7 @@ function readEvent(event: WireLog, traceId: string, spanId: string): GenAiEvent 
 
 function milliseconds(nanoseconds: Nanoseconds | undefined): number {
   const time = Number(nanoseconds ?? 0) / 1e6;
-  if (!Number.isFinite(time)) throw notOtlp(`the time ${preview(nanoseconds, 40)} isn't a number of nanoseconds.`);
+  if (!(time >= 0 && time < MAX_TIME_MS)) throw notOtlp(`the time ${preview(nanoseconds, 40)} isn't a number of nanoseconds.`);
   return time;
 }
 

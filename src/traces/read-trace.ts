@@ -1,7 +1,7 @@
 import type { TimelineEntry } from "../evaluation/timeline.ts";
 import { roundMs } from "../execution/timeline.ts";
 import { clip } from "../values/text.ts";
-import { kindOf, type ToolRun, toolRunOf } from "./conventions/read-span.ts";
+import { type ToolRun, toolRunOf } from "./conventions/read-span.ts";
 import { statedInputTotal } from "./conventions/usage.ts";
 import { type TraceMessages, traceMessages } from "./messages.ts";
 import { type ModelCall, modelCalls } from "./model-calls.ts";
@@ -31,7 +31,7 @@ export function readTrace(trace: Trace): TraceReading {
   if (last && last !== exchanges.at(-1))
     exchanges.push({ ...last, reply: [{ role: "assistant", text: "", unknown: ["text"] }] });
   const toolRuns = tree
-    .filter(({ span, parent }) => kindOf(span) === "tool" && !repeatsParent(span, parent))
+    .filter(({ span, kind, parent }) => kind === "tool" && !repeatsParent(span, parent))
     .map(({ span }) => toolRunOf(span))
     .sort((a, b) => a.start - b.start);
   const transcript = traceMessages(exchanges, toolRuns);
@@ -42,20 +42,19 @@ export function readTrace(trace: Trace): TraceReading {
 
 /** A framework and a tool's own instrumentation may each write a span for one run of it. */
 function repeatsParent(span: SpanNode["span"], parent: SpanNode | undefined): boolean {
-  if (!parent || parent.span.scope === span.scope || kindOf(parent.span) !== "tool") return false;
+  if (!parent || parent.span.scope === span.scope || parent.kind !== "tool") return false;
   return toolRunOf(parent.span).request.name === toolRunOf(span).request.name;
 }
 
 /** Whether an outer span's total is more than all the calls add up to. */
 function exceedsCalls(tree: readonly SpanNode[], calls: readonly ModelCall[]): boolean {
   const total = calls.reduce((sum, { usage }) => sum + (usage.inputTokens ?? Number.POSITIVE_INFINITY), 0);
-  return calls.length > 0 && tree.some(({ span }) => kindOf(span) === "other" && statedInputTotal(span) > total);
+  return calls.length > 0 && tree.some(({ span, kind }) => kind === "other" && statedInputTotal(span) > total);
 }
 
 /** `origin` is the trial's start, in milliseconds since 1970. */
 export function timelineOf(tree: readonly SpanNode[], origin: number): TimelineEntry[] {
-  return tree.map(({ span, depth }) => {
-    const kind = kindOf(span);
+  return tree.map(({ span, kind, depth }) => {
     return {
       name: clip(span.name, MAX_TEXT_LENGTH),
       kind: kind === "embedding" ? "model" : kind,

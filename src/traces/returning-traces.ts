@@ -14,7 +14,8 @@ export async function findReturningTraces(files: readonly string[]): Promise<Map
   const scan = (request: StoredRequest) => {
     const ids = new Set(request.traceIds());
     number++;
-    for (const id of ids) if (!previous.has(id) && seen.add(id)) lastRequestOf.set(id, number);
+    // An id is a slice of the file's text, which only a copy lets go of.
+    for (const id of ids) if (!previous.has(id) && seen.add(id)) lastRequestOf.set(Buffer.from(id).toString(), number);
     previous = ids;
   };
   for (const file of files) for await (const requests of storedRequests(file)) requests.forEach(scan);

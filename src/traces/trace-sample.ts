@@ -48,11 +48,16 @@ export interface TraceMetadata {
   readonly error?: string;
 }
 
-const ID_ATTRIBUTES = {
-  conversationId: ["gen_ai.conversation.id"],
-  sessionId: ["session.id", "ai.telemetry.metadata.sessionId", "traceloop.association.properties.session_id"],
-  userId: ["user.id", "enduser.id", "ai.telemetry.metadata.userId", "traceloop.association.properties.user_id"],
-};
+const ID_ATTRIBUTES = [
+  ["conversationId", "gen_ai.conversation.id"],
+  ["sessionId", "session.id"],
+  ["sessionId", "ai.telemetry.metadata.sessionId"],
+  ["sessionId", "traceloop.association.properties.session_id"],
+  ["userId", "user.id"],
+  ["userId", "enduser.id"],
+  ["userId", "ai.telemetry.metadata.userId"],
+  ["userId", "traceloop.association.properties.user_id"],
+] as const;
 
 /** Undefined for a trace with no call to a language model. */
 export function traceSample(id: string, trace: Trace): TraceSample | undefined {
@@ -111,20 +116,17 @@ function totalUsage(byCall: readonly CallUsage[], isWhole: boolean): TraceUsage 
   };
 }
 
-function metadataOf({ tree, calls }: TraceReading, root: Span): TraceMetadata {
-  const ids: Record<string, string> = {};
-  for (const [name, keys] of Object.entries(ID_ATTRIBUTES)) {
-    const holder = tree.find(({ span }) => span.attributes.get(...keys) !== undefined);
-    const value = (holder?.span.attributes ?? root.resource).get(...keys);
-    if (value !== undefined) ids[name] = String(value);
-  }
-  const service = root.resource.text("service.name");
-  const model = calls.findLast((call) => !call.isEmbedding)?.usage.model;
-  return {
-    ...(service && { service }),
-    ...ids,
-    ...(model && { model }),
+function metadataOf({ tree, exchanges }: TraceReading, root: Span): TraceMetadata {
+  const holders = [...tree.map(({ span }) => span.attributes), root.resource];
+  const metadata: { -readonly [Key in keyof TraceMetadata]: TraceMetadata[Key] } = {
     startedAt: new Date(root.start).toISOString(),
-    ...(root.error && { error: root.error }),
   };
+  const set = (name: keyof TraceMetadata, value: unknown) => {
+    if (value !== undefined) metadata[name] = String(value);
+  };
+  set("service", root.resource.text("service.name"));
+  set("model", exchanges.at(-1)?.usage.model);
+  set("error", root.error);
+  for (const [name, key] of ID_ATTRIBUTES) set(name, metadata[name] ?? holders.find((one) => one.has(key))?.get(key));
+  return metadata;
 }

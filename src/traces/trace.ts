@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import { kindOf, type SpanKind } from "./conventions/read-span.ts";
 import type { Batch, GenAiEvent, Span } from "./otlp.ts";
 
 /** A span in its place in the tree. */
 export interface SpanNode {
   readonly span: Span;
+  readonly kind: SpanKind;
   readonly parent: SpanNode | undefined;
   readonly depth: number;
 }
@@ -37,12 +39,12 @@ export class Trace {
   tree(): SpanNode[] {
     const latestFirst = (spans: Span[] = []) => spans.sort((a, b) => a.start - b.start).reverse();
     const children = groupBy(this.spans.values(), (span) => span.parentId);
-    const waiting: SpanNode[] = latestFirst(this.roots()).map((span) => ({ span, parent: undefined, depth: 0 }));
+    const waiting: SpanNode[] = latestFirst(this.roots()).map((span) => ({ span, kind: kindOf(span), parent: undefined, depth: 0 }));
     const nodes: SpanNode[] = [];
     for (let node = waiting.pop(); node; node = waiting.pop()) {
       nodes.push(node);
       for (const span of latestFirst(children.get(node.span.id)))
-        waiting.push({ span, parent: node, depth: node.depth + 1 });
+        waiting.push({ span, kind: kindOf(span), parent: node, depth: node.depth + 1 });
     }
     return nodes;
   }

@@ -28,7 +28,7 @@ export function explain({ expected, extra }: Alignment, calls: readonly ToolCall
 /** An agent that gets nothing back from a tool, often a stub, has no way to make the next call. */
 function emptyLastResult(failures: readonly AlignedCall[], calls: readonly ToolCall[]): string[] {
   const last = calls.at(-1);
-  if (last?.result === undefined || !failures.some(({ status }) => status === "missing")) return [];
+  if (!failures.some(({ status }) => status === "missing") || last?.unknown || last?.result === undefined) return [];
   const what = last.isError ? "an error" : isEmpty(last.result) ? "nothing" : undefined;
   return what
     ? [`The last call, ${last.name}, returned ${what} (${show(last.result)}), which may have ended the path early.`]

@@ -35,7 +35,8 @@ export function waitForSlot(limiter: Limiter, demand: Demand, { signal, urgent }
 export class Slot {
   readonly #limiter: Limiter;
   readonly #demand: Demand;
-  readonly #turn: number;
+  #turn: number;
+  #reportedMs = 0;
   #pacedElsewhere = 0;
   #queuedMs = 0;
 
