@@ -54,7 +54,14 @@ export class Slot {
 
   succeeded(latencyMs: number): void {
     this.#queuedMs = this.queuedAtServerMs;
-    this.#limiter.succeeded(this.#demand, this.#turn, latencyMs);
+    this.#limiter.succeeded(this.#demand, this.#turn, latencyMs - this.#reportedMs);
+  }
+
+  /** Counts the work so far as one success and the rest as a new start, as between the turns of a conversation. */
+  carryOn(elapsedMs: number): void {
+    const next = this.#limiter.occupy(performance.now());
+    this.succeeded(elapsedMs);
+    [this.#turn, this.#reportedMs] = [next, elapsedMs];
   }
 
   /** Without a fault, the work was cancelled. */
