@@ -66,7 +66,9 @@ export function readable(name: string, value: unknown, trial: AnyTrial): unknown
 /** The trial's transcript, alone or as a section of the reference, is read as a conversation. */
 function withTranscriptAsText(value: unknown, trial: AnyTrial): unknown {
   const isTranscript = (part: unknown): part is Transcript =>
-    Array.isArray((part as Partial<Transcript> | null | undefined)?.toolCalls) && part === trial.transcript;
+    Array.isArray((part as Partial<Transcript> | null | undefined)?.messages) &&
+    "toolCalls" in Object(part) &&
+    part === trial.transcript;
   if (isTranscript(value)) return renderTranscript(value);
   if (!isPlainObject(value) || !Object.values(value).some(isTranscript)) return value;
   return mapEntries(value, (part) => (isTranscript(part) ? renderTranscript(part) : part));
