@@ -41,6 +41,11 @@ export function differences(a: RunHeader, b: RunHeader): string[] {
     "the variant's settings":
       differ(a.settings, b.settings) && (listed(changedKeys(Object(a.settings), Object(b.settings))) || a.variant),
     "the judge": listed(changedKeys(judges(a), judges(b))),
+    "the simulated user":
+      differ(a.simulator, b.simulator) &&
+      (a.simulator?.model === b.simulator?.model
+        ? "its instructions or settings"
+        : `${a.simulator?.model ?? "none"}, then ${b.simulator?.model ?? "none"}`),
     "the imported source": listed(changedKeys(a.source, b.source)),
     "the evaluation": listed(changedKeys(rulesOf(a), rulesOf(b))),
   };
