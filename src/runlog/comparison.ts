@@ -56,7 +56,7 @@ export interface RunReference {
 
 /** One thing that differs between the runs. */
 export interface Change {
-  kind: "variant" | "info" | "source" | "dataset" | "judge" | "evaluator" | "servedModel";
+  kind: "variant" | "info" | "source" | "dataset" | "judge" | "simulator" | "evaluator" | "servedModel";
   description: string;
   /** Of each long text or file in it whose two versions could be had. */
   diffs?: TextDiff[];
