@@ -29,6 +29,7 @@ export function logUnknownSpending(run: OpenRun, { job, output, sentAt }: Unrepo
     durationMs: performance.now() - sentAt,
     usage: hasAnswer ? undefined : unknownUsage(0),
     evaluatorUsage: unknownUsage(0),
+    simulatorUsage: hasAnswer || !run.plan.header.simulator ? undefined : unknownUsage(0),
     error: UNREPORTED,
     measurements: {},
   };
