@@ -55,7 +55,7 @@ async function runJob({ evalFile, argv, wantedNames, takenNames }: WatchJob, onL
     if (taken) throw new RefusalError(sameName(...taken, evalFile), { code: "load-failed" });
   };
   const { exitCode, runs } = await runCommand(args, { previous: true, loaded });
-  const costsMoney = runs.some(({ usage }) => mayCost(usage.subject) || mayCost(usage.evaluators));
+  const costsMoney = runs.some(({ usage }) => Object.values(usage).some(mayCost));
   // A run that broke before it reached its model says nothing about what the next will cost.
   if (costsMoney || (runs.length > 0 && runs.every(({ status }) => status !== "invalid"))) tell({ costsMoney });
   return exitCode;
