@@ -26,6 +26,7 @@ export interface TrialResult {
   messages?: readonly Message[];
   usage?: Usage;
   evaluatorUsage?: Usage;
+  simulatorUsage?: Usage;
   durationMs?: number;
   /** Why the subject failed. */
   error?: ErrorRecord;
@@ -94,6 +95,7 @@ function decodeTrial(record: TrialRecord, blobs: Blobs, read = decodeField): Omi
     ...(record.messages !== undefined && { messages: read(blobs, record.messages) as Message[] }),
     ...(usage && { usage }),
     ...(evaluatorUsage && { evaluatorUsage }),
+    ...(record.simulatorUsage && { simulatorUsage: record.simulatorUsage }),
     ...(durationMs !== undefined && { durationMs }),
     ...(error && { error }),
   };
