@@ -1,5 +1,6 @@
 import { evaluatorOf } from "../evaluation/declaration.ts";
 import type { MetricKind, MetricSpec } from "../evaluation/metric.ts";
+import { simulatorChanged } from "./conversations.ts";
 import type { RunTable } from "./run-table.ts";
 import { Cell, type MeasurementColumn, Votes } from "./table/measurement-column.ts";
 
@@ -30,6 +31,11 @@ export class Metric {
   /** The names of a category metric's values, by the number that `value` gives. */
   get categories(): readonly string[] {
     return this.#column.categories;
+  }
+
+  /** Whether the user's side of some conversation differs between the runs of the two metrics. */
+  hasOtherSimulator(other: Metric): boolean {
+    return simulatorChanged(other.#table, this.#table);
   }
 
   /** The fingerprint of its evaluator's code. Undefined if the run records none. */
