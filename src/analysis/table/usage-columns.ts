@@ -1,9 +1,13 @@
 import { addUsage, noUsage, type Usage } from "../../evaluation/usage.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
+import type { RunSummary } from "../../runlog/summary.ts";
 import { sum } from "../../stats/sum.ts";
 import { MeasurementColumn } from "./measurement-column.ts";
 
-type Spending = Pick<TrialRecord, "id" | "repeat" | "durationMs" | "usage" | "evaluatorUsage" | "reused" | "retries">;
+type Spending = Pick<
+  TrialRecord,
+  "id" | "repeat" | "durationMs" | "usage" | "evaluatorUsage" | "simulatorUsage" | "reused" | "retries"
+>;
 
 /** Adds up usage. Costs are summed at the end, exactly, so that the order of arrival can't show. */
 class UsageTotal {
@@ -36,6 +40,7 @@ export class UsageColumns {
   readonly cost: MeasurementColumn;
   readonly subject = new UsageTotal();
   readonly evaluators = new UsageTotal();
+  readonly simulator = new UsageTotal();
   /** False until a trial reports a model call. An untracked model isn't a free one. */
   tracked = false;
   /** How often the subject was called again after a network error or a 5xx. */
@@ -56,16 +61,23 @@ export class UsageColumns {
     this.tokens.setValue(row, inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens);
     this.cost.setValue(row, cost);
     if (!trial.reused) this.subject.add(trial.usage);
+    if (!trial.reused) this.simulator.add(trial.simulatorUsage);
     this.evaluators.add(trial.evaluatorUsage);
     this.retries += trial.retries ?? 0;
     if (trial.usage?.calls) this.tracked = true;
     if (this.subject.unfinished.size > 0)
-      for (const { unfinished } of [this.subject, this.evaluators]) unfinished.delete(attemptOf(trial));
+      for (const { unfinished } of [this.subject, this.evaluators, this.simulator]) unfinished.delete(attemptOf(trial));
   }
 
   /** Counts an output's line, until a later line of its attempt takes its place. */
   addUnfinished(output: Spending): void {
     this.subject.unfinished.set(attemptOf(output), output.reused ? undefined : output.usage);
     this.evaluators.unfinished.set(attemptOf(output), output.evaluatorUsage);
+    this.simulator.unfinished.set(attemptOf(output), output.reused ? undefined : output.simulatorUsage);
+  }
+
+  totals(): RunSummary["usage"] {
+    const [subject, evaluators, simulator] = [this.subject.total(), this.evaluators.total(), this.simulator.total()];
+    return { subject, evaluators, ...((simulator.calls > 0 || simulator.cost === null) && { simulator }) };
   }
 }
