@@ -8,6 +8,7 @@ const KINDS = { passFail: "pass/fail", score: "a score", category: "a category" 
 
 /** Why a metric's scores in one run mean something else in another, if they do. Such scores are never tested. */
 export function whyIncomparable(before: Metric, after: Metric): string | undefined {
+  if (after.hasOtherSimulator(before)) return "its simulated user, script or limit of turns changed";
   const [a, b] = [before.spec, after.spec];
   if (a.kind !== b.kind) return `it was ${KINDS[a.kind]} and is now ${KINDS[b.kind]}`;
   if (differ(a.range, b.range)) {
