@@ -40,8 +40,8 @@ export class Attributes {
 
   get(...keys: readonly string[]): unknown {
     for (const key of keys) {
-      const value = plainValue(this.#values.get(key));
-      if (value !== undefined) return value;
+      const value = this.#values.get(key);
+      if (value) return plainValue(value);
     }
     return undefined;
   }

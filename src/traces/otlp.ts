@@ -145,7 +145,7 @@ function readSpan(span: WireSpan, scope: string | undefined, resource: Attribute
     hasDroppedAttributes: Number(span.droppedAttributesCount) > 0,
     scope,
     resource,
-    events: (span.events ?? []).flatMap((event) => readEvent(event, traceId, id) ?? []),
+    events: span.events?.length ? span.events.flatMap((event) => readEvent(event, traceId, id) ?? []) : [],
   };
 }
 
@@ -181,5 +181,5 @@ export const [TRACE_ID_BYTES, SPAN_ID_BYTES] = [16, 8];
 export function hexId(id: unknown, bytes: number): string | undefined {
   if (typeof id !== "string") return undefined;
   const hex = id.length === bytes * 2 ? id.toLowerCase() : Buffer.from(id, "base64").toString("hex");
-  return hex.length === bytes * 2 && /^0*[1-9a-f][\da-f]*$/.test(hex) ? hex : undefined;
+  return hex.length === bytes * 2 && /[^0]/.test(hex) ? hex : undefined;
 }

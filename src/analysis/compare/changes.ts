@@ -8,6 +8,7 @@ import { isPlainObject, type Json } from "../../values/json.ts";
 import { count } from "../../values/text.ts";
 import { fromWhereTheyPart } from "../excerpt.ts";
 import { sourceDiffs, valueDiffs } from "../failures/change-diffs.ts";
+import { simulatorChanges } from "../conversations.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import { listed } from "../remarks/wording.ts";
 import type { RunTable } from "../run-table.ts";
@@ -40,6 +41,7 @@ export function changesBetween(before: MeasuredRun, after: MeasuredRun, counts: 
         ? []
         : [`dataset: ${datasetChange(before.table, after.table, counts)}`],
     judge: listing("judge", metricsWhere(JUDGE_CHANGED, before, after)),
+    simulator: simulatorChanges(before.table, after.table),
     evaluator: listing("evaluator", metricsWhere(EVALUATOR_EDITED, before, after).map(evaluatorOf)),
     servedModel: servedModelChanges(before.table, after.table),
   };
@@ -120,7 +122,7 @@ function metricsWhere(change: string, before: MeasuredRun, after: MeasuredRun): 
 }
 
 function servedModelChanges(before: RunTable, after: RunTable): string[] {
-  return (["subject", "evaluators"] as const).flatMap((caller) => {
+  return (["subject", "evaluators", "simulator"] as const).flatMap((caller) => {
     const [from, to] = [before, after].map(({ usage }) => listed(usage[caller].total().models ?? []));
     return from && to && from !== to ? [`model served to the ${caller}: ${from} → ${to}`] : [];
   });

@@ -16,10 +16,9 @@ const isRecorded = (value: unknown) => value !== undefined && value !== "__REDAC
 export const objectsIn = (list: unknown): Fields[] => (Array.isArray(list) ? list.filter(isFields) : []);
 
 export function toolCall(id: unknown, name: unknown, args: unknown): ToolRequest {
-  const callId = textOf(id);
-  const named = callId ? { id: callId, name: String(name) } : { name: String(name) };
-  if (!isRecorded(args)) return { ...named, args: null, unknown: ["args"] };
-  return typeof args === "string" ? toolRequest({}, id, named.name, args) : { ...named, args: args ?? {} };
+  const request = toolRequest({}, id, String(name), typeof args === "string" && isRecorded(args) ? args : "");
+  if (!isRecorded(args)) return Object.assign(request, { args: null, unknown: ["args"] } as const);
+  return typeof args === "string" ? request : Object.assign(request, { args: args ?? {} });
 }
 
 export function toolResult(id: unknown, name: unknown, result: unknown): Message & { role: "tool" } {

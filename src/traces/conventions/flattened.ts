@@ -7,6 +7,7 @@ import type { Span } from "../otlp.ts";
 import { type Content, chatMessage, objectsIn, sdkMessages } from "./content.ts";
 
 const MAX_KEY_PARTS = 12;
+const MAX_KEYS_KEPT = 10_000;
 
 /** Past the SDK's limit on attributes, any field may be missing from the lists. The raw values are whole or absent. */
 export function openInferenceContent({ attributes, hasDroppedAttributes }: Span): Content {
@@ -34,7 +35,8 @@ function openInferenceMessage(message: unknown): Message[] {
   );
   const calls = name ? [{ name, arguments: args }] : valuesOf(message.tool_calls).map((call) => call.tool_call);
   return chatMessage(message.tool_call_id ? "tool" : role, {
-    ...message,
+    name: message.name,
+    tool_call_id: message.tool_call_id,
     content: texts.length > 0 ? texts.join("\n") : content,
     tool_calls: calls,
   });
@@ -61,22 +63,31 @@ function rawReply(response: unknown): Message[] | undefined {
   return sdkMessages(choice ? [choice.message] : (response.output ?? [response]));
 }
 
-/** An object whose keys are indexes lists its values in their order. */
+/** A list in the attributes is an object whose keys are indexes, which lists its values in their order. */
 const valuesOf = (list: unknown): Fields[] => (isFields(list) ? objectsIn(Object.values(list)) : []);
 
 /** Builds `[{ message: { role } }]` from the attribute `PREFIX0.message.role`. */
 function listUnder(attributes: Attributes, prefix: string): Fields[] {
-  const root: Record<string, unknown> = Object.create(null);
+  const root: Record<string, unknown> = {};
   for (const [key, value] of attributes.under(prefix)) {
-    if (!/^\d+\./.test(key)) continue;
-    const path = key.split(".", MAX_KEY_PARTS);
-    const last = path.pop() ?? "";
+    const path = pathOf(key);
     let node = root;
-    for (const name of path) {
-      if (!isFields(node[name])) node[name] = Object.create(null);
+    for (const [at, name] of path.entries()) {
+      if (at === path.length - 1) node[name] = value;
+      else if (!Object.hasOwn(node, name) || !isFields(node[name])) node[name] = {};
       node = node[name] as Record<string, unknown>;
     }
-    node[last] = value;
   }
   return valuesOf(root);
+}
+
+/** Every span has much the same keys, and splitting them again would take a third of the time to read it. */
+const paths = new Map<string, readonly string[]>();
+
+function pathOf(key: string): readonly string[] {
+  const known = paths.get(key);
+  if (known) return known;
+  const path = /^\d+\./.test(key) && !key.includes("__proto__") ? key.split(".", MAX_KEY_PARTS) : [];
+  if (paths.size < MAX_KEYS_KEPT) paths.set(key, path);
+  return path;
 }
