@@ -1,6 +1,7 @@
 import type { Baseline } from "../analysis/gates/regression-gate.ts";
 import type { RunTable } from "../analysis/run-table.ts";
 import { declaredMetrics } from "../evaluation/check-definition.ts";
+import { simulatorOf } from "../evaluation/conversation.ts";
 import { declarationOf } from "../evaluation/declaration.ts";
 import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { FORMAT_VERSION, type RunHeader } from "../runlog/format.ts";
@@ -92,6 +93,7 @@ export function newHeader(
     maxIgnoredRate: definition.maxIgnoredRate ?? 0.5,
     evaluators: Object.keys(definition.evaluators),
     evaluatorCode: mapEntries(definition.evaluators, evaluatorFingerprint),
+    simulator: simulatorOf(definition.subject),
     aggregates: Object.keys(definition.aggregates),
     metrics: declaredMetrics(definition),
     gates: [...definition.gates],
