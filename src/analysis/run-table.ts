@@ -1,5 +1,6 @@
 import { asDrawn, type Drawn } from "../calibration/labels/drawn.ts";
 import { clusterName } from "../evaluation/cluster.ts";
+import type { ConversationFacts } from "../evaluation/conversation.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { type SliceValue, sliceKeysOf } from "../evaluation/gate.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
@@ -39,6 +40,8 @@ export class RunTable {
   readonly usage: UsageColumns;
   /** Each name that an evaluator missed, and in how many trials. */
   readonly missedNames = new Map<string, MissedName & { trials: number }>();
+  /** By row, for the trials that held one. */
+  readonly conversations = new Map<number, ConversationFacts>();
   /** Superseded attempts, by row, oldest first. */
   readonly earlier = new Map<number, Location[]>();
   /** The first name that didn't fit under `MAX_METRICS`. */
@@ -117,6 +120,7 @@ export class RunTable {
       const key = `${missed.evaluator}.${missed.name}`;
       this.missedNames.set(key, { ...missed, trials: (this.missedNames.get(key)?.trials ?? 0) + 1 });
     }
+    if (trial.conversation) this.conversations.set(row, trial.conversation);
     this.#readUpTo = at.offset + at.length + 1;
     this.#rows = undefined;
   }
@@ -267,6 +271,7 @@ export class RunTable {
   #supersede(row: number): void {
     this.earlier.set(row, [...(this.earlier.get(row) ?? []), this.location(row)]);
     for (const column of this.columns.values()) column.clear(row);
+    this.conversations.delete(row);
   }
 
   #setMeasurements(row: number, { index, repeat, measurements }: TrialFacts): void {
