@@ -39,7 +39,7 @@ const hooksThread: UserConfig = {
   plugins: [],
 };
 
-const styles = ["base", "controls", "layout", "views", "charts", "trial-table", "trial", "label", "causes"].map(
+const styles = ["base", "controls", "layout", "views", "charts", "trial-table", "trial", "timeline", "label", "causes"].map(
   (name) => readFileSync(`src/viewer/page/styles/${name}.css`, "utf8"),
 );
 

@@ -1,3 +1,5 @@
+import type { Ending, Turn } from "../evaluation/conversation.ts";
+import type { TimelineEntry } from "../evaluation/timeline.ts";
 import type { ErrorRecord } from "../evaluation/errors.ts";
 import type { Labels, Untyped } from "../evaluation/sample.ts";
 import type { Message } from "../evaluation/transcript.ts";
@@ -24,6 +26,11 @@ export interface TrialResult {
   labels?: Labels;
   /** The transcript. */
   messages?: readonly Message[];
+  /** Of a conversation, even one that broke off. */
+  turns?: readonly Turn[];
+  ended?: Ending;
+  /** The subject's model calls, turns and spans. */
+  timeline?: readonly TimelineEntry[];
   usage?: Usage;
   evaluatorUsage?: Usage;
   simulatorUsage?: Usage;
@@ -93,6 +100,9 @@ function decodeTrial(record: TrialRecord, blobs: Blobs, read = decodeField): Omi
     holdout: record.holdout === true,
     ...(labels && { labels }),
     ...(record.messages !== undefined && { messages: read(blobs, record.messages) as Message[] }),
+    ...(record.turns !== undefined && { turns: read(blobs, record.turns) as Turn[] }),
+    ...(record.conversation?.ended && { ended: record.conversation.ended }),
+    ...(record.timeline !== undefined && { timeline: read(blobs, record.timeline) as TimelineEntry[] }),
     ...(usage && { usage }),
     ...(evaluatorUsage && { evaluatorUsage }),
     ...(record.simulatorUsage && { simulatorUsage: record.simulatorUsage }),

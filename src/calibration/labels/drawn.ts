@@ -1,3 +1,4 @@
+import type { Ending } from "../../evaluation/conversation.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
 import type { PickedMaterial } from "../../evaluators/judge/picked-material.ts";
 import type { Level } from "../../stats/scale.ts";
@@ -23,6 +24,8 @@ export interface Drawn {
   readonly stratum?: Stratum;
   /** By evaluator, what each judge picked to read. Missing if the run is too old to have recorded that. */
   readonly material?: Readonly<Record<string, PickedMaterial>>;
+  /** Present when the subject was a conversation. The turns are encoded. */
+  readonly conversation?: { readonly turns: Json | undefined; readonly ended: Ending | undefined };
   /** Of the values that were rated. */
   readonly hash: string;
 }

@@ -2,6 +2,7 @@ import { evaluatorOf } from "../../evaluation/declaration.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { PickedMaterial } from "../../evaluators/judge/picked-material.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
+import type { Drawn } from "./drawn.ts";
 import type { LabelRow } from "./labels-file.ts";
 
 export const SECTION_KINDS = ["input", "reference", "output", "rival", "expected", "metadata", "transcript"] as const;
@@ -12,6 +13,8 @@ export interface Section {
   /** Starts with the kind, as in "reference: Rubric". Unique in its row. */
   readonly title: string;
   readonly json: Json;
+  /** On the first output of a conversation, for a page that shows it turn by turn. */
+  readonly conversation?: Drawn["conversation"] & { readonly messages: Json | undefined };
 }
 
 /** What a rater reads of a row in order to answer these questions: for a judge's, just what the judge read. */
@@ -29,6 +32,9 @@ export function sectionsOf(row: LabelRow, metrics: Readonly<Record<string, Metri
       sections.push({ kind, title: isTaken ? `${title} (for ${evaluator})` : title, json });
     }
   }
+  const conversation = row.drawn?.conversation;
+  const output = conversation && sections.find(({ kind }) => kind === "output");
+  if (output) Object.assign(output, { conversation: { ...conversation, messages: row.values.messages } });
   return sections.sort(byKind);
 }
 

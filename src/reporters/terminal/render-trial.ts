@@ -2,7 +2,10 @@ import { inspect } from "node:util";
 import type { MeasurementResult } from "../../analysis/measurement-result.ts";
 import type { TrialResult } from "../../analysis/trials.ts";
 import { type ErrorRecord, errorText } from "../../evaluation/errors.ts";
-import type { Message } from "../../evaluation/transcript.ts";
+import { messagesByTurn, outputBesidesTurns } from "../../evaluation/conversation.ts";
+import { culpritOf } from "../../evaluation/culprit.ts";
+import { formatEnding } from "../format-conversations.ts";
+import { callsOf, type Message } from "../../evaluation/transcript.ts";
 import { isFileRef } from "../../values/file-ref.ts";
 import { formatDuration, formatNumber, formatRepeat, usageParts } from "../format.ts";
 import { plain, plainLine } from "./plain.ts";
@@ -23,11 +26,13 @@ export interface ShownTrial extends TrialResult {
 /** One whole trial, and a blank line. Nothing is cut, and lines aren't wrapped, so that texts can be copied. */
 export function renderTrial(trial: ShownTrial, repeats: number, style: Style): string {
   const { cyan, dim, red } = style.colors;
-  const { before, error, messages } = trial;
+  const { before, error, turns, messages = [] } = trial;
   const field = (label: string, text: string): string =>
     `  ${dim(label.padEnd(LABEL_WIDTH))}${plain(text).replaceAll("\n", MARGIN) || dim("(empty)")}\n`;
   const value = (label: string, shown: unknown): string =>
     shown === undefined ? "" : field(label, textOf(shown, style));
+  const said = (list: readonly Message[]): string =>
+    list.flatMap((message) => linesOf(message, style).map(([role, text]) => field(role, text))).join("");
   const measurements = error ? [] : Object.entries(trial.measurements);
   const spent = [
     ...(trial.durationMs === undefined ? [] : [formatDuration(trial.durationMs)]),
@@ -38,12 +43,15 @@ export function renderTrial(trial: ShownTrial, repeats: number, style: Style): s
     value("input", trial.input),
     value("expected", trial.expected),
     Object.keys(trial.metadata).length > 0 ? value("metadata", trial.metadata) : "",
-    ...(messages ?? []).flatMap((message) => turnsOf(message, style).map(([role, text]) => field(role, text))),
+    ...(turns
+      ? messagesByTurn(turns, messages).map((turn, at) => `  ${dim(`turn ${at + 1}`)}\n${said(turn)}`)
+      : [said(messages)]),
+    turns ? field("ended", formatEnding(trial.ended)) : "",
     before ? value("before", before.error ? `errored: ${errorText(before.error)}` : before.output) : "",
-    value(before ? "after" : "output", trial.output),
+    value(before ? "after" : "output", turns && !before ? outputBesidesTurns(trial.output) : trial.output),
     value("labels", trial.labels),
     spent.length > 0 ? field("took", spent.join(" · ")) : "",
-    error ? `  ${red("✗")} the subject errored: ${continued(errorDetail(error))}\n` : "",
+    error ? `  ${red("✗")} the ${culpritOf(error)} errored: ${continued(errorDetail(error))}\n` : "",
     ...measurements.map(([name, result]) => measurementLine(trial, name, result, style)),
     "\n",
   ].join("");
@@ -70,14 +78,17 @@ function errorDetail(error: ErrorRecord): string {
   return errorText(error) + (error.reply === undefined ? "" : `\nThe model's reply: ${error.reply}`);
 }
 
-function turnsOf(message: Message, style: Style): [role: string, text: string][] {
-  if (message.role === "tool") return [[message.isError ? "error" : "result", textOf(message.result, style)]];
-  const calls = (message.role === "assistant" && message.toolCalls) || [];
-  const turns = calls.map(({ name, args, invalidArgs }): [string, string] => [
+const NOT_RECORDED = "(not recorded)";
+
+function linesOf(message: Message, style: Style): [role: string, text: string][] {
+  if (message.role === "tool")
+    return [[message.isError ? "error" : "result", message.unknown ? NOT_RECORDED : textOf(message.result, style)]];
+  const calls = callsOf(message).map(({ name, args, invalidArgs, unknown }): [string, string] => [
     "calls",
-    `${name}(${textOf(invalidArgs ?? args, style)})`,
+    unknown ? `${name} ${NOT_RECORDED}` : `${name}(${textOf(invalidArgs ?? args, style)})`,
   ]);
-  return message.text === "" && calls.length > 0 ? turns : [[message.role, message.text], ...turns];
+  const text = message.unknown?.includes("text") ? NOT_RECORDED : message.text;
+  return text === "" && calls.length > 0 ? calls : [[message.role, text], ...calls];
 }
 
 function textOf(value: unknown, { width }: Style): string {

@@ -129,19 +129,21 @@ export class ShownTrials implements TrialColumns<number> {
   }
 
   /** The values that may lie beside the log. */
-  #fetched({ input, output, expected, messages }: TrialRecord) {
+  #fetched({ input, output, expected, messages, turns, timeline }: TrialRecord) {
     const { blobs } = this.table.log;
     return {
       input: blobs.json(input) ?? null,
       output: blobs.json(output),
       expected: blobs.json(expected),
       messages: blobs.json(messages),
+      turns: blobs.json(turns),
+      timeline: blobs.json(timeline),
     };
   }
 
   #viewOf(record: TrialRecord, row: number): TrialView {
     const { log, earlier } = this.table;
-    const { id, repeat, metadata, labels, error, usage } = record;
+    const { id, repeat, metadata, labels, error, usage, simulatorUsage, conversation } = record;
     const superseded = earlier.get(row);
     return {
       id,
@@ -153,6 +155,8 @@ export class ShownTrials implements TrialColumns<number> {
       labels,
       error,
       usage,
+      simulatorUsage,
+      conversation,
       usageValues: mapEntries(this.#usage, (metric) => metric.reading(row)),
       measurements: mapEntries(this.metrics, (metric) => measurementOf(record, metric, row)),
       earlierErrors: superseded ? [...log.trialsAt(superseded)].flatMap(errorsIn) : [],

@@ -2,6 +2,7 @@
 
 import type { MoveSide } from "../../analysis/compare/moved-samples.ts";
 import type { MeasurementResult } from "../../analysis/measurement-result.ts";
+import type { ConversationFacts } from "../../evaluation/conversation.ts";
 import type { ErrorRecord } from "../../evaluation/errors.ts";
 import type { SliceFilter } from "../../evaluation/gate.ts";
 import type { Labels } from "../../evaluation/sample.ts";
@@ -136,8 +137,12 @@ export interface TrialView {
   metadata?: JsonObject | undefined;
   labels?: Labels | undefined;
   messages?: Json | undefined;
+  turns?: Json | undefined;
+  timeline?: Json | undefined;
+  conversation?: ConversationFacts | undefined;
   error?: ErrorRecord | undefined;
   usage?: Usage | undefined;
+  simulatorUsage?: Usage | undefined;
   /** By `usage.durationMs` and the like. */
   usageValues: Record<string, Value>;
   measurements: Record<string, MeasurementResult>;

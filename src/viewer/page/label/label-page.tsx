@@ -4,6 +4,8 @@ import { formatCount } from "../../../reporters/format.ts";
 import type { LabelSheet, LabelSource } from "../../shared/label-source.ts";
 import { useBackend, useLoaded } from "../data/use-data.ts";
 import { adjust, type Params } from "../route.ts";
+import { outputBesidesTurns } from "../../../evaluation/conversation.ts";
+import { Conversation, turnsIn } from "../trial/conversation.tsx";
 import { messagesIn, Transcript } from "../trial/transcript.tsx";
 import { useKeys } from "../ui/controls.tsx";
 import { Frame } from "../ui/frame.tsx";
@@ -118,7 +120,17 @@ function Instructions({ metrics }: Pick<LabelSheet, "metrics">) {
   ));
 }
 
-function ShownSection({ section: { kind, title, json } }: { section: Section }) {
+function ShownSection({ section: { kind, title, json, conversation } }: { section: Section }) {
+  if (conversation) {
+    const rest = outputBesidesTurns(json);
+    const { turns, messages, ended } = conversation;
+    return (
+      <>
+        <Conversation turns={turnsIn(turns)} messages={messagesIn(messages)} ended={ended} />
+        {rest !== undefined && <ShownSection section={{ kind, title, json: rest }} />}
+      </>
+    );
+  }
   if (kind === "transcript") return messagesIn(json).length > 0 && <Transcript messages={messagesIn(json)} />;
   return (
     <Pane title={title.replace(/^./, (initial) => initial.toUpperCase())}>

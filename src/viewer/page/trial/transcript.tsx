@@ -25,27 +25,36 @@ export function Transcript({ messages }: { messages: readonly Message[] }) {
   return (
     <Section title="Transcript" aside={`${count(messages.length, "message")}, ${count(numbers.size, "tool call")}`}>
       <Some items={messages} first={60}>
-        {(shown) => (
-          <ol class="transcript">
-            {shown.map((message, at) => (
-              <li key={at} class={message.role}>
-                <span class="speaker">{message.role}</span>
-                <div>
-                  <Said message={message} />
-                  {callsIn([message]).map((call) => (
-                    <Call key={numbers.get(call)} call={call} number={numbers.get(call)} />
-                  ))}
-                </div>
-              </li>
-            ))}
-          </ol>
-        )}
+        {(shown) => <MessageList messages={shown} numbers={numbers} />}
       </Some>
     </Section>
   );
 }
 
+/** `numbers` gives each tool call its place in the trial. */
+export function MessageList({ messages, numbers }: { messages: readonly Message[]; numbers: ReadonlyMap<ToolRequest, number> }) {
+  return (
+    <ol class="transcript">
+      {messages.map((message, at) => (
+        <li key={at} class={message.role}>
+          <span class="speaker">{message.role}</span>
+          <div>
+            <Said message={message} />
+            {callsIn([message]).map((call) => (
+              <Call key={numbers.get(call)} call={call} number={numbers.get(call)} />
+            ))}
+          </div>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+const NotRecorded = ({ what }: { what: string }) => <span class="quiet">{what} not recorded</span>;
+
 function Said({ message }: { message: Message }) {
+  if (message.unknown?.some((field) => field !== "toolCalls"))
+    return <NotRecorded what={message.role === "tool" ? "Result" : "Text"} />;
   if (message.role === "system") return <Brief json={message.text} />;
   if (message.role !== "tool") return message.text ? <Text text={message.text} /> : null;
   return (
@@ -65,7 +74,7 @@ export function Call({
   call,
   number,
 }: {
-  call: Pick<ToolRequest, "name" | "args" | "invalidArgs">;
+  call: Pick<ToolRequest, "name" | "args" | "invalidArgs" | "unknown">;
   number?: number | undefined;
 }) {
   const args = (call.invalidArgs ?? call.args ?? {}) as Json;
@@ -76,6 +85,7 @@ export function Call({
         <strong>{call.name}</strong>
       </code>{" "}
       {call.invalidArgs !== undefined && <span class="tag bad">invalid arguments</span>}
+      {call.unknown && <NotRecorded what="arguments" />}
       {oneLine(args) !== "" && <Value json={args} depth={2} />}
     </div>
   );

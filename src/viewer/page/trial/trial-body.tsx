@@ -1,3 +1,5 @@
+import { outputBesidesTurns } from "../../../evaluation/conversation.ts";
+import { culpritOf } from "../../../evaluation/culprit.ts";
 import type { Alignment } from "../../../evaluators/trajectory/alignment.ts";
 import { formatDuration, usageParts } from "../../../reporters/format.ts";
 import type { RunView, TrialView } from "../../shared/source.ts";
@@ -5,16 +7,21 @@ import { Facts, Section } from "../ui/frame.tsx";
 import { DiffSwitch, Pane, SideBySide } from "../ui/side-by-side.tsx";
 import { Value } from "../ui/value.tsx";
 import { CallAlignment } from "./call-alignment.tsx";
+import { Conversation, turnsIn } from "./conversation.tsx";
+import { Timeline, timelineIn } from "./timeline.tsx";
 import { ErrorNotice, Measurements } from "./measurements.tsx";
 import { messagesIn, Transcript } from "./transcript.tsx";
 
 export function TrialBody({ run, trial, diff }: { run: RunView; trial: TrialView; diff: boolean }) {
-  const { input, output, expected, error, metadata, usage, earlierErrors } = trial;
+  const { input, expected, error, metadata, usage, earlierErrors } = trial;
   const messages = messagesIn(trial.messages);
+  const [turns, timeline] = [turnsIn(trial.turns), timelineIn(trial.timeline)];
+  const output = turns.length > 0 ? outputBesidesTurns(trial.output) : trial.output;
   const durationMs = trial.usageValues["usage.durationMs"];
   const facts = {
     Latency: typeof durationMs === "number" && formatDuration(durationMs),
     Usage: usage && usageParts(usage).join(" · "),
+    "Simulated user": trial.simulatorUsage && usageParts(trial.simulatorUsage).join(" · "),
     Metadata: metadata && Object.keys(metadata).length > 0 && <Value json={metadata} />,
   };
   return (
@@ -22,12 +29,13 @@ export function TrialBody({ run, trial, diff }: { run: RunView; trial: TrialView
       {error && (
         <ErrorNotice
           error={error}
-          title={error.code === "cleanup-failed" ? "The trial failed" : "The subject failed"}
+          title={`The ${culpritOf(error)} failed`}
         />
       )}
       <Pane title="Input">
         <Value json={input} />
       </Pane>
+      {turns.length > 0 && <Conversation turns={turns} messages={messages} ended={trial.conversation?.ended} />}
       {output !== undefined && expected !== undefined ? (
         <div class="with-switch">
           <DiffSwitch isOn={diff} />
@@ -54,6 +62,7 @@ export function TrialBody({ run, trial, diff }: { run: RunView; trial: TrialView
             <CallAlignment key={name} metric={name} alignment={details.alignment as Alignment} messages={messages} />
           ),
       )}
+      {timeline.length > 0 && <Timeline entries={timeline} />}
       {messages.length > 0 && <Transcript messages={messages} />}
       {earlierErrors.length > 0 && (
         <Section title="Earlier attempts">
