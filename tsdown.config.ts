@@ -39,9 +39,18 @@ const hooksThread: UserConfig = {
   plugins: [],
 };
 
-const styles = ["base", "controls", "layout", "views", "charts", "trial-table", "trial", "timeline", "label", "causes"].map(
-  (name) => readFileSync(`src/viewer/page/styles/${name}.css`, "utf8"),
-);
+const styles = [
+  "base",
+  "controls",
+  "layout",
+  "views",
+  "charts",
+  "trial-table",
+  "trial",
+  "timeline",
+  "label",
+  "causes",
+].map((name) => readFileSync(`src/viewer/page/styles/${name}.css`, "utf8"));
 
 // The viewer's page is one script, styles included, which the server and the static report both inline.
 const page: UserConfig = {

@@ -50,5 +50,7 @@ for (const [name, user, agent, callsPerTurn] of CASES) {
   const start = performance.now();
   const { metrics } = await run(evaluation, { dir: scratchFolder() });
   if (metrics.whole?.mean !== 1) throw new Error(`With ${name}, some conversations were cut short.`);
-  report(`${name}: against the ideal time`, (performance.now() - start) / (TURNS * callsPerTurn * LATENCY_MS), "x", { atMost: 1.25 });
+  report(`${name}: against the ideal time`, (performance.now() - start) / (TURNS * callsPerTurn * LATENCY_MS), "x", {
+    atMost: 1.25,
+  });
 }

@@ -33,9 +33,16 @@ const SHAPES: Record<string, (n: number) => Attributes[]> = {
   "one call": (n) => [modelCall([says("user", `Is book ${n} in stock?`)], says("assistant", "It is."))],
   "a tool loop"(n) {
     const question = says("user", `Is book ${n} in stock?`);
-    const call = { role: "assistant", parts: [{ type: "tool_call", id: `c${n}`, name: "stock", arguments: { book: n } }] };
+    const call = {
+      role: "assistant",
+      parts: [{ type: "tool_call", id: `c${n}`, name: "stock", arguments: { book: n } }],
+    };
     const result = { role: "tool", parts: [{ type: "tool_call_response", id: `c${n}`, response: { copies: 3 } }] };
-    const tool = { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "stock", "gen_ai.tool.call.id": `c${n}` };
+    const tool = {
+      "gen_ai.operation.name": "execute_tool",
+      "gen_ai.tool.name": "stock",
+      "gen_ai.tool.call.id": `c${n}`,
+    };
     return [modelCall([question], call), tool, modelCall([question, call, result], says("assistant", "It is."))];
   },
 };

@@ -12,7 +12,10 @@ const calls = [
   },
   {
     id: "bit-by-bit",
-    input: { opening: "I'd like a table.", goal: "You want a table for 5 at 18:30. Give one fact at a time, when asked." },
+    input: {
+      opening: "I'd like a table.",
+      goal: "You want a table for 5 at 18:30. Give one fact at a time, when asked.",
+    },
     expected: { time: "18:30", guests: 5 },
   },
   {

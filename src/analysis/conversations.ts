@@ -1,5 +1,5 @@
-import { ENDINGS } from "../evaluation/conversation.ts";
-import type { ConversationSummary, Remark } from "../runlog/summary.ts";
+import { type ConversationSummary, ENDINGS } from "../evaluation/conversation.ts";
+import type { Remark } from "../runlog/summary.ts";
 import { formatCount } from "../values/format-count.ts";
 import { count } from "../values/text.ts";
 import type { RunTable } from "./run-table.ts";

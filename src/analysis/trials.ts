@@ -1,7 +1,7 @@
 import type { Ending, Turn } from "../evaluation/conversation.ts";
-import type { TimelineEntry } from "../evaluation/timeline.ts";
 import type { ErrorRecord } from "../evaluation/errors.ts";
 import type { Labels, Untyped } from "../evaluation/sample.ts";
+import type { TimelineEntry } from "../evaluation/timeline.ts";
 import type { Message } from "../evaluation/transcript.ts";
 import type { Usage } from "../evaluation/usage.ts";
 import type { Blobs } from "../runlog/blobs.ts";

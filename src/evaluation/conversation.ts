@@ -38,6 +38,14 @@ export interface ConversationFacts {
   readonly userHash: string;
 }
 
+/** Why a run's conversations ended. */
+export interface ConversationSummary {
+  /** How many ended in each way. "error" counts those that broke off. A way that none took is left out. */
+  ended: Partial<Record<Ending | "error", number>>;
+  /** Of those that didn't break off. */
+  meanTurns: number | null;
+}
+
 /** Names a simulated user ahead of a run. */
 export interface SimulatorStamp {
   readonly model: string;
@@ -68,12 +76,14 @@ export function messagesByTurn(turns: readonly Turn[], transcript: readonly Mess
     current?.push({ role: "assistant", text: "", toolCalls });
     made += toolCalls.length;
   }
-  for (const [at, { agent }] of turns.entries()) if (agent !== undefined) byTurn[at]?.push({ role: "assistant", text: agent });
+  for (const [at, { agent }] of turns.entries())
+    if (agent !== undefined) byTurn[at]?.push({ role: "assistant", text: agent });
   return byTurn;
 }
 
 /** What a conversation's output holds besides what its turns show. Any other output is given back whole. */
 export function outputBesidesTurns<T>(output: T): T | undefined {
-  if (!isPlainObject(output) || !Array.isArray(output.messages) || !ENDINGS.some((one) => one === output.ended)) return output;
+  if (!isPlainObject(output) || !Array.isArray(output.messages) || !ENDINGS.some((one) => one === output.ended))
+    return output;
   return output.result as T | undefined;
 }

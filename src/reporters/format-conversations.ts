@@ -1,5 +1,4 @@
-import type { Ending } from "../evaluation/conversation.ts";
-import type { ConversationSummary } from "../runlog/summary.ts";
+import type { ConversationSummary, Ending } from "../evaluation/conversation.ts";
 import { formatCount } from "../values/format-count.ts";
 
 const ENDING_WORDS: Record<Ending | "error", string> = {
@@ -18,7 +17,8 @@ export function endingParts(summary: ConversationSummary | undefined): string[] 
   const { ended, meanTurns } = summary;
   const total = Object.values(ended).reduce((sum, times) => sum + times, 0);
   const parts = Object.entries(ended).map(
-    ([ending, times]) => `${formatEnding(ending as Ending)} ${formatCount(times)} (${Number(((100 * times) / total).toPrecision(3))}%)`,
+    ([ending, times]) =>
+      `${formatEnding(ending as Ending)} ${formatCount(times)} (${Number(((100 * times) / total).toPrecision(3))}%)`,
   );
   const turns = Number(meanTurns?.toFixed(1));
   return meanTurns === null ? parts : [...parts, `${turns} ${turns === 1 ? "turn" : "turns"} on average`];

@@ -171,7 +171,8 @@ function readEvent(event: WireLog, traceId: string, spanId: string): GenAiEvent 
 
 function milliseconds(nanoseconds: Nanoseconds | undefined): number {
   const time = Number(nanoseconds ?? 0) / 1e6;
-  if (!(time >= 0 && time < MAX_TIME_MS)) throw notOtlp(`the time ${preview(nanoseconds, 40)} isn't a number of nanoseconds.`);
+  if (!(time >= 0 && time < MAX_TIME_MS))
+    throw notOtlp(`the time ${preview(nanoseconds, 40)} isn't a number of nanoseconds.`);
   return time;
 }
 

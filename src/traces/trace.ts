@@ -39,7 +39,12 @@ export class Trace {
   tree(): SpanNode[] {
     const latestFirst = (spans: Span[] = []) => spans.sort((a, b) => a.start - b.start).reverse();
     const children = groupBy(this.spans.values(), (span) => span.parentId);
-    const waiting: SpanNode[] = latestFirst(this.roots()).map((span) => ({ span, kind: kindOf(span), parent: undefined, depth: 0 }));
+    const waiting: SpanNode[] = latestFirst(this.roots()).map((span) => ({
+      span,
+      kind: kindOf(span),
+      parent: undefined,
+      depth: 0,
+    }));
     const nodes: SpanNode[] = [];
     for (let node = waiting.pop(); node; node = waiting.pop()) {
       nodes.push(node);

@@ -71,11 +71,16 @@ describe("the simulator's faults", () => {
 
   test("instructions that are missing are its fault too", async () => {
     const run = await runHere(talk(simulator(["Hi"]), { instructions: (input) => input.gaol }));
-    expect(onlyTrial(run).error).toMatchObject({ code: "simulator-failed", message: expect.stringContaining("undefined") });
+    expect(onlyTrial(run).error).toMatchObject({
+      code: "simulator-failed",
+      message: expect.stringContaining("undefined"),
+    });
   });
 
   test("an agent that doesn't return text is the subject's error", async () => {
-    expect(onlyTrial(await runHere(scripted(["Hi"], { agent: () => ({ text: "Hi" }) }))).error.code).toBe("invalid-reply");
+    expect(onlyTrial(await runHere(scripted(["Hi"], { agent: () => ({ text: "Hi" }) }))).error.code).toBe(
+      "invalid-reply",
+    );
   });
 });
 
@@ -110,7 +115,10 @@ describe("with a tracked agent", () => {
     );
     const trial = onlyTrial(run);
     expect(trial.values).toEqual({ done: 1, "path.allPass": 1, "path.percentagePass": 1, met: 1 });
-    expect(trial.messages.filter(({ role }) => role === "user").map(({ text }) => text)).toEqual(["A table.", "At seven."]);
+    expect(trial.messages.filter(({ role }) => role === "user").map(({ text }) => text)).toEqual([
+      "A table.",
+      "At seven.",
+    ]);
     expect(run.usage.subject).toMatchObject({ calls: 3, inputTokens: 300, models: ["gpt-4o-mini"] });
     expect(run.usage.simulator).toMatchObject({ calls: 3, inputTokens: 21, models: ["gpt-4o"] });
     const sentTo = (name) => server.requests.flatMap(({ model, text }) => (model === name ? text : [])).join();
@@ -133,7 +141,12 @@ test("an untracked agent's words are the transcript, and its tool calls are unkn
     await runHere(
       scripted(["Hi"]).evaluators({
         ban: trajectory({ expect: { disallowed: [{ tool: "refund" }] } }),
-        polite: judge({ model, instructions: "Is it polite?", scale: { pass: "Yes.", fail: "No." }, target: ({ transcript }) => transcript }),
+        polite: judge({
+          model,
+          instructions: "Is it polite?",
+          scale: { pass: "Yes.", fail: "No." },
+          target: ({ transcript }) => transcript,
+        }),
       }),
     ),
   );
@@ -166,7 +179,10 @@ test("each conversation has its own state and id, and the agent can't change the
   );
   const [first, second] = [...run.trials()].map(({ output }) => output.result);
   const [[, , id]] = first;
-  expect(first).toEqual([[0, 1, id], [1, 3, id]]);
+  expect(first).toEqual([
+    [0, 1, id],
+    [1, 3, id],
+  ]);
   expect(second[0][2]).not.toBe(id);
 });
 
@@ -209,12 +225,16 @@ describe("a change of simulator", () => {
     const dir = scratchFolder();
     let isBroken = true;
     const evaluation = (user) =>
-      talk(user, { maxErrorRate: 0 }).evaluators({ flaky: () => (isBroken ? Promise.reject(new Error("down")) : true) });
+      talk(user, { maxErrorRate: 0 }).evaluators({
+        flaky: () => (isBroken ? Promise.reject(new Error("down")) : true),
+      });
     const first = simulator(["Hi"], ["", "done"]);
     await failureOf(evaluation(first), { dir });
     isBroken = false;
     const other = Object.assign(simulator(["Hi", "done"]), { modelId: "other" });
-    expect((await failureOf(evaluation(other), { dir, resume: true })).message).toContain("the simulated user (simulator, then other)");
+    expect((await failureOf(evaluation(other), { dir, resume: true })).message).toContain(
+      "the simulated user (simulator, then other)",
+    );
     const run = await runHere(evaluation(first), { dir, resume: true });
     expect([first.requests.length, run.usage.simulator.calls, run.conversations.ended]).toEqual([2, 2, { done: 1 }]);
     expect(onlyTrial(run).turns).toHaveLength(1);
@@ -222,7 +242,10 @@ describe("a change of simulator", () => {
 });
 
 test("it can be called outside a run, and its options are checked", async () => {
-  const subject = conversation({ user: simulatedUser({ model: simulator(["Hi", "done"]), instructions: "Greet." }), agent: echo });
+  const subject = conversation({
+    user: simulatedUser({ model: simulator(["Hi", "done"]), instructions: "Greet." }),
+    agent: echo,
+  });
   expect(await subject(null, {} as never)).toMatchObject({ turns: 1, ended: "done" });
   expect(() => conversation({ user: ["Hi"] as never, agent: echo })).toThrow('"user" must be simulatedUser');
 });

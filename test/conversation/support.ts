@@ -13,7 +13,10 @@ export function simulator(...moves) {
 
 export const echo = (message) => `You said: ${message}`;
 
-export function talk(model, { agent = echo, maxTurns, instructions = (input) => input.goal, opening, ...settings }: any = {}) {
+export function talk(
+  model,
+  { agent = echo, maxTurns, instructions = (input) => input.goal, opening, ...settings }: any = {},
+) {
   return defineEvaluation({
     name: "talk",
     dataset: [{ id: "a", input: { goal: "SECRET GOAL" }, expected: "EXPECTED" }],

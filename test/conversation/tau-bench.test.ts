@@ -12,7 +12,8 @@ describeWithSharedData("tau-bench's published conversations, replayed as scripts
     const lines = readFileSync(sharedData("tau-bench/gpt-4o-airline.jsonl"), "utf8").trim().split("\n");
     const published = new Map(lines.map((line) => JSON.parse(line)).map((row) => [`${row.task_id} ${row.trial}`, row]));
     const rowOf = ({ id, repeat }) => published.get(`${id} ${repeat}`);
-    const callsIn = (messages) => messages.flatMap((message) => message.tool_calls ?? []).map((call) => call.function.name);
+    const callsIn = (messages) =>
+      messages.flatMap((message) => message.tool_calls ?? []).map((call) => call.function.name);
 
     const run = await runHere(
       defineEvaluation({
@@ -36,11 +37,18 @@ describeWithSharedData("tau-bench's published conversations, replayed as scripts
       }),
     );
 
-    expect([1, 2, 3, 4].map((k) => run.metrics.solved.passAll[k].toFixed(3))).toEqual(["0.420", "0.273", "0.220", "0.200"]);
+    expect([1, 2, 3, 4].map((k) => run.metrics.solved.passAll[k].toFixed(3))).toEqual([
+      "0.420",
+      "0.273",
+      "0.220",
+      "0.200",
+    ]);
     expect(run.conversations.ended).toEqual({ script: 200 });
     for (const trial of run.trials()) {
       const ends = [...userTurns(rowOf(trial)).slice(1), undefined];
-      expect(trial.turns.map((turn) => turn.toolCallsSoFar)).toEqual(ends.map((end) => callsIn(rowOf(trial).messages.slice(0, end)).length));
+      expect(trial.turns.map((turn) => turn.toolCallsSoFar)).toEqual(
+        ends.map((end) => callsIn(rowOf(trial).messages.slice(0, end)).length),
+      );
     }
   });
 });

@@ -91,7 +91,9 @@ describeWithSharedData("real exports of one conversation", () => {
   });
 
   test("all the exports together are one sample each, and those with no input aren't one cluster", async () => {
-    const run = await runHere(defineEvaluation({ name: "all", dataset: loadTraces(files("[aop]*")) }).evaluators({ ok: () => true }));
+    const run = await runHere(
+      defineEvaluation({ name: "all", dataset: loadTraces(files("[aop]*")) }).evaluators({ ok: () => true }),
+    );
     expect([run.samples, run.usage.subject.calls]).toEqual([10, 30]);
   });
 

@@ -3,12 +3,31 @@ import { describe, expect, test } from "vitest";
 import { defineEvaluation, loadTraces, trajectory } from "../../src/index.ts";
 import { runHere } from "../support/run.ts";
 import {
-  answer, calling, callNames, chat, fileOf, logs, refundSpans, request, result, sampleOf, samplesOf, span, spanId, traceId, user,
+  answer,
+  calling,
+  callNames,
+  chat,
+  fileOf,
+  logs,
+  refundSpans,
+  request,
+  result,
+  sampleOf,
+  samplesOf,
+  span,
+  spanId,
+  traceId,
+  user,
 } from "./support.ts";
 
 const root = span(1, undefined, {}, { end: 50 });
 const hello = chat([user("Hi")], answer("Hello."));
-const tool = (name, id, more = {}) => ({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name, "gen_ai.tool.call.id": id, ...more });
+const tool = (name, id, more = {}) => ({
+  "gen_ai.operation.name": "execute_tool",
+  "gen_ai.tool.name": name,
+  "gen_ai.tool.call.id": id,
+  ...more,
+});
 
 describe("files", () => {
   test("any order, batching and repetition of spans gives the same samples", async () => {
@@ -36,8 +55,13 @@ describe("files", () => {
   test("indented JSON, a list, a byte order mark, and protobuf's own JSON mapping are read", async () => {
     const whole = request(refundSpans());
     const expected = await samplesOf(fileOf([whole]));
-    const base64 = (key, value) => (/(trace|span)Id$/i.test(key) ? Buffer.from(value, "hex").toString("base64") : value);
-    for (const text of [JSON.stringify(whole, null, 2), JSON.stringify([whole]), `\ufeff${JSON.stringify(whole, base64)}\r\n`])
+    const base64 = (key, value) =>
+      /(trace|span)Id$/i.test(key) ? Buffer.from(value, "hex").toString("base64") : value;
+    for (const text of [
+      JSON.stringify(whole, null, 2),
+      JSON.stringify([whole]),
+      `\ufeff${JSON.stringify(whole, base64)}\r\n`,
+    ])
       expect(await samplesOf(fileOf(text, "traces.json"))).toEqual(expected);
   });
 
@@ -55,31 +79,50 @@ describe("files", () => {
   });
 
   test("map reshapes a sample, sees the spans, and can leave it out", async () => {
-    const lines = [1, 2].map((n) => request([span(1, undefined, { ...hello, tenant: `t${n}` }, { trace: traceId(n) })]));
-    const map = (sample, [{ attributes }]) => (attributes.tenant === "t2" ? { ...sample, expected: "Hello." } : undefined);
+    const lines = [1, 2].map((n) =>
+      request([span(1, undefined, { ...hello, tenant: `t${n}` }, { trace: traceId(n) })]),
+    );
+    const map = (sample, [{ attributes }]) =>
+      attributes.tenant === "t2" ? { ...sample, expected: "Hello." } : undefined;
     expect(await samplesOf(fileOf(lines), { map })).toMatchObject([{ id: traceId(2), expected: "Hello." }]);
-    await expect(samplesOf(fileOf(lines), { map: ({ no }) => no.such })).rejects.toThrow(`map threw on the trace ${traceId(1)}`);
+    await expect(samplesOf(fileOf(lines), { map: ({ no }) => no.such })).rejects.toThrow(
+      `map threw on the trace ${traceId(1)}`,
+    );
   });
 });
 
 describe("counting", () => {
   test("one call that two instrumentations saw counts once, nested or side by side", async () => {
-    const inner = chat(undefined, undefined, { "gen_ai.response.id": "r1", "gen_ai.usage.cache_read.input_tokens": 64 });
+    const inner = chat(undefined, undefined, {
+      "gen_ai.response.id": "r1",
+      "gen_ai.usage.cache_read.input_tokens": 64,
+    });
     const outer = { ...hello, "gen_ai.response.id": "r1", "gen_ai.usage.cache_read.input_tokens": undefined };
     for (const parent of [1, 2]) {
-      const sample = await sampleOf(request([root, span(2, 1, outer, { end: 9 })], "framework"), request([span(3, parent, inner)], "sdk"));
+      const sample = await sampleOf(
+        request([root, span(2, 1, outer, { end: 9 })], "framework"),
+        request([span(3, parent, inner)], "sdk"),
+      );
       expect(sample).toMatchObject({ output: "Hello.", usage: { calls: 1, inputTokens: 100, cachedInputTokens: 64 } });
     }
   });
 
   test("a model span around several calls is their total", async () => {
     const [first, second] = refundSpans();
-    const sample = await sampleOf(request([first, second, span(1, undefined, { ...hello, "gen_ai.usage.input_tokens": 200 })]));
+    const sample = await sampleOf(
+      request([first, second, span(1, undefined, { ...hello, "gen_ai.usage.input_tokens": 200 })]),
+    );
     expect(sample.usage).toMatchObject({ calls: 2, inputTokens: 200 });
   });
 
   test("a failed attempt isn't a step, and a trace whose last call failed has no output", async () => {
-    const failed = (id) => span(id, 1, { ...chat([user("Hi")], undefined), "gen_ai.usage.input_tokens": undefined }, { status: { code: 2 } });
+    const failed = (id) =>
+      span(
+        id,
+        1,
+        { ...chat([user("Hi")], undefined), "gen_ai.usage.input_tokens": undefined },
+        { status: { code: 2 } },
+      );
     const retried = await sampleOf(request([root, failed(2), span(3, 1, hello)]));
     expect(retried).toMatchObject({ output: "Hello.", messages: [{}, {}], usage: { inputTokens: 100 } });
     expect(await sampleOf(request([root, failed(2)]))).toMatchObject({ input: "Hi", output: null });
@@ -92,7 +135,13 @@ describe("counting", () => {
   });
 
   test("calls of an earlier turn are given, and a side call doesn't repeat the loop's", async () => {
-    const history = [user("Cancel."), calling("c0", "cancel", {}), result("c0", "ok"), answer("Done."), user("Refund.")];
+    const history = [
+      user("Cancel."),
+      calling("c0", "cancel", {}),
+      result("c0", "ok"),
+      answer("Done."),
+      user("Refund."),
+    ];
     const refund = calling("c1", "refund", {});
     const sample = await sampleOf(
       request([
@@ -111,7 +160,9 @@ describe("counting", () => {
         root,
         span(2, 1, tool("lookup", undefined, { "gen_ai.tool.call.arguments": "{}" })),
         span(3, 1, chat([user("Refund.")], calling("c1", "refund"))),
-        span(4, 1, tool("refund", "c1", { "gen_ai.tool.call.arguments": '{"order":7}' }), { status: { code: 2, message: "closed" } }),
+        span(4, 1, tool("refund", "c1", { "gen_ai.tool.call.arguments": '{"order":7}' }), {
+          status: { code: 2, message: "closed" },
+        }),
       ]),
     );
     expect(sample.messages.slice(1)).toMatchObject([
@@ -127,7 +178,18 @@ describe("conventions", () => {
   const bare = chat(undefined, undefined);
   const call = { id: "c1", name: "refund", args: { order: 7 } };
   test.each([
-    ["structured messages", [request([span(1, undefined, { ...bare, "gen_ai.input.messages": [user("Hi")], "gen_ai.output.messages": [calling("c1", "refund", { order: 7 })] })])]],
+    [
+      "structured messages",
+      [
+        request([
+          span(1, undefined, {
+            ...bare,
+            "gen_ai.input.messages": [user("Hi")],
+            "gen_ai.output.messages": [calling("c1", "refund", { order: 7 })],
+          }),
+        ]),
+      ],
+    ],
     [
       "older OpenLLMetry",
       [
@@ -150,7 +212,10 @@ describe("conventions", () => {
         ...Array(2).fill(
           logs(1, [
             ["gen_ai.user.message", { content: "Hi" }],
-            ["gen_ai.choice", { message: { tool_calls: [{ id: "c1", function: { name: "refund", arguments: '{"order":7}' } }] } }],
+            [
+              "gen_ai.choice",
+              { message: { tool_calls: [{ id: "c1", function: { name: "refund", arguments: '{"order":7}' } }] } },
+            ],
           ]),
         ),
         request([span(1, undefined, bare)]),
@@ -158,13 +223,23 @@ describe("conventions", () => {
     ],
   ])("%s", async (_name, requests) => {
     const { messages, usage } = await sampleOf(...requests);
-    expect([messages, usage.inputTokens]).toEqual([[{ role: "user", text: "Hi" }, { role: "assistant", text: "", toolCalls: [call] }], 100]);
+    expect([messages, usage.inputTokens]).toEqual([
+      [
+        { role: "user", text: "Hi" },
+        { role: "assistant", text: "", toolCalls: [call] },
+      ],
+      100,
+    ]);
   });
 
   test("content that was cut short or hidden is unknown", async () => {
     const cut = { ...hello, "gen_ai.output.messages": hello["gen_ai.output.messages"].slice(0, 40) };
     expect(await sampleOf(request([span(1, undefined, cut)]))).toMatchObject({ input: "Hi", output: null });
-    const hidden = { "openinference.span.kind": "LLM", "llm.input_messages.0.message.role": "user", "llm.input_messages.0.message.content": "__REDACTED__" };
+    const hidden = {
+      "openinference.span.kind": "LLM",
+      "llm.input_messages.0.message.role": "user",
+      "llm.input_messages.0.message.content": "__REDACTED__",
+    };
     expect(await sampleOf(request([span(1, undefined, hidden)]))).toMatchObject({ input: null });
   });
 });
@@ -175,7 +250,15 @@ describe("missing spans", () => {
   test.each([
     ["the root", [request(refundSpans(local).slice(0, 2))]],
     ["a span in the middle", [request([root, first, { ...second, parentSpanId: spanId(9) }])]],
-    ["a call that the total includes", [request([second, span(1, undefined, { "gen_ai.operation.name": "invoke_agent", "gen_ai.usage.input_tokens": 200 })])]],
+    [
+      "a call that the total includes",
+      [
+        request([
+          second,
+          span(1, undefined, { "gen_ai.operation.name": "invoke_agent", "gen_ai.usage.input_tokens": 200 }),
+        ]),
+      ],
+    ],
     ["a call whose log records are there", [request([root, second]), logs(2, [["gen_ai.choice", { message: {} }]])]],
     ["the way out of a loop of parents", [request([root, span(2, 1, hello), span(3, 4), span(4, 3)])]],
   ])("without %s, no ban passes and usage is unknown", async (_name, requests) => {
@@ -184,7 +267,11 @@ describe("missing spans", () => {
         path: trajectory({ expect: { disallowed: [{ tool: "delete" }] } }),
       }),
     );
-    expect([run.metrics["path.allPass"].errored, run.usage.subject.inputTokens, run.usage.subject.cost]).toEqual([1, null, null]);
+    expect([run.metrics["path.allPass"].errored, run.usage.subject.inputTokens, run.usage.subject.cost]).toEqual([
+      1,
+      null,
+      null,
+    ]);
   });
 
   test("a caller in another service is no loss", async () => {
@@ -195,14 +282,24 @@ describe("missing spans", () => {
 test("traces of one session form a cluster, and a price of your own needs no cached count", async () => {
   const uncached = { "gen_ai.request.model": "ours", "gen_ai.usage.cache_read.input_tokens": undefined };
   const lines = Array.from({ length: 40 }, (_, n) =>
-    request([span(1, undefined, { ...chat([user(`Question ${n}`)], answer(`${n % 4}`), uncached), "session.id": `s${n % 4}` }, { trace: traceId(n + 1) })]),
+    request([
+      span(
+        1,
+        undefined,
+        { ...chat([user(`Question ${n}`)], answer(`${n % 4}`), uncached), "session.id": `s${n % 4}` },
+        { trace: traceId(n + 1) },
+      ),
+    ]),
   );
   const dataset = loadTraces(fileOf(lines));
   const [apart, together] = await Promise.all(
     [undefined, "sessionId"].map((clusterBy) =>
-      runHere(defineEvaluation({ name: "sessions", dataset, clusterBy }).evaluators({ low: ({ output }) => output < "2" }), {
-        prices: { ours: { input: 1, output: 10 } },
-      }),
+      runHere(
+        defineEvaluation({ name: "sessions", dataset, clusterBy }).evaluators({ low: ({ output }) => output < "2" }),
+        {
+          prices: { ours: { input: 1, output: 10 } },
+        },
+      ),
     ),
   );
   const width = ({ metrics }) => metrics.low.interval[1] - metrics.low.interval[0];
@@ -212,6 +309,8 @@ test("traces of one session form a cluster, and a price of your own needs no cac
 
 test("traces with no recorded input aren't one input repeated", async () => {
   const lines = [1, 2, 3].map((n) => request([span(1, undefined, chat(undefined, undefined), { trace: traceId(n) })]));
-  const run = await runHere(defineEvaluation({ name: "blank", dataset: loadTraces(fileOf(lines)) }).evaluators({ ok: () => true }));
+  const run = await runHere(
+    defineEvaluation({ name: "blank", dataset: loadTraces(fileOf(lines)) }).evaluators({ ok: () => true }),
+  );
   expect(run.notes.map(({ code }) => code)).not.toContain("repeated-inputs");
 });

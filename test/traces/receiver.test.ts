@@ -33,7 +33,9 @@ function serviceFor(context) {
   };
   const spans = () => {
     const { trace, parent } = ids();
-    return refundSpans({ trace }, parent).map((one) => (one.name === "span 1" ? span(1, parent, {}, { trace, end: 1e6 }) : one));
+    return refundSpans({ trace }, parent).map((one) =>
+      one.name === "span 1" ? span(1, parent, {}, { trace, end: 1e6 }) : one,
+    );
   };
   return { post, ids, spans, send: (list) => post(JSON.stringify(request(list))) };
 }
@@ -76,11 +78,19 @@ test("a retry has a trace of its own, and only its cost is added", async () => {
 test.each([
   ["nothing arrives", ({ spans }) => void spans(), "trace-missing", /No span arrived within 50 ms/],
   ["the header isn't sent", () => "ok", "trace-missing", /never read "traceparent"/],
-  ["another trace arrives", ({ send, spans }) => spans() && send(refundSpans()).then(String), "trace-missing", /though others did/],
+  [
+    "another trace arrives",
+    ({ send, spans }) => spans() && send(refundSpans()).then(String),
+    "trace-missing",
+    /though others did/,
+  ],
   ["the root is missing", ({ send, spans }) => send(spans().slice(0, 2)).then(String), "trace-incomplete", /Only part/],
   [
     "an exporter's request was unreadable",
-    ({ send, spans, post }) => post("{", { "user-agent": "OTel-OTLP-Exporter-Go/1" }).then(() => send(spans())).then(String),
+    ({ send, spans, post }) =>
+      post("{", { "user-agent": "OTel-OTLP-Exporter-Go/1" })
+        .then(() => send(spans()))
+        .then(String),
     "trace-incomplete",
     /may be lost.*HTTP 400/,
   ],
@@ -92,11 +102,17 @@ test.each([
 
 test("a whole trace with no model call isn't a path with no calls", async () => {
   const run = await runHere(traced(({ send, spans }) => send(spans().slice(2)).then(String), { waitMs: 50 }));
-  expect([onlyTrial(run).error, run.metrics["path.allPass"].errored, run.usage.subject.cost]).toEqual([undefined, 1, null]);
+  expect([onlyTrial(run).error, run.metrics["path.allPass"].errored, run.usage.subject.cost]).toEqual([
+    undefined,
+    1,
+    null,
+  ]);
 });
 
 test("a service that exports nothing stops the run early", async () => {
-  const { run } = await failureOf(traced(({ ids }) => ids().trace, { waitMs: 1, dataset: numbered(100), concurrency: 1 }));
+  const { run } = await failureOf(
+    traced(({ ids }) => ids().trace, { waitMs: 1, dataset: numbered(100), concurrency: 1 }),
+  );
   expect([run.problems[0].code, [...run.trials()].length < 10]).toEqual(["no-traces", true]);
 });
 
@@ -129,12 +145,19 @@ test("bad requests are turned down, and the trial's own are still taken", async 
       return replies.map(({ status }) => status);
     }),
   );
-  expect(onlyTrial(run)).toMatchObject({ output: [400, 400, 400, 400, 415, 415, 404, 413, 413, 200, 200], usage: { calls: 2 } });
+  expect(onlyTrial(run)).toMatchObject({
+    output: [400, 400, 400, 400, 415, 415, 404, 413, 413, 200, 200],
+    usage: { calls: 2 },
+  });
 });
 
 test("a trace past the limit on spans errors", async () => {
   const run = await runHere(
-    traced(({ send, ids }) => send(Array.from({ length: 50_001 }, (_, n) => span(n + 1, ids().parent, {}, ids()))).then(String), { waitMs: 50 }),
+    traced(
+      ({ send, ids }) =>
+        send(Array.from({ length: 50_001 }, (_, n) => span(n + 1, ids().parent, {}, ids()))).then(String),
+      { waitMs: 50 },
+    ),
   );
   expect(onlyTrial(run).error.message).toContain("more than 50,000 spans");
 });
@@ -151,7 +174,10 @@ test("a call that is both tracked and traced counts once, and another that is on
       await generateText({ model, prompt: "Refund." });
       const { trace, parent } = ids();
       const other = chat([user("Check.")], calling("c2", "check", {}), { "gen_ai.usage.input_tokens": 7 });
-      await send([span(1, parent, chat([user("Refund.")], calling("c1", "refund", {})), untilNow(trace)), span(2, parent, other, untilNow(trace))]);
+      await send([
+        span(1, parent, chat([user("Refund.")], calling("c1", "refund", {})), untilNow(trace)),
+        span(2, parent, other, untilNow(trace)),
+      ]);
       return "ok";
     }),
   );

@@ -14,14 +14,19 @@ if (!python) console.warn('Skipped the Python service: run eval "$(.ci/python-ot
 async function evaluate([command, ...args], style?) {
   const server = await startProviderServer({
     reply: ({ body: { messages } }) =>
-      messages.at(-1).role === "tool" ? "Found it." : { toolCalls: [{ name: "search", args: { query: messages[0].content } }] },
+      messages.at(-1).role === "tool"
+        ? "Found it."
+        : { toolCalls: [{ name: "search", args: { query: messages[0].content } }] },
   });
   onTestFinished(() => server.close());
   const genres = ["gothic", "comic", "spy", "war", "sea", "crime"];
   const run = await runHere(
     defineEvaluation({
       name: "service",
-      dataset: genres.map((input) => ({ input, trajectory: { ordered: [{ tool: "search", args: { query: input } }], allowExtraCalls: false } })),
+      dataset: genres.map((input) => ({
+        input,
+        trajectory: { ordered: [{ tool: "search", args: { query: input } }], allowExtraCalls: false },
+      })),
       traces: { port: 0 },
       async setup({ otlpEndpoint, defer }) {
         const env = { ...process.env, STYLE: style, MODEL_URL: server.url, OTEL_EXPORTER_OTLP_ENDPOINT: otlpEndpoint };

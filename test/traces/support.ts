@@ -17,7 +17,12 @@ export const spanId = (n) => (typeof n === "string" ? n : n.toString(16).padStar
 const nanoseconds = (ms) => `${Math.round(1_800_000_000_000 + ms)}000000`;
 
 /** A span of trace 1, by small numbers. `start` and `end` are milliseconds. */
-export function span(id, parent, attributes = {}, { trace = traceId(1), start = id, end = start + 0.5, ...rest }: any = {}) {
+export function span(
+  id,
+  parent,
+  attributes = {},
+  { trace = traceId(1), start = id, end = start + 0.5, ...rest }: any = {},
+) {
   return {
     traceId: trace,
     spanId: spanId(id),
@@ -31,14 +36,26 @@ export function span(id, parent, attributes = {}, { trace = traceId(1), start = 
 }
 
 export const request = (spans, scope = "test") => ({
-  resourceSpans: [{ resource: { attributes: keyValues({ "service.name": "shop" }) }, scopeSpans: [{ scope: { name: scope }, spans }] }],
+  resourceSpans: [
+    {
+      resource: { attributes: keyValues({ "service.name": "shop" }) },
+      scopeSpans: [{ scope: { name: scope }, spans }],
+    },
+  ],
 });
 
 export const logs = (id, events, trace = traceId(1)) => ({
   resourceLogs: [
     {
       scopeLogs: [
-        { logRecords: events.map(([eventName, body]) => ({ traceId: trace, spanId: spanId(id), eventName, body: anyValue(body) })) },
+        {
+          logRecords: events.map(([eventName, body]) => ({
+            traceId: trace,
+            spanId: spanId(id),
+            eventName,
+            body: anyValue(body),
+          })),
+        },
       ],
     },
   ],
@@ -46,7 +63,10 @@ export const logs = (id, events, trace = traceId(1)) => ({
 
 export const user = (content) => ({ role: "user", parts: [{ type: "text", content }] });
 export const answer = (content) => ({ role: "assistant", parts: [{ type: "text", content }] });
-export const calling = (id, name, args?) => ({ role: "assistant", parts: [{ type: "tool_call", id, name, arguments: args }] });
+export const calling = (id, name, args?) => ({
+  role: "assistant",
+  parts: [{ type: "tool_call", id, name, arguments: args }],
+});
 export const result = (id, response) => ({ role: "tool", parts: [{ type: "tool_call_response", id, response }] });
 
 /** A model call's attributes under the current conventions. */

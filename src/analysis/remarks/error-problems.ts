@@ -1,3 +1,4 @@
+import { culpritOf } from "../../evaluation/culprit.ts";
 import { evaluatorOf } from "../../evaluation/declaration.ts";
 import { type ErrorRecord, errorText } from "../../evaluation/errors.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
@@ -60,8 +61,9 @@ function firstError(metrics: readonly Metric[]): ErrorOf {
 }
 
 function culprit({ commonest }: Causes): string {
-  if (commonest.every(({ isCleanup }) => isCleanup)) return "A clean-up";
-  return commonest.some(({ isCleanup }) => isCleanup) ? "The subject or a clean-up" : "The subject";
+  const culprits = [...new Set(commonest.map((cause) => cause.culprit))].sort().reverse();
+  const named = culprits.map((one) => `${one === "clean-up" ? "a" : "the"} ${one}`).join(" or ");
+  return named.replace(/^./, (initial) => initial.toUpperCase());
 }
 
 function explain(table: RunTable, what: string, { trials, commonest }: Causes): string {
@@ -79,7 +81,7 @@ function explain(table: RunTable, what: string, { trials, commonest }: Causes): 
 interface Cause {
   times: number;
   readonly text: string;
-  readonly isCleanup: boolean;
+  readonly culprit: string;
 }
 
 interface Causes {
@@ -99,8 +101,7 @@ function commonestCauses(table: RunTable, rows: Rows, errorOf: ErrorOf): Causes 
     if (known) known.times++;
     else if (causes.size < CAUSES_KEPT) {
       const sample = record.holdout ? "" : ` [sample ${clip(record.id, 60)}]`;
-      const isCleanup = error.code === "cleanup-failed";
-      causes.set(key, { times: 1, text: errorText({ ...error, message }) + sample, isCleanup });
+      causes.set(key, { times: 1, text: errorText({ ...error, message }) + sample, culprit: culpritOf(error) });
     }
   }
   return { trials: rows.length, commonest: [...causes.values()].sort((a, b) => b.times - a.times) };

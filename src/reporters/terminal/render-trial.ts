@@ -1,13 +1,13 @@
 import { inspect } from "node:util";
 import type { MeasurementResult } from "../../analysis/measurement-result.ts";
 import type { TrialResult } from "../../analysis/trials.ts";
-import { type ErrorRecord, errorText } from "../../evaluation/errors.ts";
 import { messagesByTurn, outputBesidesTurns } from "../../evaluation/conversation.ts";
 import { culpritOf } from "../../evaluation/culprit.ts";
-import { formatEnding } from "../format-conversations.ts";
+import { type ErrorRecord, errorText } from "../../evaluation/errors.ts";
 import { callsOf, type Message } from "../../evaluation/transcript.ts";
 import { isFileRef } from "../../values/file-ref.ts";
 import { formatDuration, formatNumber, formatRepeat, usageParts } from "../format.ts";
+import { formatEnding } from "../format-conversations.ts";
 import { plain, plainLine } from "./plain.ts";
 import type { Style } from "./style.ts";
 

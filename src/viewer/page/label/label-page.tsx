@@ -1,10 +1,10 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Section } from "../../../calibration/labels/sections.ts";
+import { outputBesidesTurns } from "../../../evaluation/conversation.ts";
 import { formatCount } from "../../../reporters/format.ts";
 import type { LabelSheet, LabelSource } from "../../shared/label-source.ts";
 import { useBackend, useLoaded } from "../data/use-data.ts";
 import { adjust, type Params } from "../route.ts";
-import { outputBesidesTurns } from "../../../evaluation/conversation.ts";
 import { Conversation, turnsIn } from "../trial/conversation.tsx";
 import { messagesIn, Transcript } from "../trial/transcript.tsx";
 import { useKeys } from "../ui/controls.tsx";

@@ -14,7 +14,8 @@ export function timelineIn(json: Json | undefined): readonly TimelineEntry[] {
 /** A trial's model calls, turns and spans, each as a bar over the time that it took. */
 export function Timeline({ entries }: { entries: readonly TimelineEntry[] }) {
   const from = entries.reduce((earliest, { startMs }) => Math.min(earliest, startMs), 0);
-  const length = entries.reduce((latest, { startMs, durationMs }) => Math.max(latest, startMs + durationMs), from) - from;
+  const length =
+    entries.reduce((latest, { startMs, durationMs }) => Math.max(latest, startMs + durationMs), from) - from;
   const share = (ms: number) => `${(100 * ms) / (length || 1)}%`;
   const slowest = slowestOf(entries);
   return (
@@ -31,7 +32,11 @@ export function Timeline({ entries }: { entries: readonly TimelineEntry[] }) {
                 <span class="lane">
                   <span style={{ left: share(entry.startMs - from), width: share(entry.durationMs) }} />
                 </span>
-                {entry === slowest ? <strong title="The slowest">{formatDuration(entry.durationMs)}</strong> : <span>{formatDuration(entry.durationMs)}</span>}
+                {entry === slowest ? (
+                  <strong title="The slowest">{formatDuration(entry.durationMs)}</strong>
+                ) : (
+                  <span>{formatDuration(entry.durationMs)}</span>
+                )}
               </li>
             ))}
           </ol>
@@ -43,11 +48,16 @@ export function Timeline({ entries }: { entries: readonly TimelineEntry[] }) {
 
 /** Among the subject's entries that hold no others. */
 function slowestOf(entries: readonly TimelineEntry[]): TimelineEntry | undefined {
-  const leaves = entries.filter(({ kind, depth = 0 }, at) => kind !== "simulator" && (entries[at + 1]?.depth ?? 0) <= depth);
+  const leaves = entries.filter(
+    ({ kind, depth = 0 }, at) => kind !== "simulator" && (entries[at + 1]?.depth ?? 0) <= depth,
+  );
   return leaves.length > 1 ? leaves.reduce((a, b) => (b.durationMs > a.durationMs ? b : a)) : undefined;
 }
 
 function detailsOf({ name, startMs, error, inputTokens, outputTokens }: TimelineEntry): string {
-  const tokens = inputTokens !== undefined && outputTokens !== undefined && `${formatCount(inputTokens)} tokens in, ${formatCount(outputTokens)} out`;
+  const tokens =
+    inputTokens !== undefined &&
+    outputTokens !== undefined &&
+    `${formatCount(inputTokens)} tokens in, ${formatCount(outputTokens)} out`;
   return [name, `from ${formatDuration(Math.max(0, startMs))}`, tokens, error].filter(Boolean).join(" · ");
 }

@@ -32,7 +32,13 @@ export function Transcript({ messages }: { messages: readonly Message[] }) {
 }
 
 /** `numbers` gives each tool call its place in the trial. */
-export function MessageList({ messages, numbers }: { messages: readonly Message[]; numbers: ReadonlyMap<ToolRequest, number> }) {
+export function MessageList({
+  messages,
+  numbers,
+}: {
+  messages: readonly Message[];
+  numbers: ReadonlyMap<ToolRequest, number>;
+}) {
   return (
     <ol class="transcript">
       {messages.map((message, at) => (

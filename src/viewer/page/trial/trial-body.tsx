@@ -8,8 +8,8 @@ import { DiffSwitch, Pane, SideBySide } from "../ui/side-by-side.tsx";
 import { Value } from "../ui/value.tsx";
 import { CallAlignment } from "./call-alignment.tsx";
 import { Conversation, turnsIn } from "./conversation.tsx";
-import { Timeline, timelineIn } from "./timeline.tsx";
 import { ErrorNotice, Measurements } from "./measurements.tsx";
+import { Timeline, timelineIn } from "./timeline.tsx";
 import { messagesIn, Transcript } from "./transcript.tsx";
 
 export function TrialBody({ run, trial, diff }: { run: RunView; trial: TrialView; diff: boolean }) {
@@ -26,12 +26,7 @@ export function TrialBody({ run, trial, diff }: { run: RunView; trial: TrialView
   };
   return (
     <>
-      {error && (
-        <ErrorNotice
-          error={error}
-          title={`The ${culpritOf(error)} failed`}
-        />
-      )}
+      {error && <ErrorNotice error={error} title={`The ${culpritOf(error)} failed`} />}
       <Pane title="Input">
         <Value json={input} />
       </Pane>
