@@ -1,8 +1,11 @@
 // What early stopping saves on 1,000 samples, and how often it errs.
 
+import { measureRun } from "../src/analysis/measured-run.ts";
+import { isSettled, settleGates } from "../src/analysis/stop-early/settle-gates.ts";
 import { mean, median, type Range, SequentialTest, sequentialInterval } from "../src/stats/index.ts";
 import { shuffle } from "../src/stats/random.ts";
-import { covers, percent, times } from "./simulate-support.ts";
+import { flaky, type RunOptions, runOf } from "./simulate-gates-support.ts";
+import { covers, flip, percent, times } from "./simulate-support.ts";
 import { report } from "./support/measure.ts";
 
 const SIZE = 1000;
@@ -44,3 +47,23 @@ for (const passes of [500, 700, 750, 799, 800, 850, 900, 1000]) {
 }
 simulate("1–4 rating with mean 3.3, gate 3", population(1, [50, 100, 350, 500]), 3, [1, 4]);
 simulate("Paired differences with mean 0, margin 0.1", population(-1, [60, 880, 60]), -0.1, [-1, 1]);
+
+/** `regressionAtMost(0.05)` on one trial of each sample, against a baseline with this many repeats. */
+function check(subject: typeof flaky, repeats: number, seed: number) {
+  const options: RunOptions = { gate: (x) => x.regressionAtMost(0.05) };
+  const [today, baseline] = [runOf(SIZE, subject, options), runOf(SIZE, flaky, { repeats })].map(measureRun);
+  const [standing] =
+    today && baseline ? settleGates(today, baseline, Uint32Array.from(shuffle(today.table.rows(), seed))) : [];
+  return isSettled(standing) ? standing : { passed: false, after: SIZE };
+}
+
+const samplesUsed = (repeats: number) => mean(times(RUNS, (seed) => check(flaky, repeats, seed).after)) as number;
+const [withOne, withThree] = [samplesUsed(1), samplesUsed(3)];
+report("An unchanged flaky subject, margin 0.05: samples against a baseline of one repeat", withOne, "");
+report("  against a baseline of three", withThree, "");
+report("  fewer calls", withOne / withThree, "x", { atLeast: 1.5 });
+const fivePointsWorse = (sample: number): boolean => flaky(sample) && !flip(0.05 / 0.8);
+for (const repeats of [1, 3]) {
+  const passes = percent(RUNS, (seed) => check(fivePointsWorse, repeats, seed).passed);
+  report(`  early passes of a true 5-point drop, against ${repeats} (chance ±0.4)`, passes, "%", { atMost: 1 });
+}

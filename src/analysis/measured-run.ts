@@ -49,6 +49,12 @@ export function estimateMean({ clusters }: MeasuredRun, scores: Scores, range: R
   return { value, interval: scoreInterval({ ...moments(means, sizes), mean: value }, range) };
 }
 
+/** How many independent samples the scores are worth at the least: Kish's (1965) effective number of clusters. */
+export function effectiveSamples({ clusters }: MeasuredRun, scores: Scores): number {
+  const { means, sizes } = clusters.groups(scores);
+  return sizes && sizes.length > 0 ? Math.floor(moments(means, sizes).n + 1e-9) : means.length;
+}
+
 /** The rows among `rows` whose subject or any of `metrics` errored. */
 export function erroredRows(run: MeasuredRun, rows: Rows, metrics: Iterable<Metric> = run.metrics.values()): Rows {
   const list = [...metrics];

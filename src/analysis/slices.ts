@@ -6,7 +6,7 @@ import { scoresOf } from "./scores.ts";
 import { headline } from "./summarize-metric.ts";
 
 /** A key with more values than this names samples, not groups of them, so only its largest slices are kept. */
-export const MOST_SLICES = 10_000;
+export const MAX_SLICES = 10_000;
 
 /** The figures of each value of each `sliceBy` key, largest first, then of the held-out part and of the other. */
 export function summarizeSlices(run: MeasuredRun): SliceSummary[] {
@@ -15,7 +15,7 @@ export function summarizeSlices(run: MeasuredRun): SliceSummary[] {
   return [...keys].flatMap((key) =>
     [...partition(run.table, key)]
       .sort(([, a], [, b]) => b.length - a.length)
-      .slice(0, MOST_SLICES)
+      .slice(0, MAX_SLICES)
       .map(([value, rows]) => summarizeSlice(run, key, value, Uint32Array.from(rows))),
   );
 }

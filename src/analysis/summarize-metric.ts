@@ -1,9 +1,10 @@
 import { isThresholdGate, type Statistic } from "../evaluation/gate.ts";
 import type { MetricSummary, SliceMetric } from "../runlog/summary.ts";
 import { describeSorted, sorted } from "../stats/describe.ts";
+import { percentileIntervalOfSorted } from "../stats/percentile-interval.ts";
 import { sum } from "../stats/sum.ts";
 import { countOf, histogram } from "./histogram.ts";
-import { estimateMean, type MeasuredRun } from "./measured-run.ts";
+import { effectiveSamples, estimateMean, type MeasuredRun } from "./measured-run.ts";
 import type { Metric } from "./metric.ts";
 import { summarizeRepeats } from "./repeats.ts";
 import { categoryCounts, type Scores, scoresOf } from "./scores.ts";
@@ -21,6 +22,9 @@ export function summarizeMetric(run: MeasuredRun, metric: Metric): MetricSummary
     ...spec,
     ...headline(run, metric, scores),
     ...description,
+    ...(spec.kind === "score" && {
+      percentileIntervals: percentileIntervals(ascending, [50, ...percentiles], effectiveSamples(run, scores)),
+    }),
     histogram: histogram(ascending, spec),
     ...(spec.kind === "passFail" && summarizeRepeats(run, scores, gatedArguments(run, metric, ["passAll", "passAny"]))),
     ...(isWinRate(metric) && {
@@ -40,6 +44,10 @@ export function headline(run: MeasuredRun, metric: Metric, scores: Scores): Slic
   }
   const { value, interval } = estimateMean(run, scores, metric.spec.range);
   return { scored, ignored, errored, mean: value, interval };
+}
+
+function percentileIntervals(ascending: Float64Array, percentiles: readonly number[], samples: number) {
+  return Object.fromEntries(percentiles.map((p) => [p, percentileIntervalOfSorted(ascending, p, samples)]));
 }
 
 function inAscendingOrder({ spec }: Metric, { values }: Scores): Float64Array {

@@ -35,6 +35,8 @@ export interface SummarizeOptions {
   readonly previous?: RunTable | undefined;
   /** For a run that was free to stop early, the first rows of its finished samples in the order drawn. */
   readonly drawn?: Rows | undefined;
+  /** The run is of a race that needs no more of its samples. */
+  readonly isRaceSettled?: boolean | undefined;
 }
 
 const INTERRUPTED: Remark = {
@@ -44,20 +46,21 @@ const INTERRUPTED: Remark = {
 
 /** A run's figures and its verdict. The order in which its trials arrived makes no difference. */
 export function summarize(table: RunTable, options: SummarizeOptions): RunSummary {
-  const { id, evaluation, variant, info, startedAt, selection } = table.header;
+  const { id, evaluation, variant, info, startedAt, selection, search } = table.header;
   const run = measureRun(table);
   const [metrics, usage] = [summarizeEach(run, run.metrics), summarizeEach(run, run.usage)];
   const withErrors = [...run.metrics.values()].filter(({ name }) => metrics[name]?.errored);
   const errored = erroredRows(run, table.rows(), withErrors);
   const baseline = measureBaseline(options.baseline);
-  const ending = options.drawn && endingOf(run, baseline, options.drawn);
-  const settled = ending?.settled;
-  const stops = [...(options.problems ?? []), ...(settled ? [] : missingTrials(table))];
+  const { settled, hasStopped, note } = endingOf(run, baseline, options);
+  // A shard or a raced run is only a part of something else, so it has no verdict of its own.
+  const isPart = Boolean(selection.shard) || search?.kind === "race";
+  const stops = [...(options.problems ?? []), ...(hasStopped ? [] : missingTrials(table))];
   // Whoever pressed Ctrl-C shouldn't wait for a bootstrap of figures that can't be used.
   const custom = new CustomAggregates(run, stops.length > 0 ? {} : options.aggregates);
   // A shard is too small a part to hold an aggregate to: it may lack a whole class.
   const outcomes = selection.shard ? [] : custom.overall();
-  const judged = selection.shard ? { gates: [], problems: [], notes: [] } : judgeGates(run, custom, baseline);
+  const judged = isPart ? { gates: [], problems: [], warnings: [], notes: [] } : judgeGates(run, custom, baseline);
   const gates = settled ? settledResults(judged.gates, settled) : judged.gates;
   const slices = summarizeSlices(run);
   const worse = table.isCutShort ? [] : findWorseSlices(run, slices, metrics);
@@ -84,7 +87,8 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     info,
     startedAt,
     durationMs: options.durationMs,
-    ...partOfDataset(table, settled ? "stopped early" : "unfinished"),
+    ...partOfDataset(table, hasStopped ? "stopped early" : "unfinished"),
+    ...(search && { search: search.kind }),
     metrics,
     usageMetrics: Object.fromEntries(
       Object.entries(usage).map(([name, figures]) => [name.slice("usage.".length), figures]),
@@ -95,16 +99,20 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     gates: problems.length > 0 ? gates.map((gate) => ({ ...gate, passed: false })) : gates,
     usage: { subject: table.usage.subject.total(), evaluators: table.usage.evaluators.total() },
     problems,
-    warnings: [...metricWarnings(run, metrics), ...sliceWarnings(slices, worse, metrics, table.size)],
+    warnings: [
+      ...judged.warnings,
+      ...metricWarnings(run, metrics),
+      ...sliceWarnings(slices, worse, metrics, table.size),
+    ],
     notes: [],
     worst: worstTrials(run, { ...metrics, ...usage }, gates, errored),
   };
   summary.notes = [...judged.notes, ...notesOn(run, summary)];
   addJudgeNotes(summary);
-  if (ending && stops.length === 0) summary.notes.unshift(ending.note);
+  if (note && stops.length === 0) summary.notes.unshift(note);
   addAgreement(run, summary, (key) => partition(table, key));
-  if (!selection.shard && problems.every(isAboutBaseline)) Object.assign(summary, changesSince(table, options));
-  return settled ? withValidIntervals(run, options.drawn as Rows, summary) : summary;
+  if (!isPart && problems.every(isAboutBaseline)) Object.assign(summary, changesSince(table, options));
+  return hasStopped ? withValidIntervals(run, options.drawn as Rows, summary) : summary;
 }
 
 function changesSince(

@@ -29,6 +29,8 @@ export interface KeptBaseline {
 /** Why a run with this closing summary can't serve as a baseline, if it can't. */
 export function whyNotBaseline(summary: RunSummary | undefined): string | undefined {
   if (!summary) return "it has no closing summary, so it is unfinished or was cut off";
+  if (summary.search)
+    return `it took part in ${summary.search === "race" ? "a race" : "an optimisation"}, whose winner scores high partly by luck, so later runs would seem to regress. Run the winner afresh, and keep that run`;
   const problem = summary.problems.find((other) => !isAboutBaseline(other));
   if (problem) return `it is invalid (${problem.message})`;
   const { partial } = summary;

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { LoadedEvaluation } from "../project/load.ts";
 import { RunStore } from "../runlog/store.ts";
 import type { RunSummary } from "../runlog/summary.ts";
@@ -24,6 +24,7 @@ interface Flags extends RunningFlags, QueueFlags, OutcomeFlags {
   resume?: boolean;
   baseline?: string;
   stopEarly?: boolean;
+  pickBest?: string;
   seed?: string;
   dryRun?: boolean;
   showPrompts?: boolean;
@@ -57,7 +58,14 @@ export function define(): Command {
     .option("--info <key=value>", "store a label with the run (repeatable)", keyValue)
     .addOption(baselineOption())
     .option("--stop-early", "take samples in random order, and stop once every gate is settled")
-    .option("--seed <text>", "repeat the order of an earlier --stop-early")
+    .addOption(
+      new Option("--pick-best <metric>", "race the variants, and stop paying for those that can't win").conflicts([
+        "stopEarly",
+        "shard",
+        "queue",
+      ]),
+    )
+    .option("--seed <text>", "repeat the order of an earlier --stop-early or --pick-best")
     .option("--fresh", "ask judges again, even in a calibration that is unchanged")
     .option("--dry-run", "check everything and count the calls, making none")
     .option("--show-prompts", "print what each judge reads, for one trial")

@@ -29,14 +29,15 @@ export function addOutcomeFlags(command: Command): Command {
 
 /** Prints finished runs, writes their reports, and gives the exit status. */
 export async function showOutcome(
-  { runs, comparisons, stopped, unchanged = [] }: Outcome & Pick<Report, "unchanged">,
+  { runs, comparisons, best, stopped, unchanged = [] }: Outcome & Pick<Report, "unchanged">,
   flags: OutcomeFlags,
 ): Promise<number> {
   const report: Report = {
-    status: stopped ? "invalid" : worstStatus([...runs, ...unchanged]),
+    status: stopped || best?.settled === false ? "invalid" : worstStatus([...runs, ...unchanged]),
     error: stopped && `Some evaluations were not begun. ${stopped.message}`,
     runs,
     comparisons,
+    best,
     unchanged: unchanged.length > 0 ? unchanged : undefined,
   };
   if (!flags.json) print(renderText(report, styleFor(process.stdout)));

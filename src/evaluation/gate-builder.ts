@@ -13,6 +13,8 @@ interface Chain {
 const STATISTICS: readonly string[] = [...PLAIN_STATISTICS, ...CALLED_STATISTICS];
 const WITH_INTERVAL: readonly string[] = [
   "mean",
+  "median",
+  "percentile",
   "value",
   "share",
   "passAll",

@@ -16,7 +16,7 @@ export interface BoundedThreshold extends Threshold {
 interface Spread {
   /** For pass/fail, the pass rate. */
   readonly mean: BoundedThreshold;
-  readonly median: Threshold;
+  readonly median: BoundedThreshold;
   readonly mode: Threshold;
   readonly min: Threshold;
   readonly max: Threshold;
@@ -26,7 +26,7 @@ interface Spread {
   /** How many trials were scored. */
   readonly scored: Threshold;
   /** `p` runs from 0 to 100. */
-  percentile(p: number): Threshold;
+  percentile(p: number): BoundedThreshold;
   /** Fails only when the metric is significantly worse than in the baseline. */
   noSignificantRegression(): Gate;
   /** Passes only when a drop of `margin` or more from the baseline is ruled out. */

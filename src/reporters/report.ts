@@ -1,4 +1,4 @@
-import type { Comparison } from "../runlog/comparison.ts";
+import type { Comparison, RaceResult } from "../runlog/comparison.ts";
 import type { RunStatus, RunSummary } from "../runlog/summary.ts";
 
 /** What a command came to. `--json` prints this, and every other format is drawn from it. */
@@ -10,6 +10,8 @@ export interface Report {
   readonly runs: readonly RunSummary[];
   /** Each later variant against the first. */
   readonly comparisons: readonly Comparison[];
+  /** With `--pick-best`. */
+  readonly best?: RaceResult | undefined;
   /** The comparisons are what was asked for, so a page opens on them. */
   readonly isComparison?: boolean;
   /** Calibrations that weren't run again. Their recorded verdicts count in `status`. */

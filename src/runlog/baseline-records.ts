@@ -11,7 +11,7 @@ export function isTimed({ gates }: RunHeader): boolean {
 }
 
 export function baselineHeader(header: RunHeader): RunHeader {
-  const { stopEarly: _order, rescoredFrom: _origin, baseline: _source, ...kept } = header;
+  const { stopEarly: _order, commandGates: _gates, rescoredFrom: _origin, baseline: _source, ...kept } = header;
   return { ...kept, selection: { samples: header.selection.samples }, isBaseline: true };
 }
 

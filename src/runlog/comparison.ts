@@ -123,3 +123,14 @@ export interface Ranking {
   /** `tiedWithBest` is true of the best, and of each run that isn't significantly worse. */
   runs: (RunReference & { mean: number; tiedWithBest: boolean })[];
 }
+
+/** How `--pick-best` ended. */
+export interface RaceResult {
+  metric: string;
+  /** The winner, or the leader so far. */
+  variant: string;
+  /** False when the race was stopped, or a run is invalid. Then nothing is guaranteed. */
+  settled: boolean;
+  /** The guarantee, or why there is none. */
+  message: string;
+}

@@ -61,6 +61,10 @@ export interface RunHeader {
   source?: Record<string, string>;
   /** The samples were taken in an order drawn from this seed, so that the run could stop early. */
   stopEarly?: { seed: string };
+  /** The run was one candidate of a search for the best, so its score is flattered if it won. It can't be a baseline. */
+  search?: { kind: "race"; metric: string; variants: string[] } | { kind: "optimize" };
+  /** How many regression gates the whole command had, where other runs had some too. One correction covers them all. */
+  commandGates?: number;
   /** The id of the run whose outputs were measured again. */
   rescoredFrom?: string;
   /** Where the run was told to find its baseline. Resuming or merging it looks there too. */

@@ -3,6 +3,7 @@ import type { Gate, SliceFilter } from "../evaluation/gate.ts";
 import type { MetricKind, MetricSpec } from "../evaluation/metric.ts";
 import type { Usage } from "../evaluation/usage.ts";
 import type { Description } from "../stats/describe.ts";
+import type { OpenInterval } from "../stats/interval.ts";
 import type { JsonObject } from "../values/json.ts";
 import type { Agreement, JudgeStanding } from "./agreement.ts";
 import type { Comparison } from "./comparison.ts";
@@ -25,6 +26,8 @@ export interface MetricSummary extends Omit<MetricSpec, "kind">, Omit<Descriptio
   interval: Interval | null;
   /** By p: 5, 25, 75, 95, 99 and any that a gate names. */
   percentiles: Record<string, number>;
+  /** By p, the median's 50 included: the percentile's 95% interval. An end that takes more samples is null. */
+  percentileIntervals?: Record<string, OpenInterval>;
   /** At most 12 bins, lowest first. A bin whose ends are equal holds one exact value. */
   histogram: { from: number; to: number; count: number }[];
   /** Counts by name, for a category metric. */
@@ -111,6 +114,8 @@ export interface RunSummary {
   durationMs: number;
   /** Present when the run covers only part of the dataset. `reason` reads like "--limit 10" or "stopped early". */
   partial?: { samples: number; of: number; reason: string };
+  /** The kind of search that the run was a candidate of. */
+  search?: "race" | "optimize";
   metrics: Record<string, MetricSummary>;
   /** The subject's `durationMs`, `tokens` and `cost` per trial. Gates name them `usage.cost` and so on. */
   usageMetrics: Record<string, MetricSummary>;

@@ -1,7 +1,10 @@
+import { whyNeverPasses } from "../analysis/gates/samples-to-pass.ts";
 import { declaredMetrics } from "../evaluation/check-definition.ts";
+import { clusterName } from "../evaluation/cluster.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { describeGate, isThresholdGate } from "../evaluation/gate.ts";
+import type { CheckedDataset } from "./samples/checked-dataset.ts";
 
 /** Refuses a gate that the declared metrics show can never be judged, before any call is paid for. */
 export function checkGates(definition: Definition): void {
@@ -12,4 +15,31 @@ export function checkGates(definition: Definition): void {
         `The gate "${describeGate(gate)}" of "${definition.name}" can't be judged: the scores are continuous, so exact agreement means nothing. Use quadraticKappa, or score on a few levels.`,
       );
   }
+}
+
+/** Refuses a gate on a bound that even a perfect run of the whole dataset would miss. */
+export function checkDatasetSize(definition: Definition, dataset: CheckedDataset): void {
+  const bounded = definition.gates.filter(isThresholdGate).filter(({ bound }) => bound);
+  if (bounded.length === 0) return;
+  const [specs, clusters] = [declaredMetrics(definition), maxClusters(definition, dataset)];
+  for (const gate of bounded) {
+    const why = whyNeverPasses(gate, specs[gate.metric] ?? {}, clusters);
+    if (why)
+      throw new RefusalError(
+        `The gate "${describeGate(gate)}" of "${definition.name}" ${why}. Add samples, or ask less.`,
+        {
+          code: "too-few-samples",
+          data: { gate, samples: clusters },
+        },
+      );
+  }
+}
+
+/** The dataset has no more independent samples than distinct inputs, or than values of `clusterBy`. */
+function maxClusters({ clusterBy }: Definition, dataset: CheckedDataset): number {
+  const { samples, repeatedInputs } = dataset.describe();
+  const names = new Set<string | number>();
+  for (let index = 0; clusterBy !== undefined && index < samples; index++)
+    names.add(clusterName(JSON.parse(dataset.at(index).text).metadata, clusterBy) ?? index);
+  return Math.min(samples - repeatedInputs, names.size || samples);
 }

@@ -21,9 +21,11 @@ const RULES = [
 const rulesOf = (header: RunHeader): Record<string, unknown> =>
   Object.fromEntries(RULES.map((rule) => [rule, header[rule]]));
 
-function selectionOf({ selection: { limit, ids }, stopEarly }: RunHeader): string {
+function selectionOf({ selection: { limit, ids }, stopEarly, search }: RunHeader): string {
+  const order =
+    search?.kind === "race" ? `--pick-best ${search.metric} among ${search.variants.join(", ")}` : "--stop-early";
   return (
-    [limit && `--limit ${limit}`, ...(ids ?? []).map((id) => `--id ${id}`), stopEarly && "--stop-early"]
+    [limit && `--limit ${limit}`, ...(ids ?? []).map((id) => `--id ${id}`), stopEarly && order]
       .filter(Boolean)
       .join(" ") || "every sample"
   );

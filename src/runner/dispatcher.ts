@@ -56,6 +56,10 @@ export class Dispatcher {
     await nextTurn();
   }
 
+  get isIdle(): boolean {
+    return this.#openTrials === 0;
+  }
+
   /** Resolves when every trial that was started has ended. */
   drained(): Promise<void> {
     return this.#until(() => this.#openTrials === 0);

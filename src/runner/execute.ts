@@ -6,12 +6,15 @@ import type { OpenRun } from "./open-run.ts";
 import type { EvaluationPlan } from "./plan.ts";
 import { createStepRunners, type PaceOptions } from "./step-runners.ts";
 import { VariantContext } from "./variant-context.ts";
+import type { VariantRace } from "./variant-race.ts";
 
 export interface Execution extends PaceOptions {
   readonly evaluation: EvaluationPlan;
   readonly runs: readonly OpenRun[];
   readonly session: Session;
   readonly signal: AbortSignal;
+  /** With `--pick-best`, this chooses the jobs. */
+  readonly race?: VariantRace | undefined;
   /** Says that the next evaluation may begin while this one's last trials end. */
   startNext(): void;
 }
@@ -51,7 +54,7 @@ export const executeHere: Execute = async (execution) => {
   };
   try {
     for (const variant of variants) if (!session.stopped) await variant.open(signal);
-    for (const [at, job] of interleave(runs, session)) {
+    for await (const [at, job] of execution.race?.jobs(dispatcher, session) ?? interleave(runs, session)) {
       void dispatcher.run(variants[at] as VariantContext, job).then(trialEnded);
       await dispatcher.waitWhile(() => runs[at]?.isAhead === true);
       await dispatcher.room();

@@ -10,6 +10,7 @@ import { type Entry, LogReader } from "../runlog/reader.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter, writeFailure } from "../runlog/writer.ts";
 import type { FileRef } from "../values/file-ref.ts";
+import { DrawnJobs } from "./drawn-jobs.ts";
 import { EarlyStop } from "./early-stop.ts";
 import { type RunEvent, type RunListeners, trialEnded } from "./events.ts";
 import type { Job, TrialSink } from "./job.ts";
@@ -23,6 +24,8 @@ const LARGE_FIELDS = ["input", "expected", "trajectory", "output", "messages", "
 export class OpenRun implements TrialSink {
   readonly plan: RunPlan;
   readonly table: RunTable;
+  /** Present when its samples come in a drawn order, to stop early or to race. */
+  readonly drawn: DrawnJobs | undefined;
   readonly #writer: LogWriter;
   readonly #problems: Remark[] = [];
   readonly #listeners: RunListeners;
@@ -36,14 +39,15 @@ export class OpenRun implements TrialSink {
     this.#writer = plan.resumes?.writer ?? new LogWriter(path);
     if (!plan.resumes) this.#writer.begin(plan.header);
     this.table = plan.resumes?.table ?? new RunTable(new LogReader(path));
-    this.#earlyStop = plan.order && new EarlyStop(this.table, plan.baseline, plan.order);
+    this.drawn = plan.order && new DrawnJobs(this.table, plan.order, plan.jobs());
+    if (this.drawn && !plan.header.search) this.#earlyStop = new EarlyStop(this.table, plan.baseline, this.drawn);
     const { id: runId, evaluation, variant } = plan.header;
     this.#emit({ type: "run-started", runId, evaluation, variant, trials: plan.jobCount });
   }
 
   /** The plan's jobs, for as long as they are needed. */
   jobs(): Iterable<Job> {
-    return this.#earlyStop?.take(this.plan.jobs()) ?? this.plan.jobs();
+    return this.#earlyStop?.jobs() ?? this.plan.jobs();
   }
 
   /** A run that may stop early has as many trials in flight as it can risk wasting. Wait for one to finish. */
@@ -67,7 +71,7 @@ export class OpenRun implements TrialSink {
     }
     this.table.add(record, location);
     this.#kept++;
-    this.#earlyStop?.finish(record);
+    this.drawn?.finish(record);
     this.#emit(trialEnded(this.plan.header.id, record, this.#writer.blobs));
   }
 
@@ -93,11 +97,12 @@ export class OpenRun implements TrialSink {
   }
 
   /** `stopped` is why the command stopped starting trials, which matters only if this run still needed some. */
-  close(aggregates: Definition["aggregates"], stopped: Remark | undefined): RunSummary {
-    if (stopped && this.#kept < this.plan.jobCount && !this.#earlyStop?.isDone) this.halt(stopped);
+  close(aggregates: Definition["aggregates"], stopped: Remark | undefined, isRaceSettled = false): RunSummary {
+    const hasEnough = (isRaceSettled || this.#earlyStop?.isSettled) && this.drawn?.isComplete;
+    if (stopped && this.#kept < this.plan.jobCount && !hasEnough) this.halt(stopped);
     const durationMs = Math.round(performance.now() - this.#start) + (this.plan.earlierMs ?? 0);
     const { baseline, previous } = this.plan;
-    const drawn = this.#earlyStop?.drawn();
+    const drawn = this.drawn?.finishedRows();
     const summary = summarize(this.table, {
       aggregates,
       problems: [...this.#problems, ...(this.plan.inherited ?? [])],
@@ -105,6 +110,7 @@ export class OpenRun implements TrialSink {
       baseline,
       previous,
       drawn,
+      isRaceSettled,
     });
     const finished = this.#writer.finish(withStandings(summary, this.plan.header));
     // The run is stored by now, so a listener's error can only be thrown.

@@ -1,11 +1,13 @@
 import { compareVariants, type FinishedRun } from "../analysis/compare/compare-variants.ts";
-import type { Comparison } from "../runlog/comparison.ts";
+import type { Comparison, RaceResult } from "../runlog/comparison.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 
 export interface Outcome {
   readonly runs: readonly RunSummary[];
   /** Each later variant against the first. */
   readonly comparisons: readonly Comparison[];
+  /** With `--pick-best`. */
+  readonly best?: RaceResult | undefined;
   /** Why some evaluation was never begun. */
   readonly stopped?: Remark | undefined;
 }
@@ -19,5 +21,6 @@ export function joinOutcomes(outcomes: readonly Outcome[]): Outcome {
   return {
     runs: outcomes.flatMap(({ runs }) => runs),
     comparisons: outcomes.flatMap(({ comparisons }) => comparisons),
+    best: outcomes.find(({ best }) => best)?.best,
   };
 }

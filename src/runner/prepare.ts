@@ -3,10 +3,11 @@ import { Baselines, runBefore } from "../baselines/baselines.ts";
 import { calibrationsWaiting } from "../calibration/calibrations-waiting.ts";
 import { variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
+import { isThresholdGate } from "../evaluation/gate.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { ReadableRun, RunStore } from "../runlog/store.ts";
-import { checkGates } from "./check-gates.ts";
-import { drawOrder } from "./early-stop.ts";
+import { checkDatasetSize, checkGates } from "./check-gates.ts";
+import { drawOrder } from "./drawn-jobs.ts";
 import {
   type EvaluationPlan,
   freshPlan,
@@ -16,6 +17,7 @@ import {
   type RunPlan,
   type Target,
 } from "./plan.ts";
+import { evaluationToRace } from "./plan-race.ts";
 import { refuseUnknownVariants } from "./refuse-unknown-variants.ts";
 import { resumePlan, runsToResume } from "./resume/resume-plan.ts";
 import { checkDataset, type DatasetContext } from "./samples/check-dataset.ts";
@@ -32,7 +34,9 @@ export interface PrepareOptions extends SelectionOptions, Omit<DatasetContext, "
   /** Also compare each run with the one before it. */
   readonly previous?: boolean | undefined;
   readonly stopEarly?: boolean | undefined;
-  /** For the order of a run that may stop early. */
+  /** Race one evaluation's variants on this metric. */
+  readonly pickBest?: string | undefined;
+  /** For the order of a run that may stop early, or of a race. */
   readonly seed?: string | undefined;
   /** Hears of each calibration that is left out, because nobody has rated its rows yet. */
   readonly whenLeftOut?: ((note: string) => void) | undefined;
@@ -49,7 +53,8 @@ export async function withPlans<T>(
   use: (plans: readonly EvaluationPlan[]) => Promise<T>,
 ): Promise<T> {
   const pendingOccasion = newOccasion(options.info);
-  const wanted = withVariants(targets, options.variants);
+  const named = withVariants(targets, options.variants);
+  const wanted = options.pickBest === undefined ? named : [evaluationToRace(named, options.pickBest)];
   for (const { definition } of wanted) checkGates(definition);
   const stopEarly = stopEarlyOf(options);
   const baselines = new Baselines(
@@ -64,6 +69,9 @@ export async function withPlans<T>(
       datasets.push(await checkDataset(definition, { ...options, evalFile: file }));
     const waiting = calibrationsWaiting(wanted, datasets);
     const usable = datasets.filter((_, at) => !waiting.has(wanted[at] as Wanted));
+    for (const [at, target] of wanted.entries())
+      if (!waiting.has(target) && options.pickBest === undefined)
+        checkDatasetSize(target.definition, datasets[at] as CheckedDataset);
     if (options.ids) refuseUnknownIds(options.ids, usable);
     const context = {
       store,
@@ -71,6 +79,7 @@ export async function withPlans<T>(
       held,
       baselines,
       stopEarly,
+      commandGates: wanted.reduce((sum, target) => sum + target.variants.length * regressionGates(target), 0),
       occasion: await pendingOccasion,
       stored: options.resume ? store.readable() : [],
     };
@@ -87,16 +96,21 @@ export async function withPlans<T>(
 }
 
 /** Each run has a fresh order, or fixing the failures that a report shows would fix just the samples that come first. */
-function stopEarlyOf({ stopEarly, seed, shard }: PrepareOptions): RunHeader["stopEarly"] {
+function stopEarlyOf({ stopEarly, pickBest, seed, shard }: PrepareOptions): RunHeader["stopEarly"] {
   if (stopEarly && shard)
     throw new RefusalError(
       "--stop-early can't be used with --shard: no shard sees enough to settle a gate for the whole.",
     );
-  if (!stopEarly && seed !== undefined)
+  const isDrawn = stopEarly || pickBest !== undefined;
+  if (!isDrawn && seed !== undefined)
     throw new RefusalError(
-      "A seed only orders the samples of a run that may stop early. Add --stop-early, or leave it out.",
+      "A seed only orders the samples of a run that may stop early. Add --stop-early or --pick-best, or leave it out.",
     );
-  return stopEarly ? { seed: seed ?? randomBytes(4).toString("hex") } : undefined;
+  return isDrawn ? { seed: seed ?? randomBytes(4).toString("hex") } : undefined;
+}
+
+function regressionGates({ definition }: Target): number {
+  return definition.gates.filter((gate) => !isThresholdGate(gate)).length;
 }
 
 type Wanted = Target & { readonly variants: readonly string[] };
@@ -121,22 +135,30 @@ interface Context {
   readonly held: RunPlan[];
   readonly baselines: Baselines;
   readonly stopEarly: RunHeader["stopEarly"];
+  /** How many regression gates all of the runs have. */
+  readonly commandGates: number;
 }
 
 function planEvaluation(
   target: Wanted,
   dataset: CheckedDataset,
-  { store, options, occasion, stored, held, baselines, stopEarly }: Context,
+  { store, options, occasion, stored, held, baselines, stopEarly, commandGates }: Context,
 ): EvaluationPlan | undefined {
   const { indexes, selection } = selectSamples(dataset, options);
   if (indexes.length === 0 && !options.shard) return undefined;
-  const headers = target.variants.map((variant) =>
-    newHeader(
+  const { pickBest: metric } = options;
+  const search: RunHeader["search"] =
+    metric === undefined ? undefined : { kind: "race", metric, variants: [...target.variants] };
+  const sharesCorrection = regressionGates(target) > 0 && commandGates > regressionGates(target);
+  const headers = target.variants.map((variant) => ({
+    ...newHeader(
       target,
       { id: store.newId(), variant, dataset: dataset.describe(), selection, stopEarly, baseline: options.baseline },
       occasion,
     ),
-  );
+    ...(search && { search }),
+    ...(sharesCorrection && { commandGates }),
+  }));
   const resumable = runsToResume(headers, stored);
   const runs = headers.map((header, at) => {
     const begun = resumable[at];
@@ -147,7 +169,7 @@ function planEvaluation(
     held.push(plan);
     return {
       ...plan,
-      baseline: baselines.of(plan.header),
+      baseline: search ? undefined : baselines.of(plan.header),
       previous: options.previous ? runBefore(header, store) : undefined,
       order: seed === undefined ? undefined : Array.from(drawn, (index) => dataset.idAt(index)),
     };

@@ -34,7 +34,7 @@ export async function rescorePlan(
   const table = RunTable.read(log);
   if (table.isCutShort)
     throw new RefusalError(
-      `Run ${id} was made with --stop-early, and has too few samples to settle anything but its own gates.`,
+      `Run ${id} was made with ${log.header.search ? "--pick-best" : "--stop-early"}, and has too few samples to settle anything but its own gates.`,
     );
   const locations = table.locations();
   const today = newHeader(
@@ -48,7 +48,7 @@ export async function rescorePlan(
     runs: [
       {
         // What made the outputs is the stored run's; what measures them is today's.
-        header: { ...today, settings, info, repeats, recorded, source, rescoredFrom: id },
+        header: { ...today, settings, info, repeats, recorded, source, search: log.header.search, rescoredFrom: id },
         inherited: source && differ(source, today.source) ? [] : strayErrors(log.summary()),
         baseline: new Baselines(store, baseline, [today.evaluation]).of(today),
         jobCount: locations.length,

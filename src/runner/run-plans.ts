@@ -12,6 +12,7 @@ import { OpenRun } from "./open-run.ts";
 import { joinOutcomes, type Outcome, outcomeOf } from "./outcome.ts";
 import type { EvaluationPlan } from "./plan.ts";
 import type { PaceOptions } from "./step-runners.ts";
+import { VariantRace } from "./variant-race.ts";
 
 export interface ExecuteOptions extends PaceOptions {
   /** Answer repeated model calls from `.plumbline/cache`. */
@@ -60,7 +61,9 @@ export async function runPlans(
     try {
       for (const plan of evaluation.runs) runs.push(new OpenRun(plan, store.pathOf(plan.header.id), listeners));
       for (const run of runs) open.add(run);
+      const race = VariantRace.among(runs);
       await execute({
+        race,
         evaluation,
         runs,
         session,
@@ -70,12 +73,12 @@ export async function runPlans(
         concurrency: options.concurrency,
       });
       evaluation.releaseSamples?.();
-      return outcomeOf(
-        runs.map((run) => ({
-          table: run.table,
-          summary: run.close(evaluation.definition.aggregates, session.stopped),
-        })),
-      );
+      const isRaceSettled = race?.isSettled;
+      const finished = runs.map((run) => ({
+        table: run.table,
+        summary: run.close(evaluation.definition.aggregates, session.stopped, isRaceSettled),
+      }));
+      return race ? race.outcome(finished.map(({ summary }) => summary)) : outcomeOf(finished);
     } finally {
       for (const run of runs) {
         open.delete(run);

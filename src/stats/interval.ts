@@ -1,6 +1,9 @@
 /** Every interval is a 95% interval. */
 export type Interval = readonly [lower: number, upper: number];
 
+/** An interval that may lack an end, for want of samples. */
+export type OpenInterval = readonly [lower: number | null, upper: number | null];
+
 /** A figure that exists. Where one may not, a statistic gives null in place of the whole estimate. */
 export interface Estimate {
   value: number;

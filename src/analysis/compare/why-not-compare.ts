@@ -16,12 +16,12 @@ export function whyNotCompare(logs: readonly LogReader[]): string | undefined {
 }
 
 function whyUnfit(log: LogReader): string | undefined {
-  const { id, stopEarly, selection } = log.header;
+  const { id, stopEarly, search, selection } = log.header;
   const summary = log.summary();
   if (!summary) return `Run ${id} is unfinished: it was interrupted, or is still going. Finish it with --resume.`;
   const causes = summary.problems.filter((problem) => !isAboutBaseline(problem)).map(({ message }) => message);
   if (causes.length > 0) return [`Run ${id} is invalid, so it can't be compared:`, ...causes].join("\n  ");
   if (stopEarly && summary.samples < selection.samples)
-    return `Run ${id} stopped early, at a point that its scores chose, so no test of a fixed sample holds for it. Run it without --stop-early.`;
+    return `Run ${id} stopped early, at a point that its scores chose, so no test of a fixed sample holds for it. Run it without ${search ? "--pick-best" : "--stop-early"}.`;
   return undefined;
 }

@@ -2,6 +2,7 @@ import { evaluatorOf } from "../../evaluation/declaration.ts";
 import type { ThresholdGate } from "../../evaluation/gate.ts";
 import { count, suggest } from "../../values/text.ts";
 import type { CustomAggregates } from "../aggregates.ts";
+import { withinNoise } from "./doubts.ts";
 import { againstThreshold, gatedFigure, type Judgement } from "./judgement.ts";
 
 export const AGGREGATE_PREFIX = "aggregates.";
@@ -23,12 +24,13 @@ export function judgeAggregateGate(aggregates: CustomAggregates, gate: Threshold
     return { code: "unknown-aggregate", reason: `no figure is named "${name}". ${hint}` };
   }
   const figure = gatedFigure(gate, estimate);
-  if (figure !== null)
-    return againstThreshold(
-      gate,
-      figure,
-      errored > 0 ? `leaves out the errors of ${count(errored, "trial")}` : undefined,
-    );
+  if (figure !== null) {
+    const details = [
+      withinNoise(gate, estimate, againstThreshold(gate, figure).passed, false),
+      errored > 0 && `leaves out the errors of ${count(errored, "trial")}`,
+    ];
+    return againstThreshold(gate, figure, details.filter(Boolean).join("; "));
+  }
   const reason =
     estimate.value === null
       ? "the aggregate gave null for these trials."

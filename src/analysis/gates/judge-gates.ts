@@ -7,7 +7,7 @@ import type { CustomAggregates } from "../aggregates.ts";
 import { erroredRows, type MeasuredRun, metricNamed, rowsIn } from "../measured-run.ts";
 import { measurementOf } from "../measurement-result.ts";
 import type { Metric } from "../metric.ts";
-import { toRemarks } from "../remarks/wording.ts";
+import { listed, toRemarks } from "../remarks/wording.ts";
 import type { Rows, RunTable } from "../run-table.ts";
 import { scoresOf } from "../scores.ts";
 import { partition } from "../slices.ts";
@@ -22,6 +22,7 @@ export interface JudgedGates {
   readonly gates: GateResult[];
   /** One for each cause that leaves gates with no figure to judge. */
   readonly problems: Remark[];
+  readonly warnings: Remark[];
   readonly notes: Remark[];
 }
 
@@ -39,22 +40,28 @@ export function judgeGates(
 ): JudgedGates {
   const causes = new Map<string, Cause>();
   const outcomes = run.table.header.gates.map((gate) => judge(run, aggregates, baseline, gate));
-  const regressions = judgeRegressions(outcomes.filter((outcome) => outcome !== undefined && "test" in outcome));
+  const regressions = outcomes.filter((outcome) => outcome !== undefined && "test" in outcome);
+  const { judgements, excused } = judgeRegressions(regressions, run.table.header.commandGates);
   const gates = run.table.header.gates.flatMap((gate, at): GateResult | [] => {
     if (!outcomes[at]) return [];
     const description = describeGate(gate);
-    const judgement = regressions.get(outcomes[at] as Regression) ?? (outcomes[at] as Judgement);
+    const judgement = judgements.get(outcomes[at] as Regression) ?? (outcomes[at] as Judgement);
     if (!isUnjudged(judgement)) return { description, ...judgement, gate };
     const { code, reason, ...detail } = judgement;
     causes.set(reason, { code, reason, gates: [...(causes.get(reason)?.gates ?? []), description] });
     return { description, value: null, passed: false, ...detail, gate };
+  });
+  const warnings = toRemarks({
+    "possible-regression":
+      excused.length > 0 &&
+      `${listed(excused.map(({ gate }) => gate.metric))} would fail a regression gate that was judged alone. Among several gates that happens by chance, so run this evaluation again by itself to find out.`,
   });
   const notes = toRemarks({
     "regression-gates-skipped":
       outcomes.includes(undefined) &&
       "Regression gates aren't judged on samples that were chosen by id or by their results. Run the whole dataset for their verdict.",
   });
-  return { gates, problems: [...causes.values()].map(problemOf), notes };
+  return { gates, problems: [...causes.values()].map(problemOf), warnings, notes };
 }
 
 function problemOf({ code, reason, gates }: Cause): Remark {

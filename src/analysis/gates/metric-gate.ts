@@ -3,13 +3,15 @@ import type { Range } from "../../evaluation/metric.ts";
 import { clamp } from "../../stats/interval.ts";
 import { mean, sum } from "../../stats/sum.ts";
 import { count, suggest } from "../../values/text.ts";
-import type { MeasuredRun } from "../measured-run.ts";
+import { effectiveSamples, type MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import { errorsDetail } from "../remarks/wording.ts";
 import { countTries } from "../repeats.ts";
 import type { Rows } from "../run-table.ts";
 import { type Scores, scoresOf } from "../scores.ts";
-import { againstThreshold, gatedFigure, type Judgement, type Unjudged } from "./judgement.ts";
+import { unseenExtremes, withinNoise } from "./doubts.ts";
+import { againstThreshold, type GatedEstimate, gatedFigure, type Judgement, type Unjudged } from "./judgement.ts";
+import { percentileOf, whyNeverPasses } from "./samples-to-pass.ts";
 import { statisticOf } from "./statistic.ts";
 
 /** Gives the value that stands in for the nth error. */
@@ -25,11 +27,22 @@ export function judgeMetricGate(run: MeasuredRun, gate: ThresholdGate, metric: M
   const scores = scoresOf(metric, rows);
   const standIns = scores.errored > 0 ? worstStandIns(gate, metric, scores) : [];
   const cases = standIns.length > 0 ? standIns.map((standIn) => scoresOf(metric, rows, standIn)) : [scores];
-  const figures = cases.map((some) => gatedFigure(gate, statisticOf(run, metric, gate, some)));
+  const estimates = cases.map((some) => statisticOf(run, metric, gate, some));
+  const figures = estimates.map((estimate) => gatedFigure(gate, estimate));
+  const samples = effectiveSamples(run, cases[0] as Scores);
+  const never = whyNeverPasses(gate, metric.spec, samples);
   if (!figures.every((value) => Number.isFinite(value)))
-    return { code: "no-figure", reason: whyNoFigure(run, gate, cases[0] as Scores) };
+    return {
+      code: "no-figure",
+      reason: never && percentileOf(gate) !== undefined ? `it ${never}.` : whyNoFigure(run, gate, cases[0] as Scores),
+    };
   const worst = (gate.kind === "atLeast" ? Math.min : Math.max)(...(figures as number[]));
+  const { passed } = againstThreshold(gate, worst);
+  const isShare = metric.spec.kind !== "score";
   const details = [
+    !passed && never,
+    scores.errored === 0 && withinNoise(gate, estimates[figures.indexOf(worst)] as GatedEstimate, passed, isShare),
+    passed && !metric.spec.range && unseenExtremes(gate, scores, samples),
     gate.statistic !== "scored" && errorsDetail(scores.errored, standIns.length > 0),
     unseenCategory(gate, metric),
   ];

@@ -1,17 +1,19 @@
-import type { Estimate } from "../../evaluation/aggregate.ts";
 import type { ThresholdGate } from "../../evaluation/gate.ts";
-import { describe, percentile } from "../../stats/describe.ts";
+import { describe, percentileOfSorted, sorted } from "../../stats/describe.ts";
 import { passAll, passAny } from "../../stats/pass-rates.ts";
+import { percentileIntervalOfSorted } from "../../stats/percentile-interval.ts";
 import { sum } from "../../stats/sum.ts";
-import { estimateMean, type MeasuredRun } from "../measured-run.ts";
+import { effectiveSamples, estimateMean, type MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import { countTries } from "../repeats.ts";
 import type { Scores } from "../scores.ts";
+import type { GatedEstimate } from "./judgement.ts";
+import { percentileOf } from "./samples-to-pass.ts";
 
-const exact = (value: number | null): Estimate => ({ value, interval: null });
+const exact = (value: number | null): GatedEstimate => ({ value, interval: null });
 
 /** The aggregate that a gate names, over these scores. */
-export function statisticOf(run: MeasuredRun, metric: Metric, gate: ThresholdGate, scores: Scores): Estimate {
+export function statisticOf(run: MeasuredRun, metric: Metric, gate: ThresholdGate, scores: Scores): GatedEstimate {
   const { statistic, argument } = gate;
   const { values } = scores;
   switch (statistic) {
@@ -24,13 +26,18 @@ export function statisticOf(run: MeasuredRun, metric: Metric, gate: ThresholdGat
     case "passAll":
     case "passAny":
       return { passAll, passAny }[statistic](countTries(run, scores), argument as number) ?? exact(null);
-    case "percentile":
-      return exact(percentile(values, argument as number));
+    case "median":
+    case "percentile": {
+      const [ascending, p] = [sorted(values), percentileOf(gate) as number];
+      return {
+        value: percentileOfSorted(ascending, p),
+        interval: percentileIntervalOfSorted(ascending, p, effectiveSamples(run, scores)),
+      };
+    }
     case "sum":
       return exact(sum(values));
     case "scored":
       return exact(values.length);
-    case "median":
     case "mode":
     case "min":
     case "max":

@@ -2,10 +2,10 @@ import type { Remark, RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import type { MeasuredRun } from "../measured-run.ts";
 import type { RunTable } from "../run-table.ts";
-import { MOST_SLICES } from "../slices.ts";
+import { MAX_SLICES } from "../slices.ts";
 import { listed, toRemarks } from "./wording.ts";
 
-/** Below this, an interval is wide, and one without a range is also less sure than it says. */
+/** Below this, an interval is wide. */
 const SMALL_DATASET = 30;
 const TRANSCRIPTS_READ = 20;
 
@@ -16,18 +16,26 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
   const { shard } = header.selection;
   const { repeatedInputs } = header.dataset;
   const { samples, errored, status, metrics, slices } = summary;
-  const hasUnranged = Object.values(metrics).some((metric) => !metric.range && metric.interval);
-  const crowded = header.sliceBy.find((key) => slices.filter(({ slice }) => key in slice).length === MOST_SLICES);
+  const unranged = Object.keys(metrics).filter(
+    (name) => !metrics[name]?.range && metrics[name]?.interval && !table.isCutShort,
+  );
+  const crowded = header.sliceBy.find((key) => slices.filter(({ slice }) => key in slice).length === MAX_SLICES);
   const isValid = status !== "invalid";
   const notes = {
     shard:
       shard &&
       `This is shard ${shard.index} of ${shard.count}, so no gate was judged. "plumbline merge" joins the shards and judges them.`,
+    raced:
+      header.search?.kind === "race" &&
+      `This run is part of a race on ${header.search.metric}, so no gate was judged, and it can't be a baseline.`,
     rescored:
       header.rescoredFrom &&
       `The outputs, inputs and expected values are those of run ${header.rescoredFrom}. Later edits to the subject or the dataset don't count.`,
     "no-gates":
-      isValid && header.gates.length === 0 && "There are no gates, so any scores pass. Add some with .gates().",
+      isValid &&
+      !header.search &&
+      header.gates.length === 0 &&
+      "There are no gates, so any scores pass. Add some with .gates().",
     "errors-allowed":
       isValid &&
       errored > 0 &&
@@ -39,7 +47,14 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
       isValid &&
       !table.isCutShort &&
       samples < SMALL_DATASET &&
-      `With ${count(samples, "sample")} the intervals are wide${hasUnranged ? ", and only rough for a score with no declared range" : ""}.`,
+      `With ${count(samples, "sample")} the intervals are wide.`,
+    "no-range":
+      isValid &&
+      unranged.length > 0 &&
+      `With no declared range, the interval of ${listed(unranged)} holds only if these samples missed no rare, extreme score.`,
+    clusters:
+      header.clusterBy !== undefined &&
+      `Intervals and tests rest on ${count(run.clusters.count(table.rows()), "cluster")} by "${header.clusterBy}".`,
     "repeated-inputs":
       repeatedInputs > 0 &&
       `${count(repeatedInputs, "sample repeats", "samples repeat")} another's input. Intervals count each input once.`,
@@ -49,7 +64,7 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
       hasUncheckedToolCalls(table) &&
       "The subject calls tools. No evaluator read those calls, so a right answer reached the wrong way passes: trajectory() checks them.",
     "missing-expected": isValid && failsWithoutExpected(run),
-    "many-slices": crowded && `Only the ${count(MOST_SLICES, "largest slice")} by "${crowded}" are kept.`,
+    "many-slices": crowded && `Only the ${count(MAX_SLICES, "largest slice")} by "${crowded}" are kept.`,
   };
   return toRemarks(notes);
 }

@@ -38,7 +38,7 @@ interface Question {
 
 /** Where each gate stands after the samples `drawn`: the first row of each, in the random order that they were drawn. */
 export function settleGates(run: MeasuredRun, baseline: Baseline<MeasuredRun>, drawn: Rows): Standing[] {
-  const { gates, selection } = run.table.header;
+  const { gates, selection, commandGates = 0 } = run.table.header;
   return gates.map((gate): Standing => {
     if (isThresholdGate(gate) && gate.statistic !== "mean") return { runsOn: "is not on a metric's mean" };
     // A gate on an interval asks about inputs beyond the dataset, so its end doesn't draw nearer as samples run out.
@@ -51,7 +51,9 @@ export function settleGates(run: MeasuredRun, baseline: Baseline<MeasuredRun>, d
     if (!question || "runsOn" in question) return question;
     const size = isAboutDataset ? selection.samples : Number.POSITIVE_INFINITY;
     const range = including([...question.range], 0);
-    const test = new SequentialTest({ size, range, threshold: 0, errorRate: ERROR_RATE / gates.length });
+    // An unchanged subject sits right on this gate's threshold, in every evaluation of the command.
+    const sharers = gate.kind === "noSignificantRegression" ? Math.max(gates.length, commandGates) : gates.length;
+    const test = new SequentialTest({ size, range, threshold: 0, errorRate: ERROR_RATE / sharers });
     const last = drawn.findIndex(
       (row) => test.add(clamp(question.margins[run.table.sample(row)] as number, range)) !== null,
     );

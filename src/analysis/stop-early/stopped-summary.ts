@@ -1,7 +1,7 @@
 import { describeGate } from "../../evaluation/gate.ts";
 import type { Agreement } from "../../runlog/agreement.ts";
 import type { RunHeader } from "../../runlog/format.ts";
-import type { GateResult, Remark, RunSummary, SliceMetric } from "../../runlog/summary.ts";
+import type { GateResult, MetricSummary, Remark, RunSummary, SliceMetric } from "../../runlog/summary.ts";
 import type { Interval } from "../../stats/interval.ts";
 import { sequentialInterval } from "../../stats/sequential-test.ts";
 import { mapEntries } from "../../values/json.ts";
@@ -13,18 +13,28 @@ import type { Metric } from "../metric.ts";
 import type { Rows } from "../run-table.ts";
 import { isSettled, type Settled, type Standing, settleGates } from "./settle-gates.ts";
 
-/** How a run that was free to stop early ended. `settled` has each gate's verdict, if it did stop. */
+interface Ending {
+  /** It lacks some samples, because it needed no more. */
+  readonly hasStopped: boolean;
+  /** Each gate's verdict, if those are what stopped it. */
+  readonly settled?: Settled[];
+  readonly note?: Remark;
+}
+
+/** How a run ended. One that was free to stop early has `drawn`: the first rows of its finished samples, in order. */
 export function endingOf(
   run: MeasuredRun,
   baseline: Baseline<MeasuredRun>,
-  drawn: Rows,
-): { settled?: Settled[]; note: Remark } {
+  { drawn, isRaceSettled = false }: { drawn?: Rows | undefined; isRaceSettled?: boolean | undefined },
+): Ending {
+  if (!drawn) return { hasStopped: false };
   const { header, size, isCutShort } = run.table;
+  const endsCleanly = isCutShort && drawn.length * header.repeats === size;
+  if (header.search) return { hasStopped: endsCleanly && isRaceSettled };
   const standings = settleGates(run, baseline, drawn);
-  const hasNoGaps = drawn.length * header.repeats === size;
-  return isCutShort && hasNoGaps && standings.length > 0 && standings.every(isSettled)
-    ? { settled: standings, note: stoppedEarlyNote(header) }
-    : { note: ranOnNote(header, standings) };
+  return endsCleanly && standings.length > 0 && standings.every(isSettled)
+    ? { hasStopped: true, settled: standings, note: stoppedEarlyNote(header) }
+    : { hasStopped: false, note: ranOnNote(header, standings) };
 }
 
 /** The gates with the verdicts of their sequential tests, in place of those that suppose a fixed number of samples. */
@@ -57,14 +67,16 @@ function intervalAtStop({ table }: MeasuredRun, metric: Metric, drawn: Rows): In
   return sequentialInterval(values, { size: table.header.selection.samples, range });
 }
 
-function withoutIntervals<Figures extends SliceMetric>(figures: Figures): Figures {
+function withoutIntervals<Figures extends SliceMetric & Pick<MetricSummary, "percentileIntervals">>(
+  figures: Figures,
+): Figures {
   const agreement: Agreement | undefined = figures.agreement && {
     ...figures.agreement,
     interval: null,
     linearInterval: null,
     quadraticInterval: null,
   };
-  return { ...figures, interval: null, ...(agreement && { agreement }) };
+  return { ...figures, interval: null, percentileIntervals: undefined, ...(agreement && { agreement }) };
 }
 
 function stoppedEarlyNote({ stopEarly }: RunHeader): Remark {

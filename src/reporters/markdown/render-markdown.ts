@@ -39,12 +39,13 @@ export function renderMarkdown(report: Report): string {
   return `${head}${details.join("")}_The details of ${rest} are left out for length. \`plumbline report RUN\` shows any run._\n`;
 }
 
-function overview({ status, error }: Report, runs: readonly RunSummary[]): string[] {
+function overview({ status, error, best }: Report, runs: readonly RunSummary[]): string[] {
   // The marker lets a workflow find its earlier comment.
   const title = [
     "<!-- plumbline report -->",
     `## Evaluations: ${STATUS[status]}`,
     ...(error ? [codeBlock(error)] : []),
+    ...(best ? [codeBlock(best.message)] : []),
   ];
   if (runs.length < 2) return title;
   const tally = WORST_FIRST.map((each) => [each, runs.filter((run) => run.status === each).length] as const)
