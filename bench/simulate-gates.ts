@@ -1,13 +1,15 @@
 // Gates and comparisons as a team uses them: on clustered samples, many at once, on flaky subjects and on long tails.
 
 import { compareRuns } from "../src/analysis/compare/compare-runs.ts";
+import { measureBaseline } from "../src/analysis/gates/regression-gate.ts";
 import { estimateMean, measureRun } from "../src/analysis/measured-run.ts";
 import type { Metric } from "../src/analysis/metric.ts";
 import type { RunTable } from "../src/analysis/run-table.ts";
 import { scoresOf } from "../src/analysis/scores.ts";
+import { isSettled, settleGates } from "../src/analysis/stop-early/settle-gates.ts";
 import { normalTail } from "../src/stats/distributions.ts";
 import { percentileInterval } from "../src/stats/index.ts";
-import { drawNormal } from "../src/stats/random.ts";
+import { drawNormal, shuffle } from "../src/stats/random.ts";
 import { flaky, gateOf, type RunOptions, runOf } from "./simulate-gates-support.ts";
 import { covers, flip, percent, random, times } from "./simulate-support.ts";
 import { report } from "./support/measure.ts";
@@ -20,14 +22,15 @@ function meanOf(table: RunTable) {
 }
 
 /** 80% pass, and two samples of one document correlate at 0.24. Each run finds other documents hard. */
-function onDocuments(sizes: readonly number[], isDeclared: boolean): RunTable {
+function onDocuments(sizes: readonly number[], isDeclared: boolean, options: RunOptions = {}): RunTable {
   const documentOf = sizes.flatMap((size, document) => times(size, () => document));
   const ease = sizes.map(() => drawNormal(random));
   const passes = (sample: number): boolean =>
     normalTail(
       Math.sqrt(0.42) * (ease[documentOf[sample] as number] as number) + Math.sqrt(0.58) * drawNormal(random),
     ) < 0.8;
-  return runOf(documentOf.length, passes, isDeclared ? { cluster: (sample) => documentOf[sample] as number } : {});
+  const cluster = isDeclared ? (sample: number) => documentOf[sample] as number : undefined;
+  return runOf(documentOf.length, passes, { ...options, cluster });
 }
 
 for (const [name, sizes, isDeclared] of [
@@ -40,6 +43,23 @@ for (const [name, sizes, isDeclared] of [
   report(`${name}: coverage`, coverage, "%", isDeclared ? { atLeast: 93 } : undefined);
   const falseVerdicts = percent(RUNS, () => compareRuns(run(), run()).metrics.x?.verdict !== "inconclusive");
   report("  false verdicts", falseVerdicts, "%", isDeclared ? { atMost: 5 } : undefined);
+}
+
+// The true rate is on the threshold, so every early pass is wrong.
+for (const isDeclared of [false, true]) {
+  const stopEarly = { seed: "", ...(isDeclared && { clusters: { count: 100, largest: 10 } }) };
+  const passesEarly = () => {
+    const table = onDocuments(
+      times(100, () => 10),
+      isDeclared,
+      { stopEarly, gate: (x) => x.mean.lower.atLeast(0.8) },
+    );
+    const drawn = isDeclared ? table.rows() : Uint32Array.from(shuffle(table.rows(), random()));
+    const [standing] = settleGates(measureRun(table), measureBaseline(), drawn);
+    return isSettled(standing) && standing.passed;
+  };
+  const name = `100 documents of 10 samples${isDeclared ? "" : ", without clusterBy"}: wrong early passes`;
+  report(name, percent(RUNS, passesEarly), "%", isDeclared ? { atMost: 1 } : undefined);
 }
 
 const noRegression: RunOptions = { gate: (x) => x.noSignificantRegression() };

@@ -53,6 +53,11 @@ export function isThresholdGate(gate: Gate): gate is ThresholdGate {
   return gate.kind === "atLeast" || gate.kind === "atMost";
 }
 
+/** A gate on a plain figure is a claim about the dataset. One on a bound or a regression is about inputs like its own. */
+export function isAboutDataset(gate: Gate): boolean {
+  return isThresholdGate(gate) && !gate.bound;
+}
+
 /** "quality.relevance mean (lower bound) ≥ 3" */
 export function describeGate(gate: Gate): string {
   const filters = Object.entries(gate.slice ?? {}).map(([key, value]) => `${key}=${value}`);

@@ -60,7 +60,11 @@ export interface RunHeader {
   /** A hash of each imported file of the project, by its path from the root. */
   source?: Record<string, string>;
   /** The samples were taken in an order drawn from this seed, so that the run could stop early. */
-  stopEarly?: { seed: string };
+  stopEarly?: {
+    seed: string;
+    /** Whole clusters were drawn: how many there are, and the samples in the largest. */
+    clusters?: { count: number; largest: number };
+  };
   /** The run was one candidate of a search for the best, so its score is flattered if it won. It can't be a baseline. */
   search?: { kind: "race"; metric: string; variants: string[] } | { kind: "optimize" };
   /** How many regression gates the whole command had, where other runs had some too. One correction covers them all. */

@@ -1,10 +1,10 @@
 import { whyNeverPasses } from "../analysis/gates/samples-to-pass.ts";
 import { declaredMetrics } from "../evaluation/check-definition.ts";
-import { clusterName } from "../evaluation/cluster.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { describeGate, isThresholdGate } from "../evaluation/gate.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
+import { clustersOf } from "./samples/draw-order.ts";
 
 /** Refuses a gate that the declared metrics show can never be judged, before any call is paid for. */
 export function checkGates(definition: Definition): void {
@@ -38,8 +38,7 @@ export function checkDatasetSize(definition: Definition, dataset: CheckedDataset
 /** The dataset has no more independent samples than distinct inputs, or than values of `clusterBy`. */
 function maxClusters({ clusterBy }: Definition, dataset: CheckedDataset): number {
   const { samples, repeatedInputs } = dataset.describe();
-  const names = new Set<string | number>();
-  for (let index = 0; clusterBy !== undefined && index < samples; index++)
-    names.add(clusterName(JSON.parse(dataset.at(index).text).metadata, clusterBy) ?? index);
-  return Math.min(samples - repeatedInputs, names.size || samples);
+  const declared =
+    clusterBy === undefined ? samples : clustersOf(new Uint32Array(samples).keys(), dataset, clusterBy).length;
+  return Math.min(samples - repeatedInputs, declared);
 }

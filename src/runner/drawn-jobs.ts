@@ -1,20 +1,5 @@
 import type { Rows, RunTable, TrialFacts } from "../analysis/run-table.ts";
-import { shuffle } from "../stats/random.ts";
 import type { Job } from "./job.ts";
-import type { CheckedDataset } from "./samples/checked-dataset.ts";
-
-/** `indexes` in a random order that depends on the seed and the ids, and not on the dataset's own order. */
-export function drawOrder(indexes: Uint32Array, dataset: CheckedDataset, seed: string): Uint32Array {
-  const byId = Array.from(indexes, (index) => ({ index, id: dataset.idAt(index) })).sort((a, b) =>
-    a.id < b.id ? -1 : 1,
-  );
-  return Uint32Array.from(
-    shuffle(
-      byId.map(({ index }) => index),
-      seed,
-    ),
-  );
-}
 
 /** The jobs of a run whose samples come in a drawn order. A sequential test must see them in it, however they finish. */
 export class DrawnJobs {

@@ -7,7 +7,6 @@ import { isThresholdGate } from "../evaluation/gate.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { ReadableRun, RunStore } from "../runlog/store.ts";
 import { checkDatasetSize, checkGates } from "./check-gates.ts";
-import { drawOrder } from "./drawn-jobs.ts";
 import {
   type EvaluationPlan,
   freshPlan,
@@ -22,6 +21,7 @@ import { refuseUnknownVariants } from "./refuse-unknown-variants.ts";
 import { resumePlan, runsToResume } from "./resume/resume-plan.ts";
 import { checkDataset, type DatasetContext } from "./samples/check-dataset.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
+import { clustersToDraw, drawOrder } from "./samples/draw-order.ts";
 import { refuseUnknownIds, type SelectionOptions, selectSamples } from "./samples/select.ts";
 
 export interface PrepareOptions extends SelectionOptions, Omit<DatasetContext, "evalFile"> {
@@ -149,6 +149,7 @@ function planEvaluation(
   const { pickBest: metric } = options;
   const search: RunHeader["search"] =
     metric === undefined ? undefined : { kind: "race", metric, variants: [...target.variants] };
+  const clusters = options.stopEarly ? clustersToDraw(target.definition, indexes, dataset) : undefined;
   const sharesCorrection = regressionGates(target) > 0 && commandGates > regressionGates(target);
   const headers = target.variants.map((variant) => ({
     ...newHeader(
@@ -156,14 +157,16 @@ function planEvaluation(
       { id: store.newId(), variant, dataset: dataset.describe(), selection, stopEarly, baseline: options.baseline },
       occasion,
     ),
+    ...(stopEarly && clusters && { stopEarly: { ...stopEarly, clusters } }),
     ...(search && { search }),
     ...(sharesCorrection && { commandGates }),
   }));
   const resumable = runsToResume(headers, stored);
   const runs = headers.map((header, at) => {
     const begun = resumable[at];
-    const seed = (begun?.header ?? header).stopEarly?.seed;
-    const drawn = seed === undefined ? indexes : drawOrder(indexes, dataset, seed);
+    const { stopEarly: draw, clusterBy } = begun?.header ?? header;
+    const seed = draw?.seed;
+    const drawn = seed === undefined ? indexes : drawOrder(indexes, dataset, seed, draw?.clusters && clusterBy);
     const fresh = freshPlan(header, dataset, drawn);
     const plan = begun ? resumePlan(begun, fresh, target.definition, dataset, drawn) : fresh;
     held.push(plan);

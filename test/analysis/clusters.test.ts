@@ -37,6 +37,26 @@ describe("clusterBy", () => {
     expect(sides[0].size + sides[1].size).toBe(20);
   });
 
+  it("stops early on whole clusters, so later than if their samples were independent", async () => {
+    const stop = (options) =>
+      run(
+        defineEvaluation({
+          name: "conversations",
+          dataset: times(1500, (i) => ({ id: i, input: i, metadata: { conversation: i % 500 } })),
+          subject: (turn) => turn % 500 < 475,
+          ...options,
+        })
+          .evaluators({ ok: ({ output }) => output })
+          .gates((m) => [m.ok.mean.lower.atLeast(0.8)]),
+        { dir: scratchFolder(), stopEarly: true, seed: "1" },
+      );
+    const [apart, together] = [await stop({}), await stop({ clusterBy: "conversation" })];
+    expect(together).toMatchObject({ status: "passed", partial: { reason: "stopped early" } });
+    expect(together.samples).toBeGreaterThan(apart.samples);
+    const conversations = new Set(Array.from(together.trials(), ({ metadata }) => metadata.conversation));
+    expect(conversations.size).toBe(Math.ceil(together.samples / 3));
+  });
+
   it("refuses a key that no sample has", async () => {
     await expect(run(documents({ clusterBy: "documnet" }), { dir: scratchFolder() })).rejects.toThrow(
       /clusterBy names "documnet".*Did you mean "document"/,

@@ -1,4 +1,10 @@
-import { type Gate, isThresholdGate, type RegressionGate, type ThresholdGate } from "../../evaluation/gate.ts";
+import {
+  type Gate,
+  isAboutDataset,
+  isThresholdGate,
+  type RegressionGate,
+  type ThresholdGate,
+} from "../../evaluation/gate.ts";
 import type { Range } from "../../evaluation/metric.ts";
 import { clamp, including } from "../../stats/interval.ts";
 import { SequentialTest } from "../../stats/sequential-test.ts";
@@ -9,7 +15,7 @@ import { isUnjudged } from "../gates/judgement.ts";
 import { againstBaseline, type Baseline } from "../gates/regression-gate.ts";
 import { type MeasuredRun, metricNamed, rowsIn } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
-import type { Rows } from "../run-table.ts";
+import type { Rows, RunTable } from "../run-table.ts";
 import { scoresOf } from "../scores.ts";
 
 /** The chance of any wrong verdict among a run's gates. */
@@ -38,27 +44,45 @@ interface Question {
 
 /** Where each gate stands after the samples `drawn`: the first row of each, in the random order that they were drawn. */
 export function settleGates(run: MeasuredRun, baseline: Baseline<MeasuredRun>, drawn: Rows): Standing[] {
-  const { gates, selection, commandGates = 0 } = run.table.header;
+  const { gates, selection, dataset, stopEarly, commandGates = 0 } = run.table.header;
+  const draws = drawsOf(run.table, drawn);
+  const { count, largest } = stopEarly?.clusters ?? { count: selection.samples, largest: 1 };
+  const areIndependent = !run.clusters.joinsSamples || (stopEarly?.clusters && dataset.repeatedInputs === 0);
   return gates.map((gate): Standing => {
     if (isThresholdGate(gate) && gate.statistic !== "mean") return { runsOn: "is not on a metric's mean" };
-    // A gate on an interval asks about inputs beyond the dataset, so its end doesn't draw nearer as samples run out.
-    const isAboutDataset = isThresholdGate(gate) && !gate.bound;
-    if (!isAboutDataset && run.clusters.joinsSamples)
-      return {
-        runsOn: "rests on an interval, and samples that repeat an input or share a cluster are not independent draws",
-      };
+    if (!isAboutDataset(gate) && !areIndependent)
+      return { runsOn: "rests on an interval, and samples that repeat an input are not independent draws" };
     const question = questionOf(run, baseline, gate);
     if (!question || "runsOn" in question) return question;
-    const size = isAboutDataset ? selection.samples : Number.POSITIVE_INFINITY;
+    // Inputs beyond the dataset don't run out, so a gate about them gains nothing from the samples used up.
+    const size = isAboutDataset(gate) ? count : Number.POSITIVE_INFINITY;
     const range = including([...question.range], 0);
     // An unchanged subject sits right on this gate's threshold, in every evaluation of the command.
     const sharers = gate.kind === "noSignificantRegression" ? Math.max(gates.length, commandGates) : gates.length;
     const test = new SequentialTest({ size, range, threshold: 0, errorRate: ERROR_RATE / sharers });
-    const last = drawn.findIndex(
-      (row) => test.add(clamp(question.margins[run.table.sample(row)] as number, range)) !== null,
-    );
-    return last < 0 ? undefined : { passed: test.verdict === "above", after: last + 1, value: question.value() };
+    let after = 0;
+    for (const samples of draws) {
+      after += samples.length;
+      const margin = samples.reduce((total, sample) => total + (question.margins[sample] as number), 0) / largest;
+      if (test.add(clamp(margin, range))) return { passed: test.verdict === "above", after, value: question.value() };
+    }
+    return undefined;
   });
+}
+
+/** The samples of each draw: one each, or a whole cluster. The last cluster may be unfinished, and then is left out. */
+function drawsOf(table: RunTable, drawn: Rows): number[][] {
+  const { stopEarly, selection } = table.header;
+  if (!stopEarly?.clusters) return Array.from(drawn, (row) => [table.sample(row)]);
+  const draws: number[][] = [];
+  let previous: string | undefined;
+  for (const row of drawn) {
+    const name = table.clusterName(row);
+    if (name === undefined || name !== previous) draws.push([]);
+    draws.at(-1)?.push(table.sample(row));
+    previous = name;
+  }
+  return drawn.length < selection.samples ? draws.slice(0, -1) : draws;
 }
 
 function questionOf(

@@ -62,7 +62,7 @@ export function withValidIntervals(run: MeasuredRun, drawn: Rows, summary: RunSu
 
 function intervalAtStop({ table }: MeasuredRun, metric: Metric, drawn: Rows): Interval | null {
   const { range } = metric.spec;
-  if (!range) return null;
+  if (!range || table.header.stopEarly?.clusters) return null;
   const [values] = pairedScores({ tables: [table] as const, rows: [drawn] }, [readerOf(metric)]).values;
   return sequentialInterval(values, { size: table.header.selection.samples, range });
 }
