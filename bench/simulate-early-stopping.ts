@@ -2,7 +2,8 @@
 
 import { measureRun } from "../src/analysis/measured-run.ts";
 import { isSettled, settleGates } from "../src/analysis/stop-early/settle-gates.ts";
-import { mean, median, type Range, SequentialTest, sequentialInterval } from "../src/stats/index.ts";
+import { leadAfter } from "../src/runner/early-stop.ts";
+import { mean, median, type Range, SequentialTest, sequentialInterval, sum } from "../src/stats/index.ts";
 import { shuffle } from "../src/stats/random.ts";
 import { flaky, type RunOptions, runOf } from "./simulate-gates-support.ts";
 import { covers, flip, percent, times } from "./simulate-support.ts";
@@ -57,11 +58,25 @@ function check(subject: typeof flaky, repeats: number, seed: number) {
   return isSettled(standing) ? standing : { passed: false, after: SIZE };
 }
 
-const samplesUsed = (repeats: number) => mean(times(RUNS, (seed) => check(flaky, repeats, seed).after)) as number;
-const [withOne, withThree] = [samplesUsed(1), samplesUsed(3)];
-report("An unchanged flaky subject, margin 0.05: samples against a baseline of one repeat", withOne, "");
-report("  against a baseline of three", withThree, "");
-report("  fewer calls", withOne / withThree, "x", { atLeast: 1.5 });
+const [withOne, withThree] = [1, 3].map((repeats) => times(RUNS, (seed) => check(flaky, repeats, seed).after)) as [
+  number[],
+  number[],
+];
+const saving = (calls: (samples: number) => number) => sum(withOne.map(calls)) / sum(withThree.map(calls));
+report("An unchanged flaky subject, margin 0.05: samples against one repeat", sum(withOne) / RUNS, "");
+report("  against a baseline of three repeats", sum(withThree) / RUNS, "");
+report(
+  "  fewer calls",
+  saving((samples) => samples),
+  "x",
+  { atLeast: 1.5 },
+);
+report(
+  "  with as many calls in flight as the runner allows",
+  saving((samples) => Math.min(SIZE, samples + leadAfter(samples))),
+  "x",
+  { atLeast: 1.5 },
+);
 const fivePointsWorse = (sample: number): boolean => flaky(sample) && !flip(0.05 / 0.8);
 for (const repeats of [1, 3]) {
   const passes = percent(RUNS, (seed) => check(fivePointsWorse, repeats, seed).passed);

@@ -1,6 +1,5 @@
 // Gates and comparisons as a team uses them: on clustered samples, many at once, on flaky subjects and on long tails.
 
-import { compareRuns } from "../src/analysis/compare/compare-runs.ts";
 import { measureBaseline } from "../src/analysis/gates/regression-gate.ts";
 import { estimateMean, measureRun } from "../src/analysis/measured-run.ts";
 import type { Metric } from "../src/analysis/metric.ts";
@@ -10,7 +9,7 @@ import { isSettled, settleGates } from "../src/analysis/stop-early/settle-gates.
 import { normalTail } from "../src/stats/distributions.ts";
 import { percentileInterval } from "../src/stats/index.ts";
 import { drawNormal, shuffle } from "../src/stats/random.ts";
-import { flaky, gateOf, type RunOptions, runOf } from "./simulate-gates-support.ts";
+import { changeOf, flaky, gateOf, type RunOptions, runOf } from "./simulate-gates-support.ts";
 import { covers, flip, percent, random, times } from "./simulate-support.ts";
 import { report } from "./support/measure.ts";
 
@@ -41,7 +40,7 @@ for (const [name, sizes, isDeclared] of [
   const run = () => onDocuments(sizes, isDeclared);
   const coverage = percent(RUNS, () => covers(meanOf(run()).interval, 0.8));
   report(`${name}: coverage`, coverage, "%", isDeclared ? { atLeast: 93 } : undefined);
-  const falseVerdicts = percent(RUNS, () => compareRuns(run(), run()).metrics.x?.verdict !== "inconclusive");
+  const falseVerdicts = percent(RUNS, () => changeOf(run(), run()).verdict !== undefined);
   report("  false verdicts", falseVerdicts, "%", isDeclared ? { atMost: 5 } : undefined);
 }
 
@@ -94,7 +93,7 @@ const needed = Number(/needs about (\d+)/.exec(tied.detail ?? "")?.[1]);
 const passesThere = percent(RUNS, () => gateOf(runOf(needed, flaky, margin), runOf(needed, flaky)).passed);
 report(`"Undecided: needs about ${needed} samples": passes there (aims at 80%)`, passesThere, "%");
 
-const promised = () => compareRuns(runOf(200, flaky), runOf(200, flaky)).metrics.x?.samplesNeeded !== undefined;
+const promised = () => changeOf(runOf(200, flaky), runOf(200, flaky)).samplesNeeded !== undefined;
 report("Pure noise that is given a number of samples needed", percent(RUNS, promised), "%", { atMost: 15 });
 
 for (const n of [100, 500]) {

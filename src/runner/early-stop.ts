@@ -14,6 +14,10 @@ const LEAD_SHARE = 1 / 8;
 /** Each look replays every sample, so looks grow rarer to keep their total cost in proportion to the run. */
 const LOOK_GROWTH = 1.04;
 
+export function leadAfter(finished: number): number {
+  return Math.max(MIN_LEAD, finished * LEAD_SHARE);
+}
+
 /** Ends a run's jobs once its gates are settled by the samples that have finished, taken in the order drawn. */
 export class EarlyStop {
   readonly #table: RunTable;
@@ -35,7 +39,7 @@ export class EarlyStop {
   /** No sample should start until an earlier one finishes. */
   get isAhead(): boolean {
     const { place, finished } = this.#drawn;
-    return this.#state === "testing" && place - finished >= Math.max(MIN_LEAD, finished * LEAD_SHARE);
+    return this.#state === "testing" && place - finished >= leadAfter(finished);
   }
 
   get isSettled(): boolean {
