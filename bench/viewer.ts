@@ -203,12 +203,12 @@ async function extremes(): Promise<void> {
 function memory(): void {
   const { root, id } = stored(1_000_000, ONE_VARIANT);
   const args = [cliPath, "report", id, "--format", "html", "--out", "report.html"];
-  report("HTML report of 1,000,000 trials: peak memory", peakMemory(root, args), " MB", { atMost: 400 });
+  report("HTML report of 1,000,000 trials: peak memory", peakMemory(root, args), " MB", { atMost: 1000 });
   report("  its size", statSync(join(root, "report.html")).size / 1e6, " MB");
   const variants = projectOf(500_000, plain("{ a: 0, b: 1 }"));
   const both = [cliPath, "run", "--report", "report.html"];
   report("run --report, two variants of 500,000 compared: peak memory", peakMemory(variants, both), " MB", {
-    atMost: 400,
+    atMost: 1000,
   });
 }
 

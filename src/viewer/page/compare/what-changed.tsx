@@ -9,7 +9,8 @@ const LINE_CLASSES: Readonly<Record<string, string>> = { "-": "removed", "+": "a
 export function WhatChanged({ comparison: { changed, usage } }: { comparison: Comparison }) {
   const used = Object.entries(USAGE_FIGURES).map(([name, { title, format }]) => {
     const shift = usage[name];
-    return [title, shift && `${format(shift.before)} → ${format(shift.after)} a trial`];
+    const [before, after] = shift ? [format(shift.before), format(shift.after)] : [];
+    return [title, before !== after && `${before} → ${after} a trial`];
   });
   const setUp = changed.map(({ kind, description, diffs = [] }) => (
     <div key={description}>

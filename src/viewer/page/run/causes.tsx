@@ -72,8 +72,10 @@ function Example({ run, trial }: { run: RunView; trial: RegressedTrial }) {
         <Excerpt text={input} />
       </div>
       {side("Before", before)}
-      {side("After", output)}
-      <p class="bad small">{reasons.map(formatReason).join(" · ")}</p>
+      <div>
+        {side("After", output)}
+        <p class="bad small">{reasons.map(formatReason).join(" · ")}</p>
+      </div>
     </article>
   );
 }

@@ -59,7 +59,7 @@ export function TrialTable({ openRow, ...selection }: TrialSelection & { openRow
     <section
       aria-label="Table of trials"
       ref={scroller}
-      class={`sheet trial-table ${first.items.some(({ id }) => id.length > SHORT_ID) ? "long-ids" : ""}`}
+      class={`sheet trial-table ${first.items.some(({ id }) => shorten(id).length > SHORT_ID) ? "long-ids" : ""}`}
       aria-busy={isStale}
       tabIndex={-1}
       onKeyDown={place.onKeyDown}

@@ -103,12 +103,12 @@ function Standing({ run, firstFigure }: { run: RunListing; firstFigure: string |
     <td>
       <Status of={state} /> {!isSaidBeside && <Errored count={errored} />} <PartialTag partial={partial} />
       {failedGates.slice(0, MAX_NAMED_GATES).map((gate) => (
-        <div key={gate} class="quiet small">
+        <div key={gate} class="quiet small roomy">
           {gate}
         </div>
       ))}
       {failedGates.length > MAX_NAMED_GATES && (
-        <div class="quiet small">and {failedGates.length - MAX_NAMED_GATES} more</div>
+        <div class="quiet small roomy">and {failedGates.length - MAX_NAMED_GATES} more</div>
       )}
     </td>
   );

@@ -37,7 +37,7 @@ export function Variants({ points, chosen }: { points: readonly HistoryPoint[]; 
           {metric && (
             <>
               {formatMean(metric, metric.mean)}
-              <div class="quiet small">{formatMeanInterval(metric, metric.interval)}</div>
+              <div class="quiet small wraps">{formatMeanInterval(metric, metric.interval)}</div>
               <Errored count={metric.errored} />
             </>
           )}
@@ -72,9 +72,9 @@ export function Variants({ points, chosen }: { points: readonly HistoryPoint[]; 
         <div>
           <LongTable items={shown} first={12} row={row}>
             <th>Variant</th>
-            <th class="number">{name}</th>
-            {priced.length > 0 && <th class="number">Cost of a trial</th>}
-            {hasLatency && <th class="number">Median latency</th>}
+            <th class="number wraps">{name}</th>
+            {priced.length > 0 && <th class="number wraps">Cost of a trial</th>}
+            {hasLatency && <th class="number wraps">Median latency</th>}
           </LongTable>
         </div>
         {priced.length > 1 && (
