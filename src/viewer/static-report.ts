@@ -74,7 +74,8 @@ export function renderHtml(report: Pick<Report, "runs" | "comparisons" | "isComp
 
 /** The run's baseline and its comparison with it, if that file is still to be found. */
 function baselineOf({ id, path, baseline }: RunSummary): (Shown & { comparison: Comparison }) | undefined {
-  if (!baseline) return undefined;
+  // A comparison that version 0.1 stored has no overall verdict, and counts errors otherwise than the lists of moves do.
+  if (!baseline?.verdict) return undefined;
   const found = locateBaseline(new LogReader(path), baseline.before.id);
   const summary = found === undefined ? undefined : new LogReader(found).summary();
   const before = { ...baseline.before, id: baselineIdOf(id) };

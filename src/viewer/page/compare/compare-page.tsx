@@ -67,7 +67,8 @@ function Compared({ runs, params }: { runs: [RunView, RunView]; params: Params }
 }
 
 function Overall({ comparison }: { comparison: Comparison }) {
-  const { verdict = "inconclusive", chosenSamples, metrics } = comparison;
+  const { verdict, chosenSamples, metrics } = comparison;
+  if (!verdict) return null;
   if (chosenSamples)
     return <Ruling tone="neutral" word="no verdict" grounds="These samples were chosen, so they are only counted." />;
   const words = worstFirst(comparison).map(([, metric]) => verdictWord(metric));
