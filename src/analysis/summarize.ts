@@ -9,6 +9,7 @@ import { count } from "../values/text.ts";
 import { CustomAggregates } from "./aggregates.ts";
 import { compareRuns } from "./compare/compare-runs.ts";
 import { isAboutBaseline } from "./compare/why-not-compare.ts";
+import { conversationWarnings, summarizeConversations } from "./conversations.ts";
 import { ALL_ERRORED, judgeGates } from "./gates/judge-gates.ts";
 import { type Baseline, measureBaseline } from "./gates/regression-gate.ts";
 import { erroredRows, type MeasuredRun, measureRun } from "./measured-run.ts";
@@ -75,6 +76,7 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
   ].filter(({ code }) => stops.length === 0 && !(code === ALL_ERRORED && errors.length > 0));
   const problems = [...stops, ...missedNameProblems(table), ...errors, ...consequences, ...labelProblems(run, metrics)];
   const tables = Object.assign({}, ...outcomes.map((outcome) => outcome.tables));
+  const conversations = summarizeConversations(table);
   const summary: RunSummary = {
     id,
     path: table.log.path,
@@ -97,9 +99,11 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     ...(Object.keys(tables).length > 0 && { tables }),
     slices,
     gates: problems.length > 0 ? gates.map((gate) => ({ ...gate, passed: false })) : gates,
-    usage: { subject: table.usage.subject.total(), evaluators: table.usage.evaluators.total() },
+    usage: table.usage.totals(),
+    ...(conversations && { conversations }),
     problems,
     warnings: [
+      ...conversationWarnings(conversations),
       ...judged.warnings,
       ...metricWarnings(run, metrics),
       ...sliceWarnings(slices, worse, metrics, table.size),

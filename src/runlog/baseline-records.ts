@@ -42,6 +42,8 @@ export function baselineTrials(header: RunHeader, metrics: readonly string[], bl
       durationMs: timed ? trial.durationMs : undefined,
       usage: keptUsage(trial.usage),
       evaluatorUsage: keptUsage(trial.evaluatorUsage),
+      simulatorUsage: keptUsage(trial.simulatorUsage),
+      conversation: trial.conversation,
       inputHash,
       expectedHash,
     };

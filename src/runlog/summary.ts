@@ -1,4 +1,5 @@
 import type { CountTable, Estimate, Interval } from "../evaluation/aggregate.ts";
+import type { ConversationSummary } from "../evaluation/conversation.ts";
 import type { Gate, SliceFilter } from "../evaluation/gate.ts";
 import type { MetricKind, MetricSpec } from "../evaluation/metric.ts";
 import type { Usage } from "../evaluation/usage.ts";
@@ -124,7 +125,10 @@ export interface RunSummary {
   tables?: Record<string, CountTable>;
   slices: SliceSummary[];
   gates: GateResult[];
-  usage: { subject: Usage; evaluators: Usage };
+  /** `simulator` is present when a simulated user made calls. */
+  usage: { subject: Usage; evaluators: Usage; simulator?: Usage };
+  /** Present when the subject is a conversation. */
+  conversations?: ConversationSummary;
   /** Why the run is invalid. Empty exactly when it isn't. */
   problems: Remark[];
   warnings: Remark[];

@@ -48,7 +48,17 @@ export async function rescorePlan(
     runs: [
       {
         // What made the outputs is the stored run's; what measures them is today's.
-        header: { ...today, settings, info, repeats, recorded, source, search: log.header.search, rescoredFrom: id },
+        header: {
+          ...today,
+          settings,
+          info,
+          repeats,
+          recorded,
+          simulator: log.header.simulator,
+          source,
+          search: log.header.search,
+          rescoredFrom: id,
+        },
         inherited: source && differ(source, today.source) ? [] : strayErrors(log.summary()),
         baseline: new Baselines(store, baseline, [today.evaluation]).of(today),
         jobCount: locations.length,

@@ -1,6 +1,8 @@
+import { noUsage } from "../../evaluation/usage.ts";
 import type { RunStatus, RunSummary, WorstTrial } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatDuration, formatPartial, formatRunName, usageParts } from "../format.ts";
+import { endingParts } from "../format-conversations.ts";
 import { formatGateFigure } from "../format-gate.ts";
 import { failedFirst, leadsWithRegressions, shownTrials, showRegressedCommand, trialFacts } from "../what-to-show.ts";
 import { causeBlocks, reasonText } from "./cause-blocks.ts";
@@ -27,6 +29,7 @@ const VERDICT: readonly Section[] = [
 const FIGURES: readonly Section[] = [
   (run, limit) => (run.status === "failed" ? titled("Worst trials", worstTrials(run, limit)) : []),
   againstBaseline,
+  (run) => titled("Conversations", run.conversations ? [endingParts(run.conversations).join(" · ")] : []),
   (run, limit) => titled("Metrics", metricsTable(run, limit)),
   correctedMeansTable,
   agreementTable,
@@ -119,7 +122,11 @@ function folded(title: string, blocks: readonly string[]): string[] {
 }
 
 function footer({ id, durationMs, usage }: RunSummary): string[] {
-  const spent = Object.entries({ Subject: usage.subject, Judges: usage.evaluators })
+  const spent = Object.entries({
+    Subject: usage.subject,
+    "Simulated user": usage.simulator ?? noUsage(),
+    Judges: usage.evaluators,
+  })
     .filter(([, { calls }]) => calls > 0)
     .map(([who, used]) => `${who}: ${prose(usageParts(used).join(", "))}`);
   return [[`Run ${code(id)}`, formatDuration(durationMs), ...spent].join(" · ")];

@@ -6,6 +6,7 @@ import { formatDuration, formatPartial, formatRunName, usageParts } from "../for
 import { leadsWithRegressions, shownTrials, showRegressedCommand } from "../what-to-show.ts";
 import { aggregatesSection } from "./aggregates-section.ts";
 import { agreementSection } from "./agreement-section.ts";
+import { conversationsSection } from "./conversations-section.ts";
 import { gatesSection } from "./gates-section.ts";
 import { fit, hang, indent, pack, paragraphs, widthOf } from "./layout.ts";
 import { hasAsides, metricsSection } from "./metrics-section.ts";
@@ -27,6 +28,7 @@ export function renderRun(run: RunSummary, style: Style): string {
     gatesSection(run, style),
     ...causeSections(run, MAX_REGRESSIONS, style),
     ...comparisonSections(run, style),
+    conversationsSection(run, style),
     metricsSection(run, style),
     agreementSection(run, style),
     aggregatesSection(run, style),
@@ -48,6 +50,7 @@ export function renderVariant(run: RunSummary, hasOwnExample: boolean, style: St
     hasPassed ? [] : gatesSection(run, style),
     ...causeSections(run, 1, style),
     ...comparisonSections(run, style),
+    conversationsSection(run, style),
     metricsSection({ ...run, metrics }, style),
     agreementSection({ ...run, worst: [] }, style),
     aggregatesSection(run, style),
@@ -137,9 +140,9 @@ function footer({ usage, usageMetrics, info, id, notes }: RunSummary, style: Sty
   return [...noteLines(notes, style), ...factLines(facts, style)];
 }
 
-export function usageFacts({ subject, evaluators }: RunSummary["usage"]): Record<string, string[]> {
-  const partsOf = (usage: Usage): string[] => (usage.calls > 0 ? usageParts(usage) : []);
-  return { Subject: partsOf(subject), Judges: partsOf(evaluators) };
+export function usageFacts({ subject, evaluators, simulator }: RunSummary["usage"]): Record<string, string[]> {
+  const partsOf = (usage: Usage | undefined): string[] => (usage?.calls ? usageParts(usage) : []);
+  return { Subject: partsOf(subject), User: partsOf(simulator), Judges: partsOf(evaluators) };
 }
 
 export function infoFacts(info: RunSummary["info"]): string[] {

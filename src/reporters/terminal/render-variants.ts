@@ -16,10 +16,10 @@ export function renderVariants(
   style: Style,
 ): string {
   const [runs, comparisons] = [hoistShared(allRuns), hoistShared(allComparisons)];
-  const total = (role: "subject" | "evaluators") =>
-    allRuns.reduce((sum, { usage }) => addUsage(sum, usage[role]), noUsage());
+  const total = (role: keyof RunSummary["usage"]) =>
+    allRuns.reduce((sum, { usage }) => addUsage(sum, usage[role] ?? noUsage()), noUsage());
   const facts = {
-    ...usageFacts({ subject: total("subject"), evaluators: total("evaluators") }),
+    ...usageFacts({ subject: total("subject"), evaluators: total("evaluators"), simulator: total("simulator") }),
     Info: [...new Set(allRuns.flatMap(({ info }) => infoFacts(info)))],
     Details: ["plumbline report RUN shows one variant in full"],
   };

@@ -1,4 +1,5 @@
 import { formatDuration, usageParts } from "../../../reporters/format.ts";
+import { endingParts } from "../../../reporters/format-conversations.ts";
 import { formatGit } from "../../../reporters/format-listing.ts";
 import type { Json } from "../../../values/json.ts";
 import { oneLine } from "../../shared/encoded.ts";
@@ -19,6 +20,8 @@ export function About({ run }: { run: RunView }) {
       latency?.scored &&
       `median ${formatDuration(latency.median)} · p95 ${formatDuration(latency.percentiles[95] ?? null)}`,
     Subject: usage.subject.calls > 0 && usageParts(usage.subject).join(" · "),
+    Conversations: endingParts(run.summary.conversations).join(" · "),
+    "Simulated user": usage.simulator && usageParts(usage.simulator).join(" · "),
     Judges: usage.evaluators.calls > 0 && usageParts(usage.evaluators).join(" · "),
     Settings: ifAny(run.settings),
     Info: ifAny(info),
