@@ -7,8 +7,12 @@ import { count } from "../values/text.ts";
 import { jsonOption } from "./arguments.ts";
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
+import { tell } from "./output.ts";
 import { printAll } from "./reports/print-all.ts";
 import { addTrialFlags, type ChosenTrials, chooseTrials } from "./trial-flags.ts";
+
+/** More trials than this, as text, would only flood the terminal. */
+const DEFAULT_LIMIT = 1000;
 
 export function define(): Command {
   const command = newCommand("show", "print whole trials of a stored run", [
@@ -21,8 +25,12 @@ export function define(): Command {
 }
 
 export async function execute(command: Command): Promise<number> {
-  const chosen = chooseTrials(command);
-  await printAll(command.opts<{ json?: boolean }>().json ? asJson(chosen) : asText(chosen));
+  const { json, limit } = command.opts<{ json?: boolean; limit?: number }>();
+  const chosen = chooseTrials(command, json ? undefined : DEFAULT_LIMIT);
+  await printAll(json ? asJson(chosen) : asText(chosen));
+  // On standard error, so that a pipe doesn't hide it.
+  if (limit === undefined && chosen.rows.length < chosen.matched)
+    tell(`For all ${count(chosen.matched, "trial")}, add --limit ${chosen.matched}, or --json.`);
   return EXIT_STATUS.passed;
 }
 

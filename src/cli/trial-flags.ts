@@ -44,8 +44,8 @@ export function addTrialFlags(command: Command): Command {
     .option("--limit <n>", "only the first n trials", wholeNumber);
 }
 
-export function chooseTrials(command: Command): ChosenTrials {
-  const { failed, regressed, against, where = [], kind, limit } = command.opts<TrialFlags>();
+export function chooseTrials(command: Command, defaultLimit?: number): ChosenTrials {
+  const { failed, regressed, against, where = [], kind, limit = defaultLimit } = command.opts<TrialFlags>();
   if (against !== undefined && !regressed)
     throw new RefusalError("--against goes with --regressed.", { code: "bad-flags" });
   const [name = "", ...ids] = command.args;

@@ -39,8 +39,9 @@ export function classifySource({ run, kinds }: Explanation): string | undefined 
   ].join("\n");
 }
 
-/** A model's description or, for a kind that was grouped by its reason, that reason. */
-function descriptionOf({ description, reason, example }: FailureKind): string | undefined {
+/** A model's description or, for a kind that was grouped by its reason, that reason if it occurs more than once. */
+function descriptionOf({ description, reason, count, example }: FailureKind): string | undefined {
+  if (description === undefined && count === 1) return undefined;
   return example.reasons.some(({ errored }) => errored) ? undefined : (description ?? reason);
 }
 

@@ -7,6 +7,9 @@ import type { GateResult, RunSummary, WorstTrial } from "../runlog/summary.ts";
 import { count } from "../values/text.ts";
 import { formatCount, formatRepeat } from "./format.ts";
 
+const MAX_KINDS = 4;
+const MAX_TRIALS = 3;
+
 export const failedFirst = (gates: readonly GateResult[]): GateResult[] =>
   gates.toSorted((a, b) => Number(a.passed) - Number(b.passed));
 
@@ -47,7 +50,7 @@ export function shownTrials(run: RunSummary): WorstTrial[] {
   if (status === "invalid") return worst.filter(({ reasons }) => reasons.some(({ errored }) => errored)).slice(0, 1);
   const isExplained = gates.every((gate) => gate.passed || isExplainedByRegressions(run, gate));
   if (leadsWithRegressions(run, baseline) && isExplained) return [];
-  return worst.some(({ kind }) => kind) ? worst : worst.slice(0, 3);
+  return worst.slice(0, worst.some(({ kind }) => kind) ? MAX_KINDS : MAX_TRIALS);
 }
 
 /** "repeat 2 of 3", "one of 24 like it". */

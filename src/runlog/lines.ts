@@ -12,6 +12,7 @@ export interface Line extends Location {
 }
 
 const NEWLINE = 10;
+const READ_AHEAD_BYTES = 1 << 16;
 
 /**
  * The whole lines of a log from `start` on, trimmed, which also drops a byte order mark. What follows the last line
@@ -37,9 +38,21 @@ export function* readLines(fd: number, start = 0, chunkSize = 1 << 18): Generato
   }
 }
 
-export function readAt(fd: number, { offset, length }: Location): string {
-  const bytes = Buffer.allocUnsafe(length);
-  return bytes.toString("utf8", 0, readSync(fd, bytes, 0, length, offset));
+export function readAt(fd: number, at: Location): string {
+  return lineReader(fd)(at);
+}
+
+/** Makes a function that reads the line at a location. While lines lie close together, one read serves many. */
+export function lineReader(fd: number): (at: Location) => string {
+  let [bytes, start] = [Buffer.alloc(0), Number.NEGATIVE_INFINITY];
+  return ({ offset, length }) => {
+    if (offset < start || offset + length > start + bytes.length) {
+      const isNear = offset >= start && offset < start + bytes.length + READ_AHEAD_BYTES / 4;
+      const buffer = Buffer.allocUnsafe(length + (isNear ? READ_AHEAD_BYTES : 0));
+      [bytes, start] = [buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, offset)), offset];
+    }
+    return bytes.toString("utf8", offset - start, offset - start + length);
+  };
 }
 
 /** The first whole line that isn't blank. */

@@ -11,8 +11,8 @@ import {
   type Line,
   type Location,
   lastLine,
+  lineReader,
   looksLikeSummary,
-  readAt,
   readLines,
 } from "./lines.ts";
 import type { RunSummary } from "./summary.ts";
@@ -76,8 +76,9 @@ export class LogReader {
   *trialsAt(locations: Iterable<Location>): Generator<TrialRecord> {
     const fd = openSync(this.path, "r");
     try {
+      const readAt = lineReader(fd);
       for (const at of locations)
-        yield this.#parse({ text: readAt(fd, at), offset: at.offset, length: at.length }) as TrialRecord;
+        yield this.#parse({ text: readAt(at), offset: at.offset, length: at.length }) as TrialRecord;
     } finally {
       closeSync(fd);
     }

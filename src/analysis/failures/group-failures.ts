@@ -7,10 +7,10 @@ import type { MeasuredRun } from "../measured-run.ts";
 import type { Rows } from "../run-table.ts";
 import { distinctEvidence, errorReason, MAX_REASON_LENGTH, verdictOf } from "./describe-trial.ts";
 import type { Failures } from "./failures.ts";
-import { MASK, maskValues, patternOf, splitParticulars } from "./mask.ts";
+import { firstSentence, MASK, maskValues, patternOf, splitParticulars } from "./mask.ts";
 
-/** More reasons than this that each occur once are free text, such as a judge's, and tell no kinds apart. */
-const MAX_LONE_REASONS = 5;
+const MAX_REASONS_OF_A_CHECK = 5;
+const MAX_NAMED_PARTICULAR_LENGTH = 30;
 const MAX_NAMED_REASON_LENGTH = 160;
 
 /** Failed trials under one name, in dataset order. */
@@ -61,16 +61,24 @@ export function groupFailures(run: MeasuredRun, failures: Failures, rows: Rows):
     if (group.wider && keyOf(checks, group.wider) !== keyOf(checks, withOwnValuesMasked(findings, record)))
       group.wider = undefined;
   }
-  return foldLoneReasons(joinWider([...groups.values()]))
-    .map((group) => ({ ...group, rows: inOrderOf(run, group.rows) }))
-    .sort((a, b) => b.rows.length - a.rows.length);
+  // "expected Paris" and "expected Lyon" differ only in their trials' own values.
+  const joined = join([...groups.values()], ({ reasons, wider }) => wider ?? reasons);
+  const withNames = [...groupBy(joined, ({ checks }) => checks.join("\n")).values()].flatMap(nameGroups);
+  // Long reasons may differ only past the end of their names.
+  return Array.from(groupBy(withNames, ({ name }) => name).values(), (alike) => ({
+    ...alike[0],
+    rows: inOrderOf(
+      run,
+      alike.flatMap(({ rows: members }) => members),
+    ),
+  })).sort((a, b) => b.rows.length - a.rows.length);
 }
 
 function findingsOf(run: MeasuredRun, failures: Failures, record: TrialRecord, row: number): Finding[] {
   if (record.error) return [{ check: "the subject errored", reason: oneLine(errorReason(record.error).text) }];
   return distinctEvidence(record, row, failures.metricsOf(row)).map(({ metric, error, rationale = "" }) => {
     if (error) return { check: `${metric.name} errored`, reason: oneLine(errorReason(error).text) };
-    const verdict = metric.spec.kind === "score" ? "missed its mark" : verdictOf(run, metric, row);
+    const verdict = metric.spec.kind === "score" ? "scored poorly" : verdictOf(run, metric, row);
     return { check: `${metric.name} ${verdict}`, reason: oneLine(clip(rationale, MAX_REASON_LENGTH)) };
   });
 }
@@ -90,29 +98,33 @@ function maskDifferences(kept: Reasons, other: Reasons): void {
     for (let at = 1; at < pieces.length; at += 2) if (pieces[at] !== other[finding]?.[at]) pieces[at] = MASK;
 }
 
-/** Joins groups such as "expected Paris" and "expected Lyon", which differ only in their trials' own values. */
-function joinWider(groups: readonly Group[]): Group[] {
-  const alike = groupBy(groups, ({ checks, reasons, wider }) => keyOf(checks, wider ?? reasons));
+/** Joins the groups whose reasons are alike once `widen` has left something out of them. */
+function join(groups: readonly Group[], widen: (group: Group) => Reasons): Group[] {
+  const alike = groupBy(groups, (group) => keyOf(group.checks, widen(group)));
   return Array.from(alike.values(), (all) => {
     const [first] = all;
     if (all.length === 1) return first;
-    const reasons = first.wider ?? first.reasons;
-    for (const other of all) maskDifferences(reasons, other.wider ?? other.reasons);
+    const reasons = widen(first);
+    for (const other of all) maskDifferences(reasons, widen(other));
     return { checks: first.checks, reasons, rows: all.flatMap(({ rows }) => rows) };
   });
 }
 
-function foldLoneReasons(groups: readonly Group[]): FailureGroup[] {
-  return [...groupBy(groups, ({ checks }) => checks.join("\n")).values()].flatMap((all) => {
-    const lone = all.filter(({ rows }) => rows.length === 1);
-    if (lone.length <= MAX_LONE_REASONS) return all.map(named);
-    const name = `${all[0].checks.join("; ")}, for reasons that all differ`;
-    return [...all.filter(({ rows }) => rows.length > 1).map(named), { name, rows: lone.flatMap(({ rows }) => rows) }];
-  });
+/** Names the groups of one set of checks. Where there are too many to read, it goes by less of each reason, or by none. */
+function nameGroups(groups: [Group, ...Group[]]): FailureGroup[] {
+  if (groups.length <= MAX_REASONS_OF_A_CHECK) return groups.map(named);
+  const shortened = groups.map((group) => ({ ...group, reasons: group.reasons.map(firstSentence) }));
+  const joined = join(shortened, ({ reasons }) => reasons);
+  const lone = joined.filter(({ rows }) => rows.length === 1);
+  if (lone.length <= MAX_REASONS_OF_A_CHECK) return joined.map(named);
+  const name = `${groups[0].checks.join("; ")}, for reasons that all differ`;
+  return [...joined.filter(({ rows }) => rows.length > 1).map(named), { name, rows: lone.flatMap(({ rows }) => rows) }];
 }
 
 function named({ checks, reasons, rows }: Group): FailureGroup {
-  const texts = reasons.map((pieces) => clip(pieces.join(""), MAX_NAMED_REASON_LENGTH));
+  const shown = (piece: string, at: number): string =>
+    at % 2 === 1 && piece.length > MAX_NAMED_PARTICULAR_LENGTH ? MASK : piece;
+  const texts = reasons.map((pieces) => clip(pieces.map(shown).join(""), MAX_NAMED_REASON_LENGTH));
   const name = checks.map((check, at) => (texts[at] ? `${check}: ${texts[at]}` : check)).join("; ");
   const reason = texts.filter(Boolean).join("; ");
   return { name, ...(reason && { reason }), rows };

@@ -6,7 +6,8 @@ export const MASK = "…";
 
 const PARTICULAR = [
   /"(?:[^"\\]|\\.)*(?:"|$)|“[^”]*”|`[^`]*`|(?<![\p{L}\p{N}])'[^']*'(?![\p{L}\p{N}])/u,
-  /\{.*(?:\}|…$)|\[[^\]]*(?:\]+|…$)/u,
+  // An object or a list, up to the bracket or the cut after which the sentence goes on.
+  /[{[].*?[}\]…](?=[.;:)]?(?: \p{L}|$))/u,
   /\bhttps?:\/\/\S+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+/u,
   // A word with a digit in it, but for an HTTP status, which tells causes apart.
   /(?<![\w-])(?!(?<=^|HTTP |[Ss]tatus:? |code:? )[45]\d\d [A-Z]|(?<=HTTP |[Ss]tatus:? |code:? )[45]\d\d\b)[\w-]*\d\w*(?:[.,:/-]\w+)*/u,
@@ -28,6 +29,13 @@ export function patternOf(pieces: readonly string[]): string {
   let pattern = pieces[0] ?? "";
   for (let at = 2; at < pieces.length; at += 2) pattern += MASK + (pieces[at] ?? "").replace(/^( \w+)s\b/, "$1");
   return pattern;
+}
+
+/** The pieces up to the end of the reason's first sentence or clause. */
+export function firstSentence(pieces: readonly string[]): string[] {
+  const end = /[.;] /;
+  const last = pieces.findIndex((piece, at) => at % 2 === 0 && end.test(piece));
+  return last < 0 ? [...pieces] : [...pieces.slice(0, last), pieces[last]?.split(end)[0] ?? ""];
 }
 
 /** Masks where a reason quotes any text of these encoded values without quotation marks. */

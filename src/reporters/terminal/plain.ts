@@ -8,6 +8,7 @@ const UNSAFE = /(?!\n)[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
  * @example plain("\x1b[2Jhi") // "\\x1b[2Jhi"
  */
 export function plain(text: string): string {
+  if (!/[^ -~]|::|##/.test(text)) return text;
   return (
     text
       .replaceAll("\r\n", "\n")
