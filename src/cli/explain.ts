@@ -1,10 +1,12 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { RefusalError } from "../evaluation/errors.ts";
 import { explain } from "../explain/explain.ts";
 import { createProgress } from "../reporters/terminal/progress.ts";
 import { renderExplanation } from "../reporters/terminal/render-explanation.ts";
 import { styleFor } from "../reporters/terminal/style.ts";
 import type { Explanation } from "../runlog/explanation.ts";
+import { storedExplanation } from "../runlog/explanation-file.ts";
+import type { LogReader } from "../runlog/reader.ts";
 import { RunStore } from "../runlog/store.ts";
 import { jsonOption, RUN_NAME, wholeNumber } from "./arguments.ts";
 import { newCommand } from "./command.ts";
@@ -18,6 +20,7 @@ interface Flags extends RunningFlags {
   model?: string;
   sample?: number;
   labels?: string;
+  stored?: boolean;
   json?: boolean;
 }
 
@@ -28,6 +31,7 @@ export function define(): Command {
   ])
     .argument("<run>", RUN_NAME)
     .option("--model <file>", "have the model that this file exports by default read the failures and name the kinds")
+    .addOption(new Option("--stored", "print what a model last found in this run, making no call").conflicts("model"))
     .option("--sample <n>", "the most failures that the model reads (default: 200)", wholeNumber)
     .option("--labels <file>", "where the model finds raters' notes (default: beside the eval file)");
   return addRunningFlags(command).addOption(jsonOption());
@@ -40,12 +44,29 @@ export async function execute(command: Command): Promise<number> {
     throw new RefusalError("--sample and --labels go with --model.", { code: "bad-flags" });
   const store = new RunStore();
   const log = store.open(name);
-  const explanation = flags.model === undefined ? await explain(log) : await withModel(log.path, flags.model, flags);
+  const explanation =
+    flags.model === undefined ? await withoutModel(log, flags) : await withModel(log.path, flags.model, flags);
   // "latest" may mean another run by the time that a printed command is used.
   const runName = log.path === store.pathOf(log.header.id) ? log.header.id : name;
   if (flags.json) printJson(explanation);
   else print(renderExplanation(explanation, runName, styleFor(process.stdout)));
   return explanation.incomplete ? EXIT_STATUS.invalid : EXIT_STATUS.passed;
+}
+
+async function withoutModel(log: LogReader, { stored }: Flags): Promise<Explanation> {
+  const earlier = storedExplanation(log);
+  if (stored && earlier) return earlier;
+  if (stored) {
+    throw new RefusalError(`No model has explained run ${log.header.id} as it is now. Use --model FILE.`, {
+      code: "no-explanation",
+    });
+  }
+  const explanation = await explain(log);
+  const note = {
+    code: "stored-explanation",
+    message: "A model has also named this run's kinds. --stored prints those.",
+  };
+  return earlier ? { ...explanation, notes: [...explanation.notes, note] } : explanation;
 }
 
 async function withModel(path: string, file: string, flags: Flags): Promise<Explanation> {

@@ -55,14 +55,13 @@ export async function explainWithModel(run: MeasuredRun, failures: Failures, opt
       .map((kind) => ({ ...kind, rows: members(kind.name) }))
       .sort((a, b) => b.rows.length - a.rows.length);
     const found = [...groups, { name: OTHER, rows: members(OTHER) }].filter((group) => group.rows.length > 0);
-    const explanation = explanationOf(run, failures, found);
+    const explanation = explanationOf(run, failures, found, modelName(model));
     const unsorted = texts.length - kindOf.size;
     const gap = `${formatCount(unsorted)} of ${count(texts.length, "failure")} got no kind, and are left out. ${calls.whyShort}`;
     const isIncomplete = unsorted > (session.stopped ? 0 : MAX_UNSORTED_SHARE * texts.length);
     const incomplete: Remark = { code: session.stopped?.code ?? "unsorted-failures", message: gap };
     return {
       ...explanation,
-      model: modelName(model),
       usage: calls.usage,
       ...(isIncomplete && { incomplete }),
       notes: [...explanation.notes, ...toRemarks({ "unsorted-failures": unsorted > 0 && !isIncomplete && gap })],

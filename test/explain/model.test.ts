@@ -143,6 +143,7 @@ test("in the CLI each kind leads to its trials, and the printed classify runs as
   expect(code).toBe(0);
   expect(stdout).toContain("names written by a model");
   expect(stdout).toContain("12 failures · 60.0% (95% interval 38.7% to 78.1%)");
+  expect((await app.cli("explain", "latest", "--stored")).stdout).toBe(stdout);
   const [, command] = /plumbline (show .*)/.exec(stdout);
   expect((await app.json(...command.split(" "))).trials.map(({ output }) => output)).toEqual(times(12, () => "Soon."));
 

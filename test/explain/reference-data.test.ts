@@ -44,6 +44,6 @@ describeWithSharedData("kinds of failure in public data", () => {
     expect(new Set(kinds.map(({ key }) => key)).size).toBe(kinds.length);
     expect(kinds[0]).toMatchObject({ name: "solved failed", count: 34 });
     expect(kinds[1].name).toMatch(/Missing: \w+ with … was never called$/);
-    expect(kinds.slice(0, 6).reduce((sum, { share }) => sum + share, 0)).toBeGreaterThan(0.7);
+    expect(kinds.slice(0, 4).map(({ count }) => count)).toEqual([34, 14, 11, 10]);
   });
 });

@@ -82,3 +82,12 @@ test("a continuous judge stands by its quadratic kappa, and slices that are left
 test("the arrow of a change stays prose", () => {
   expect(prose("setting k: 10 → 5")).toBe("setting k: 10 → 5");
 });
+
+test.each([
+  ["Add some with .gates().", "Add some with `.gates()`."],
+  ["failed (app.ts:3:9), twice", "failed (`app.ts:3:9`), twice"],
+  ['Run it with "--resume".', 'Run it with "`--resume`".'],
+  ["worse (p = 2.3e-10); see q.tone, q.fit: both", "worse (p = 2.3e-10); see `q.tone`, `q.fit`: both"],
+])("punctuation stays outside the code in: %s", (text, markdown) => {
+  expect(prose(text)).toBe(markdown);
+});

@@ -61,6 +61,8 @@ describe("a run's report", () => {
           output    output s7
           • correct failed: off by one
 
+      Note     With no declared range, the interval of count holds only if these
+               samples missed no rare, extreme score.
       Latency  median 820 ms · p95 837 ms
       Subject  40 calls · 4,000 tokens in, 800 out · $0.040
       Run      0123456789ab
@@ -90,6 +92,25 @@ describe("a run's report", () => {
         .map((text) => text.trim())
         .join(", "),
     ).toBe("Agreement of a, Agreement of b, Worst disagreements, s3, Worst trials, s0, s1, s2");
+  });
+
+  test("says once what is wrong with several metrics, or with one slice on several", () => {
+    const trials = times(200, (i) => ({
+      metadata: { genre: i < 100 ? "a" : "b" },
+      measurements: { x: 7, y: 7, p: i >= 60, q: i >= 60 },
+    }));
+    expect(summaryFor(trials, { sliceBy: ["genre"] }).warnings.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/^x, y are 7 in all 200 trials\./),
+      expect.stringMatching(
+        /^p is significantly worse where genre is a: 40.0% over 100 samples, against 100% .* So is q\./,
+      ),
+    ]);
+  });
+
+  test("gives a gate's figure in its metric's unit, and never as its threshold", () => {
+    const trials = times(3000, (i) => ({ durationMs: 2500, measurements: { x: i > 1000 } }));
+    const gates = (m) => [m.usage.durationMs.median.atMost(2000), m.x.mean.atLeast(0.6664)];
+    expect(render(summaryFor(trials, { gates }))).toMatch(/≤ 2000 +2\.5 s, above 2\.0 s\n.*≥ 0\.6664 +0\.666\n/);
   });
 
   test("doesn't end a histogram of whole numbers past the highest", () => {

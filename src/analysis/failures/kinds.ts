@@ -25,11 +25,12 @@ export function explainByReason(run: MeasuredRun, failures = new Failures(run)):
   return explanationOf(run, failures, [...groups.slice(0, MAX_KINDS - 1), other]);
 }
 
-/** `groups` hold the failures that were read, each once. */
+/** `groups` hold the failures that were read, each once. `model` named them, if one did. */
 export function explanationOf(
   run: MeasuredRun,
   failures: Failures,
   groups: readonly (FailureGroup & { readonly description?: string })[],
+  model?: string,
 ): Explanation {
   const { id, evaluation, variant } = run.table.header;
   const read = Uint32Array.from(groups.flatMap(({ rows }) => rows));
@@ -39,7 +40,7 @@ export function explanationOf(
     start += rows.length;
     const first = rows[0] as number;
     return {
-      key: shortHash(wording.name).slice(0, KEY_LENGTH),
+      key: shortHash(`${model ?? ""} ${wording.name}`).slice(0, KEY_LENGTH),
       ...wording,
       count: rows.length,
       share: rows.length / read.length,
@@ -56,6 +57,7 @@ export function explanationOf(
     heldOut: failures.rows().length - shown,
     read: read.length,
     kinds,
+    ...(model !== undefined && { model }),
     notes: toRemarks({
       "no-failure-line":
         unlined.length > 0 &&

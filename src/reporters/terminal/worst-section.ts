@@ -19,4 +19,3 @@ export function worstSection(run: RunSummary, style: Style, shown: readonly Wors
     ...(hasKinds ? indent([dim(`plumbline explain ${plainLine(run.id)}`)]) : []),
   ];
 }
-export { shownTrials };
