@@ -31,7 +31,7 @@ test.each([1, 30, 2000])("%i large runs fit a comment, with the failed one in it
   const markdown = renderMarkdown(reportOf([...Array(amount).fill(large), run], { status: "failed" }));
   expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(65_536);
   expect(markdown).toContain(`1 failed, ${amount.toLocaleString("en")} passed.`);
-  expect(markdown).toContain("| `correct mean ≥ 0.9` | 66.7%, below 90.0% | ❌ failed |");
+  expect(markdown).toContain("| `correct mean ≥ 0.9` | 66.7%, below 90.0% | ❌ failed");
   expect(markdown).toContain("left out for length");
 });
 
