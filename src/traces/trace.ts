@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../values/group-by.ts";
 import { kindOf, type SpanKind } from "./conventions/read-span.ts";
 import type { Batch, GenAiEvent, Span } from "./otlp.ts";
 
@@ -67,15 +68,4 @@ export function byTrace({ spans, events }: Batch): Map<string, Batch> {
   for (const [id, own] of groupBy(events, (event) => event.traceId))
     batches.set(id, { spans: batches.get(id)?.spans ?? [], events: own });
   return batches;
-}
-
-function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
