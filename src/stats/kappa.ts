@@ -65,6 +65,8 @@ const MAX_WORK = 500_000;
 const PRIOR_ROWS = 2;
 
 type Statistic = (...judges: Tally[]) => number;
+/** Each draw holds one value for each statistic. */
+type Draws = number[][];
 
 /**
  * Statistics of the judges' tallies, each with a 95% interval from seeded Dirichlet draws of the table: Rubin's (1981)
@@ -85,7 +87,7 @@ export function estimateFromCells(
   if (!values.some(Number.isFinite)) return statistics.map(() => null);
 
   const random = seededRandom("kappa");
-  const [withoutPrior, withPrior, byCluster]: [number[][], number[][], number[][]] = [[], [], []];
+  const [withoutPrior, withPrior, byCluster, byClusterWithPrior]: [Draws, Draws, Draws, Draws] = [[], [], [], []];
   const measure = (): number[] => statistics.map((statistic) => statistic(...judges));
   const addPrior = priorFor(cells, scale.size, random);
   const draws = clamp(MAX_WORK / (clusters ?? [cells]).flat().length, [MIN_DRAWS, MAX_DRAWS]);
@@ -102,12 +104,15 @@ export function estimateFromCells(
       for (const { ratings, count, weight } of cluster) addRow(judges, ratings, share * count * weight);
     }
     byCluster.push(measure());
+    addPrior(judges);
+    byClusterWithPrior.push(measure());
   }
   return values.map((value, at) => {
     if (!Number.isFinite(value)) return null;
-    const endsOf = (drawn: number[][]) =>
-      centralInterval(drawn.map((all) => all[at] as number).filter(Number.isFinite));
-    const clusterEnds = clusters ? endsOf(byCluster).map((end) => value + (end - value) * stretchFor(clusters)) : [];
+    const endsOf = (drawn: Draws) => centralInterval(drawn.map((all) => all[at] as number).filter(Number.isFinite));
+    const clusterEnds = clusters
+      ? [byCluster, byClusterWithPrior].flatMap(endsOf).map((end) => value + (end - value) * stretchFor(clusters))
+      : [];
     return { value, interval: extent([value, ...endsOf(withoutPrior), ...endsOf(withPrior), ...clusterEnds]) };
   });
 }

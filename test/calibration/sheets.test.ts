@@ -167,3 +167,47 @@ test("where true is bad, a sheet asks for yes or no, and refuses pass", async ()
   await importSheets([sheet], options);
   expect(openLabelling(path, "toxic", options.metrics).items()[0]?.answers.toxic?.rating).toBe(false);
 });
+
+test("notes make the round trip, and one whose letters can't be told is left out and counted", async () => {
+  const { folder, path, header, rated, set, bring, ratings, expected } = labelsFile();
+  const notes = (rater) =>
+    openLabelling(path, rater, metrics)
+      .items()
+      .map(({ answers }) => answers.quality?.note);
+  const written = ["=Too short,\r\nand curt", "Trop léger", "", "5"];
+  const sheet = csv([header, ...rated.map((row, at) => set(row, "note on quality", written[at]))]);
+  expect(await bring("a.csv", Buffer.from(sheet, "latin1"))).toMatchObject({ notes: 2, unreadableNotes: 1 });
+  expect([ratings("a"), notes("a")]).toEqual([expected, ["=Too short,\nand curt", "", "", "5"]]);
+  expect(await bring("a.csv", Buffer.from(`\uFEFF${sheet}`, "utf16le"))).toMatchObject({ added: 0, notes: 1 });
+  expect(notes("a")[1]).toBe("Trop léger");
+
+  exportSheet(join(folder, "again.csv"), { path, metrics, rater: "A" });
+  expect(await importSheets([join(folder, "again.csv")], { path, metrics })).toMatchObject({ unchanged: 8, notes: 0 });
+  await expect(bring("a.csv", sheet.replace("léger", "lourd"))).rejects.toThrow("another note");
+});
+
+test("a labels file is read like any dataset, and a rating changes nothing else in it", () => {
+  const path = join(scratchFolder(), "labels.jsonl");
+  const lines = [
+    "// Rated in March.",
+    '{ "id": 12345678901234567890, "input": "Q", /* Check this. */ "output": "A", }, // Odd one.',
+    "",
+    '{"ID": "b", "Input": "Q", "OUTPUT": "B", "LABELS.QUALITY": {"me": 1, "other": 2}, "LABELS.Safe": "yes"}',
+  ];
+  writeFileSync(path, lines.join("\r\n"));
+  const labelling = openLabelling(path, "me", metrics);
+  expect(labelling.items().map(({ id, answers }) => [id, answers.quality?.rating])).toEqual([
+    ["12345678901234567890", null],
+    ["b", 1],
+  ]);
+  for (const { id } of labelling.items()) labelling.answer(id, "quality", { rating: 3 });
+  const [comment, first, blank, second = ""] = readFileSync(path, "utf8").split("\n");
+  expect([comment, blank]).toEqual([lines[0], ""]);
+  expect(first?.replace(/, ?"labels": ?{"quality":{"me":3}}/, "")).toBe(lines[1]);
+  expect(JSON.parse(second)).toEqual({
+    ID: "b",
+    Input: "Q",
+    OUTPUT: "B",
+    labels: { quality: { me: 3, other: 2 }, safe: "yes" },
+  });
+});

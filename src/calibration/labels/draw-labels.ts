@@ -1,3 +1,4 @@
+import { refusal } from "../../dataset/source.ts";
 import { evaluatorOf } from "../../evaluation/declaration.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
 import type { PickedMaterial } from "../../evaluators/judge/picked-material.ts";
@@ -7,7 +8,7 @@ import type { LogReader } from "../../runlog/reader.ts";
 import type { RunWithMetrics } from "../scored-run.ts";
 import { drawOrder } from "./draw-order.ts";
 import { type Drawn, ENCODED_FIELDS, type EncodedValues, LABELS_FORMAT, ratedHash } from "./drawn.ts";
-import { type LabelRow, refusalAt, updateLabelRows } from "./labels-file.ts";
+import { type LabelRow, updateLabelRows } from "./labels-file.ts";
 
 export const DEFAULT_COUNT = 50;
 
@@ -100,13 +101,13 @@ function materialOf(metrics: RunWithMetrics["metrics"], { measurements }: TrialR
 function settingsOfDraw(asked: DrawOptions, earlier: LabelRow | undefined): Pick<DrawOptions, "seed" | "byLevel"> {
   if (!earlier?.drawn) return asked;
   const [seed, byLevel] = [earlier.drawn.seed, earlier.drawn.stratum?.metric];
-  const refusal = (how: string, flag: string): RefusalError => {
+  const refuse = (how: string, flag: string): RefusalError => {
     const message = `This run was drawn ${how}. Leave out ${flag} to go on with that draw, or start another file with --out.`;
-    return refusalAt("other-draw", asked.path, earlier.line, message);
+    return refusal(asked.path, earlier.line, message, { code: "other-draw" });
   };
-  if ((asked.seed ?? seed) !== seed) throw refusal(`with the seed ${seed}`, "--seed");
+  if ((asked.seed ?? seed) !== seed) throw refuse(`with the seed ${seed}`, "--seed");
   if ((asked.byLevel ?? byLevel) !== byLevel)
-    throw refusal(byLevel ? `by the levels of ${byLevel}` : "with no regard to scores", "--by-level");
+    throw refuse(byLevel ? `by the levels of ${byLevel}` : "with no regard to scores", "--by-level");
   return { seed, byLevel };
 }
 
@@ -114,5 +115,5 @@ function refuseOtherEvaluation(path: string, rows: readonly LabelRow[], evaluati
   const other = rows.find(({ drawn }) => drawn);
   if (!other || rows.some(({ drawn }) => drawn?.evaluation === evaluation)) return;
   const message = `These rows were drawn from "${other.drawn?.evaluation}", and the run is of "${evaluation}". Name a run of that, or another file with --out.`;
-  throw refusalAt("other-draw", path, other.line, message);
+  throw refusal(path, other.line, message, { code: "other-draw" });
 }

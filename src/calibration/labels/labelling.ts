@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
+import { refusal } from "../../dataset/source.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import { Blobs } from "../../runlog/blobs.ts";
 import { preview, suggest } from "../../values/text.ts";
-import { type LabelRow, readLabelRows, refusalAt, updateLabelRows } from "./labels-file.ts";
+import { type LabelRow, readLabelRows, updateLabelRows } from "./labels-file.ts";
 import { type Answer, answersIn, NO_ANSWER, readRating, storedRating, withAnswer } from "./ratings.ts";
 import { type Section, sectionsOf } from "./sections.ts";
 import { raterNames } from "./spellings.ts";
@@ -48,7 +49,7 @@ export function openLabelling(file: string, name: string, metrics: Record<string
 
   function rowWithId(rows: readonly LabelRow[], id: string): LabelRow {
     const row = rows.find((other) => other.id === id);
-    if (!row) throw refusalAt("unknown-row", path, undefined, `There is no row with the id ${preview(id)}.`);
+    if (!row) throw refusal(path, undefined, `There is no row with the id ${preview(id)}.`, { code: "unknown-row" });
     return row;
   }
 

@@ -5,8 +5,9 @@ import { applyEdits, modify } from "jsonc-parser/lib/esm/main.js";
 import { parseAsTyped } from "../../dataset/formats/json.ts";
 import { holdsRow } from "../../dataset/formats/json-splitter.ts";
 import { respeller } from "../../dataset/names.ts";
-import { shownPath, unreadable } from "../../dataset/paths.ts";
+import { unreadable } from "../../dataset/paths.ts";
 import { FIELD_NAMES, toSample } from "../../dataset/sample-shaper.ts";
+import { refusal } from "../../dataset/source.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import type { Labels } from "../../evaluation/sample.ts";
@@ -44,11 +45,6 @@ export function defaultLabelsPath({ evaluation, file }: RunHeader): string {
 }
 
 export const asFileName = (name: string): string => name.replace(/[^\p{L}\p{N}_-]+/gu, "-");
-
-/** A refusal about a labels file or a rating sheet. */
-export function refusalAt(code: string, path: string, line: number | undefined, message: string): RefusalError {
-  return new RefusalError(`${shownPath(path)}${line ? `:${line}` : ""}: ${message}`, { code, data: { path, line } });
-}
 
 /**
  * The rows of a labels file, read as a dataset's are, with labels spelt as in `metrics`. Throws a `RefusalError` with
@@ -91,7 +87,7 @@ export function ratedMetrics(
       if (!isRated(label)) continue;
       if (!Object.hasOwn(specs, name)) {
         const message = `The run has no metric ${preview(name)}. ${suggest(name, Object.keys(specs))}`;
-        throw refusalAt("unknown-metric", path, row.line, message);
+        throw refusal(path, row.line, message, { code: "unknown-metric" });
       }
       ratingsOnScale(path, row, name, specs[name] as MetricSpec);
       rated.add(name);
@@ -105,7 +101,7 @@ export function ratingsOnScale(path: string, { labels, line }: LabelRow, metric:
   try {
     return ratingsIn(labels[metric]).flatMap((rating) => readRating(metric, spec, rating) ?? []);
   } catch (error) {
-    throw refusalAt("bad-label", path, line, `${(error as Error).message}.`);
+    throw refusal(path, line, `${(error as Error).message}.`, { code: "bad-label" });
   }
 }
 
@@ -114,7 +110,7 @@ function linesOf(path: string, bytes: Buffer): string[] {
     const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes).trimEnd();
     return text === "" ? [] : text.split(/\r\n?|\n/);
   } catch {
-    throw refusalAt("bad-encoding", path, undefined, "The text isn't valid UTF-8. Save it again as UTF-8.");
+    throw refusal(path, undefined, "The text isn't valid UTF-8. Save it again as UTF-8.", { code: "bad-encoding" });
   }
 }
 
@@ -132,7 +128,7 @@ function parseRows(path: string, lines: readonly string[], metrics: readonly str
       const isSyntax = error instanceof SyntaxError;
       const advice = " Keep each row on one line, and start each line of a comment with //.";
       const code = RefusalError.is(error) ? error.code : "bad-row";
-      throw refusalAt(code, path, at + 1, isSyntax ? `This line isn't JSON: ${message}${advice}` : message);
+      throw refusal(path, at + 1, isSyntax ? `This line isn't JSON: ${message}${advice}` : message, { code });
     }
   });
 }

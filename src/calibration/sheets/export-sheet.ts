@@ -1,7 +1,8 @@
+import { refusal } from "../../dataset/source.ts";
 import type { MetricSpec } from "../../evaluation/metric.ts";
 import { Blobs } from "../../runlog/blobs.ts";
 import { updateFile } from "../../runlog/update-file.ts";
-import { type LabelRow, readLabelRows, refusalAt } from "../labels/labels-file.ts";
+import { type LabelRow, readLabelRows } from "../labels/labels-file.ts";
 import { type Answer, allowedRatings, answersIn, levelName, readRating } from "../labels/ratings.ts";
 import { byKind, sectionsOf } from "../labels/sections.ts";
 import { raterNames } from "../labels/spellings.ts";
@@ -18,9 +19,9 @@ type Column = readonly [heading: string, cell: (row: LabelRow) => string];
 
 /** Writes a labels file's rows as a CSV or TSV file to rate in. It shows no score, and no rating but the rater's own. */
 export function exportSheet(sheet: string, options: SheetOptions): void {
-  const refusal = (code: string, message: string) => refusalAt(code, sheet, undefined, message);
+  const refuse = (code: string, message: string) => refusal(sheet, undefined, message, { code });
   const [, format] = /\.(csv|tsv)$/i.exec(sheet) ?? [];
-  if (!format) throw refusal("bad-option", "--export writes CSV, which any spreadsheet opens. End the name in .csv.");
+  if (!format) throw refuse("bad-option", "--export writes CSV, which any spreadsheet opens. End the name in .csv.");
   const rows = readLabelRows(options.path, Object.keys(options.metrics));
   const columns = columnsOf(rows, options);
   const lines = [columns.map(([heading]) => heading), ...rows.map((row) => columns.map(([, cell]) => cell(row)))];
@@ -29,7 +30,7 @@ export function exportSheet(sheet: string, options: SheetOptions): void {
   const text = `\uFEFF${lines.map((cells) => `${cells.map(textCell).join(separator)}\r\n`).join("")}`;
   updateFile(sheet, (bytes) => {
     if (!bytes || bytes.equals(Buffer.from(text))) return text;
-    throw refusal(
+    throw refuse(
       "file-exists",
       "This file exists, and may hold ratings. Import and delete it, or choose another name.",
     );

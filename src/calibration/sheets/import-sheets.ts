@@ -26,6 +26,8 @@ export interface Imported {
   unchanged: number;
   /** Notes that are new or changed. */
   notes: number;
+  /** Notes that were left out, since they aren't ASCII and their sheet doesn't say how it is encoded. */
+  unreadableNotes: number;
   readonly raters: Set<string>;
   /** Headings of filled columns that hold no metric's ratings. */
   readonly ignored: Set<string>;
@@ -37,7 +39,15 @@ export interface Imported {
  */
 export async function importSheets(sheets: readonly string[], options: ImportOptions): Promise<Imported> {
   const sheetRows = (await Promise.all(sheets.map((sheet) => readSheet(sheet, options)))).flat();
-  const imported: Imported = { added: 0, replaced: 0, unchanged: 0, notes: 0, raters: new Set(), ignored: new Set() };
+  const imported: Imported = {
+    added: 0,
+    replaced: 0,
+    unchanged: 0,
+    notes: 0,
+    unreadableNotes: 0,
+    raters: new Set(),
+    ignored: new Set(),
+  };
   updateLabelRows(options.path, Object.keys(options.metrics), (rows) => {
     const merge = new Merge(rows, options, imported);
     const problems = sheetRows.flatMap((row) => {
@@ -83,7 +93,11 @@ class Merge {
     if (cells.answers.length === 0) return;
     const row = this.#rowOf(cells);
     const rater = this.#raterNamed(cells.rater);
-    for (const answer of cells.answers) this.#answer(row, rater, answer, place);
+    for (const answer of cells.answers) {
+      const isUnreadable = cells.isCodePage && /\P{ASCII}/u.test(answer.note);
+      if (isUnreadable) this.#imported.unreadableNotes++;
+      this.#answer(row, rater, isUnreadable ? { ...answer, note: "" } : answer, place);
+    }
     this.#imported.raters.add(rater);
   }
 

@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
 import { parse } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { listNames, looseName } from "../../dataset/names.ts";
 import { shownPath } from "../../dataset/paths.ts";
 import { readTable } from "../../dataset/read-table.ts";
-import { refusalAt } from "../labels/labels-file.ts";
+import { refusal } from "../../dataset/source.ts";
 import { SECTION_KINDS } from "../labels/sections.ts";
 import type { SheetOptions } from "./export-sheet.ts";
 import { noteColumn, ratingColumn, SHEET_COLUMNS } from "./sheet-cells.ts";
@@ -21,6 +23,8 @@ export interface SheetCells {
   readonly id: string;
   readonly output: string;
   readonly rater: string;
+  /** The sheet isn't Unicode, so what isn't ASCII in it may have been misread. */
+  readonly isCodePage: boolean;
   /** Those with a rating or a note. */
   readonly answers: readonly SheetAnswer[];
   /** The filled cells of columns that the export didn't write. */
@@ -45,7 +49,7 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
     note: headingOf(noteColumn(metric)),
   }));
   const lack = (what: string) =>
-    refusalAt("bad-sheet", sheet, 1, `There is no ${what}. The columns are ${listNames(table.columns)}.`);
+    refusal(sheet, 1, `There is no ${what}. The columns are ${listNames(table.columns)}.`, { code: "bad-sheet" });
   if (!headingOf("key") && !headingOf("id")) throw lack('"key" or "id" column to tell the rows by');
   if (!answerColumns.some(({ rating }) => rating))
     throw lack(`column of ratings, such as ${listNames(names.map(ratingColumn))}`);
@@ -54,6 +58,8 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
     ...answerColumns.flatMap(({ rating, note }) => [rating, note]),
   ]);
   const others = table.columns.filter((heading) => !known.has(heading) && !READING_COLUMN.test(heading));
+
+  const isCodePage = table.encoding !== undefined && !getBOMEncoding(readFileSync(sheet));
 
   const rows: SheetRow[] = [];
   for await (const batch of table.batches()) {
@@ -66,6 +72,7 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
       const text = (heading: string | undefined): string => bare(heading === undefined ? "" : row.value[heading]);
       rows.push({
         place,
+        isCodePage,
         key: text(headingOf("key")).toLowerCase(),
         id: text(headingOf("id")),
         output: text(headingOf("output")),

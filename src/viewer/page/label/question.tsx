@@ -86,6 +86,7 @@ function RatingField({ session, position, spec }: QuestionProps) {
       placeholder={`Type ${allowedRatings(spec)}, then Enter`}
       saved={saved}
       isLocked={session.failure !== undefined}
+      onStep={(by) => session.open(position.at + by)}
       onEnter={(text) => {
         const rating = read(text);
         if (rating != null) session.rate(metric, rating);
@@ -108,10 +109,11 @@ interface FieldProps {
   /** Says whether the field may now be left. */
   onEnter?(text: string): boolean;
   onLeave(text: string): void;
+  onStep?(by: number): void;
 }
 
 /** Text that is saved by Enter or by leaving the field, and put back by Escape. A note may have several lines. */
-function Field({ name, label, placeholder, saved, isLocked, onEnter, onLeave }: FieldProps) {
+function Field({ name, label, placeholder, saved, isLocked, onEnter, onLeave, onStep }: FieldProps) {
   const field = useRef<HTMLTextAreaElement & HTMLInputElement>(null);
   const text = (): string => field.current?.value ?? "";
   const restore = (): void => {
@@ -120,8 +122,9 @@ function Field({ name, label, placeholder, saved, isLocked, onEnter, onLeave }: 
   useLayoutEffect(restore, [saved]);
 
   function onKeyDown(event: KeyboardEvent): void {
-    // The page's own keys don't apply in a field.
+    // The page's own keys don't apply in a field, unless there is nothing in it to move through.
     event.stopPropagation();
+    if (text() === "" && /^Arrow(Left|Right)$/.test(event.key)) onStep?.(event.key === "ArrowLeft" ? -1 : 1);
     const isEnter = event.key === "Enter" && !event.shiftKey;
     if (event.isComposing || !(isEnter || event.key === "Escape")) return;
     event.preventDefault();
