@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Section } from "../../../calibration/labels/sections.ts";
 import { outputBesidesTurns } from "../../../evaluation/conversation.ts";
+import { evaluatorOf } from "../../../evaluation/declaration.ts";
 import { formatCount } from "../../../reporters/format.ts";
 import type { LabelSheet, LabelSource } from "../../shared/label-source.ts";
 import { useBackend, useLoaded } from "../data/use-data.ts";
@@ -38,7 +39,9 @@ function Labelling({ source, sheet, params }: { source: LabelSource; sheet: Labe
   const { items, position, output } = session;
   const { at } = position;
   const id = items[at]?.id;
-  const done = items.filter((_, place) => !session.unratedIn(place)).length;
+  const done = items.filter(
+    (_, place) => !session.unratedIn(place) && !session.unsaved.some((it) => it.at === place),
+  ).length;
   usePlace(session, params);
   useRatingKeys(session);
 
@@ -75,7 +78,7 @@ function Labelling({ source, sheet, params }: { source: LabelSource; sheet: Labe
         <progress class="whole" max={items.length} value={done} aria-label="Outputs rated" />
       </header>
       {isListOpen && <OutputList session={session} onChosen={() => setListOpen(false)} />}
-      {done === items.length && session.unsaved.length === 0 && (
+      {done === items.length && (
         <Notice tone="good">Every output is rated. Stop the command with Ctrl-C when you have finished.</Notice>
       )}
       <div class="labelling" key={id}>
@@ -107,13 +110,12 @@ function Labelling({ source, sheet, params }: { source: LabelSource; sheet: Labe
 
 /** What the judges were told, where a question doesn't already say it. */
 function Instructions({ metrics }: Pick<LabelSheet, "metrics">) {
-  const specs = Object.values(metrics);
-  const told = new Set(
-    specs.flatMap(({ instructions, description }) => (instructions !== description && instructions) || []),
+  const told = Object.entries(metrics).flatMap(([name, { instructions, description }]) =>
+    instructions && instructions !== description ? [[evaluatorOf(name), instructions] as const] : [],
   );
-  return Array.from(told, (text) => (
-    <div key={text} class="instructions">
-      <Pane title="Instructions">
+  return Array.from(new Map(told), ([judge, text]) => (
+    <div key={judge} class="instructions">
+      <Pane title={`Instructions for ${judge}`}>
         <Text text={text} />
       </Pane>
     </div>
@@ -174,7 +176,8 @@ function usePlace(session: RatingSession, params: Params): void {
 }
 
 function useRatingKeys(session: RatingSession): void {
-  const isInFraction = useRef(false);
+  /** The number being typed, if its first digit was taken for a whole rating. */
+  const typed = useRef("");
   useKeys((key, isHeld) => {
     // A key that is held down would rate outputs that no one has read.
     if (isHeld && !key.startsWith("Arrow")) return false;
@@ -183,16 +186,13 @@ function useRatingKeys(session: RatingSession): void {
     const spec = sheet.metrics[metric] ?? {};
 
     // In "3.5" on a scale of whole levels, the 3 is saved by the time the point comes. The 5 must rate nothing.
-    const wasKeyed = !isTyped(sheet.metrics[session.history.at(-1)?.metric ?? metric] ?? {});
-    const startsFraction = wasKeyed && /^[.,]$/.test(key);
-    if (startsFraction || (isInFraction.current && /^\d$/.test(key))) {
-      isInFraction.current = startsFraction;
+    if (/^\d[.,]\d?$/.test(typed.current + key)) {
+      typed.current += key;
       session.tell("That scale has whole levels only, so the fraction was left out. Backspace undoes the rating.");
       return true;
     }
-    isInFraction.current = false;
-
     const choice = choicesOf(spec).find((it) => it.key === key.toLowerCase());
+    typed.current = choice ? key : "";
     const actions: Record<string, () => void> = {
       ArrowLeft: () => session.open(at - 1),
       ArrowRight: () => session.open(at + 1),
