@@ -68,6 +68,8 @@ const isInSight = (locator) =>
 describeInBrowser("labelling", () => {
   test("a double click or a held key rates one output, and another tab resumes after it", async () => {
     const { page, viewer, expectShown, expectSaved } = await rating({ plot: scale(5) });
+    // Firefox's driver doesn't count clicks, and on a busy machine it leaves a long gap between them.
+    await page.evaluate(() => Object.assign(performance, { now: () => 0 }) && null);
     await page.getByRole("button", { name: "Level 4." }).dblclick({ delay: 30 });
     await expectShown("second");
     await expectSaved("4", "-", "-");

@@ -5,6 +5,7 @@ import type { Rating } from "../../../evaluation/sample.ts";
 import { Mark } from "../ui/mark.tsx";
 import { Text } from "../ui/text.tsx";
 import { choicesOf, isTyped, ratingName } from "./choices.ts";
+import { isSecondClick } from "./double-click.ts";
 import type { Position, RatingSession } from "./rating-session.ts";
 
 interface QuestionProps {
@@ -36,8 +37,7 @@ export function Question({ session, position, spec }: QuestionProps) {
           key={choice.name}
           type="button"
           aria-pressed={choice.rating === rating}
-          // The second click of a double click would land on the next output.
-          onClick={(event) => event.detail < 2 && session.rate(metric, choice.rating)}
+          onClick={(event) => !isSecondClick(event) && session.rate(metric, choice.rating)}
         >
           {choice.key ? <kbd>{choice.key}</kbd> : <strong>{choice.name}</strong>}
           <span dir="auto">

@@ -2,6 +2,7 @@ import { formatCount } from "../../../reporters/format.ts";
 import { clip, count } from "../../../values/text.ts";
 import { Mark } from "../ui/mark.tsx";
 import { ratingName } from "./choices.ts";
+import { isSecondClick } from "./double-click.ts";
 import { focusField } from "./question.tsx";
 import type { Change, RatingSession } from "./rating-session.ts";
 
@@ -37,7 +38,7 @@ export function SaveBar({ session }: { session: RatingSession }) {
           <button type="button" class="button" onClick={() => addNote(last)}>
             Add a note
           </button>
-          <button type="button" class="button" onClick={(event) => event.detail < 2 && session.undo()}>
+          <button type="button" class="button" onClick={(event) => !isSecondClick(event) && session.undo()}>
             Undo
           </button>
         </>
