@@ -10,6 +10,7 @@ import { print, printJson, tell } from "./output.ts";
 import { destinationsOf, type ReportFlags } from "./reports/destinations.ts";
 import { FORMAT_NAMES } from "./reports/formats.ts";
 import { addToStepSummary, guardReports, writeReport } from "./reports/write-reports.ts";
+import { describeFailed } from "./unchanged-calibrations.ts";
 
 /** The flags of every command that ends in runs. */
 export interface OutcomeFlags extends ReportFlags {
@@ -34,7 +35,7 @@ export async function showOutcome(
 ): Promise<number> {
   const report: Report = {
     status: stopped || best?.settled === false ? "invalid" : worstStatus([...runs, ...unchanged]),
-    error: stopped && `Some evaluations were not begun. ${stopped.message}`,
+    error: stopped ? `Some evaluations were not begun. ${stopped.message}` : describeFailed(unchanged),
     runs,
     comparisons,
     best,

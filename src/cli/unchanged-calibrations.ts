@@ -39,3 +39,10 @@ export function withoutUnchangedCalibrations(
   }
   return { plans: toRun, unchanged };
 }
+
+/** No run in a report shows these failures, so it must name them. */
+export function describeFailed(unchanged: readonly UnchangedCalibration[]): string | undefined {
+  const failed = unchanged.filter(({ status }) => status === "failed").map(({ evaluation }) => `"${evaluation}"`);
+  if (failed.length === 0) return undefined;
+  return `Failed when last run, and unchanged since: ${failed.join(", ")}. To see why, run it with --name.`;
+}

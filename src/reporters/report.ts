@@ -3,7 +3,7 @@ import type { RunStatus, RunSummary } from "../runlog/summary.ts";
 
 /** What a command came to. `--json` prints this, and every other format is drawn from it. */
 export interface Report {
-  /** The worst of the runs, or "invalid" when there is an `error`. */
+  /** The worst of the runs and of `unchanged`. It is "invalid" when the command was refused or stopped. */
   readonly status: RunStatus;
   /** Why the command was refused, or ran less than it was asked to. */
   readonly error?: string | undefined;

@@ -39,6 +39,7 @@ test("an unchanged calibration makes no calls in a bare run, and keeps its verdi
   expect(again).toMatchObject({ code: 1, calls: 0 });
   expect(JSON.parse(again.stdout)).toMatchObject({
     status: "failed",
+    error: expect.stringContaining('"polite"'),
     unchanged: [{ evaluation: "polite", status: "failed" }],
   });
 }, 90_000);
