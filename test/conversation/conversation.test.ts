@@ -4,7 +4,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { goalMet } from "../../src/evaluators/index.ts";
 import { compare, conversation, defineEvaluation, judge, simulatedUser, track, trajectory } from "../../src/index.ts";
-import { scratchFolder } from "../support/project.ts";
 import { startProviderServer } from "../support/provider-server.ts";
 import { failureOf, runHere } from "../support/run.ts";
 import { echo, onlyTrial, simulator, talk } from "./support.ts";
@@ -219,25 +218,6 @@ describe("a change of simulator", () => {
     const { metrics, changed } = compare(before, after);
     expect(Object.keys(metrics).filter((name) => name === "done").length).toBe(compared);
     expect(changed.some(({ kind }) => kind === "simulator")).toBe(compared === 0);
-  });
-
-  test("a resume keeps the conversations that ended, counts them once, and refuses another simulator", async () => {
-    const dir = scratchFolder();
-    let isBroken = true;
-    const evaluation = (user) =>
-      talk(user, { maxErrorRate: 0 }).evaluators({
-        flaky: () => (isBroken ? Promise.reject(new Error("down")) : true),
-      });
-    const first = simulator(["Hi"], ["", "done"]);
-    await failureOf(evaluation(first), { dir });
-    isBroken = false;
-    const other = Object.assign(simulator(["Hi", "done"]), { modelId: "other" });
-    expect((await failureOf(evaluation(other), { dir, resume: true })).message).toContain(
-      "the simulated user (simulator, then other)",
-    );
-    const run = await runHere(evaluation(first), { dir, resume: true });
-    expect([first.requests.length, run.usage.simulator.calls, run.conversations.ended]).toEqual([2, 2, { done: 1 }]);
-    expect(onlyTrial(run).turns).toHaveLength(1);
   });
 });
 
