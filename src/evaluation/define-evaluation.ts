@@ -89,7 +89,9 @@ interface TracedAttempt {
   readonly traceparent: string;
 }
 
-type IfTraced<Traces, Added> = [Traces] extends [TraceOptions] ? Added : unknown;
+/** While a generic subject, such as `conversation(…)`, is being typed, an option that was left out is `never`. */
+type Given<Option> = [Option] extends [never] ? undefined : Option;
+type IfTraced<Traces, Added> = [Given<Traces>] extends [TraceOptions] ? Added : unknown;
 
 type Settings<Variants> = [keyof Variants] extends [never] ? undefined : Variants[keyof Variants];
 type VariantNames<Variants> = [keyof Variants] extends [never] ? "default" : `${keyof Variants & (string | number)}`;
@@ -113,7 +115,7 @@ export function defineEvaluation<
     /** The feature under test. Leave it out to evaluate recorded samples. */
     readonly subject?: (
       input: S["input"],
-      context: SubjectContext<S, Settings<Variants>, Awaited<Fixture>> & IfTraced<Traces, TracedAttempt>,
+      context: SubjectContext<S, Given<Settings<Variants>>, Given<Awaited<Fixture>>> & IfTraced<Traces, TracedAttempt>,
     ) => Output;
   } & NoInfer<NeedsSubject<S>>,
 ): Evaluation<Trial<S, Awaited<Output>, Settings<Variants>, Awaited<Fixture>>, VariantNames<Variants>>;

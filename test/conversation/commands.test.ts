@@ -57,7 +57,7 @@ function expectWhole(run) {
 
 test("reports say why conversations ended, and show prints each turn with its tool calls", async () => {
   const app = project(FILES);
-  const { stdout } = await app.cli("run", "--out", "report.md");
+  const { stdout } = await app.cli("run", "--report", "report.md");
   for (const report of [stdout, readFileSync(join(app.root, "report.md"), "utf8")])
     expect(report).toMatch(/Conversations.*user was done 2 \(100%\) · 2 turns on average.*user:? +4 calls/is);
   expect((await app.cli("show", "latest", "a")).stdout.replace(/\s+/g, " ")).toContain(
@@ -80,7 +80,8 @@ test("a resume or a rescore keeps the conversations and their traces, and a resu
 test("a regression gate refuses a baseline that another simulator made", async () => {
   const app = project({ "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.mean.noRegression()") });
   await app.cli("run");
-  expect((await app.cli("baseline", "latest")).code).toBe(0);
+  const kept = await app.cli("baseline", "latest");
+  expect(kept.code, kept.text).toBe(0);
   expect((await app.cli("run")).code).toBe(0);
   const { code, text } = await app.start(["run"], { env: { USER_MODEL: "second" } }).done;
   expect([code, text.replace(/\s+/g, " ")]).toEqual([2, expect.stringContaining("its simulated user")]);

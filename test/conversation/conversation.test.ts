@@ -89,7 +89,7 @@ describe("with a tracked agent", () => {
     const server = await startProviderServer({
       models: {
         "gpt-4o-mini": { reply: agentReply },
-        "gpt-4o": { reply: ({ text }) => moves({ prompt: text }), usage: { input: 7, output: 1 } as any },
+        "gpt-4o": { reply: async ({ text }) => ({ text: await moves({ prompt: text }), usage: { input: 7 } }) },
       },
     });
     onTestFinished(() => server.close());

@@ -57,7 +57,7 @@ describeInBrowser("conversations and traces on the page", () => {
     const id = await space.add(evaluation);
     const app = project();
     const labels = join(app.root, "talk.labels.jsonl");
-    const { code, text } = await app.cli("label", space.store.open(id).path, "--metric", "ok", "--labels", labels, "--export", "sheet.csv");
+    const { code, text } = await app.cli("label", space.store.open(id).path, "--metric", "ok", "--out", labels, "--export", "sheet.csv");
     expect(code, text).toBe(0);
     const viewer = await startViewer({ store: space.store, labelling: openLabelling(labels, "me", { ok: { kind: "passFail" } }) });
     onTestFinished(viewer.close);
