@@ -66,19 +66,27 @@ test("reports say why conversations ended, and show prints each turn with its to
 });
 
 test("a resume or a rescore keeps the conversations and their traces, and a resume refuses another simulator", async () => {
-  const app = project({ "talk.eval.ts": FILES["talk.eval.ts"].replace(/path: .*/, "").replace("m.path.allPass.mean.atLeast(1),", "") });
+  const app = project({
+    "talk.eval.ts": FILES["talk.eval.ts"].replace(/path: .*/, "").replace("m.path.allPass.mean.atLeast(1),", ""),
+  });
   expect((await app.start(["run"], { env: { BROKEN: "1" } }).done).code).toBe(2);
   const other = await app.start(["run", "--resume"], { env: { USER_MODEL: "second" } }).done;
   expect(other.text.replace(/\s+/g, " ")).toContain("the simulated user (first, then second)");
   const [resumed] = (await app.json("run", "--resume")).runs;
   const paid = readFileSync(join(app.root, "simulated"), "utf8").length;
-  expect([resumed.status, resumed.conversations.ended, resumed.usage.simulator.calls]).toEqual(["passed", { done: 2 }, paid]);
+  expect([resumed.status, resumed.conversations.ended, resumed.usage.simulator.calls]).toEqual([
+    "passed",
+    { done: 2 },
+    paid,
+  ]);
   const [rescored] = (await app.json("rescore", "latest")).runs;
   expect([rescored.conversations.ended, rescored.usage.simulator]).toEqual([{ done: 2 }, undefined]);
 });
 
 test("a regression gate refuses a baseline that another simulator made", async () => {
-  const app = project({ "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.mean.noRegression()") });
+  const app = project({
+    "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.mean.noRegression()"),
+  });
   await app.cli("run");
   const kept = await app.cli("baseline", "latest");
   expect(kept.code, kept.text).toBe(0);
@@ -92,7 +100,8 @@ test("under Vitest", async () => {
     {
       ...FILES,
       "vitest.config.js": "export default { test: { server: { deps: { external: [/\\/dist\\//] } } } };",
-      "talk.test.ts": 'import { evaluates } from "plumbline/vitest"; import talk from "./talk.eval.ts"; evaluates(talk);',
+      "talk.test.ts":
+        'import { evaluates } from "plumbline/vitest"; import talk from "./talk.eval.ts"; evaluates(talk);',
     },
     { packages: ["vitest"] },
   );

@@ -8,7 +8,8 @@ import { calling, chat, fileOf, request, span, user } from "../traces/support.ts
 import { describeInBrowser, expectText, open, section, workspace } from "../viewer/support.ts";
 import { simulator } from "./support.ts";
 
-const TURNS = /Turn 1 user A table\. assistant When\? Turn 2 user At <b>seven<\/b>\. assistant 1 book .*tool Free\. assistant Booked\./i;
+const TURNS =
+  /Turn 1 user A table\. assistant When\? Turn 2 user At <b>seven<\/b>\. assistant 1 book .*tool Free\. assistant Booked\./i;
 
 const evaluation = defineEvaluation({
   name: "talk",
@@ -17,7 +18,12 @@ const evaluation = defineEvaluation({
     user: simulatedUser({ model: simulator(["A table."], ["At <b>seven</b>.", "give-up"]), instructions: "Book." }),
     agent(_message, { turn }) {
       if (turn === 0) return "When?";
-      record({ messages: [{ role: "assistant", toolCalls: [{ name: "book", args: { at: 7 } }] }, { role: "tool", result: "Free." }] });
+      record({
+        messages: [
+          { role: "assistant", toolCalls: [{ name: "book", args: { at: 7 } }] },
+          { role: "tool", result: "Free." },
+        ],
+      });
       return "Booked.";
     },
   }),
@@ -57,9 +63,21 @@ describeInBrowser("conversations and traces on the page", () => {
     const id = await space.add(evaluation);
     const app = project();
     const labels = join(app.root, "talk.labels.jsonl");
-    const { code, text } = await app.cli("label", space.store.open(id).path, "--metric", "ok", "--out", labels, "--export", "sheet.csv");
+    const { code, text } = await app.cli(
+      "label",
+      space.store.open(id).path,
+      "--metric",
+      "ok",
+      "--out",
+      labels,
+      "--export",
+      "sheet.csv",
+    );
     expect(code, text).toBe(0);
-    const viewer = await startViewer({ store: space.store, labelling: openLabelling(labels, "me", { ok: { kind: "passFail" } }) });
+    const viewer = await startViewer({
+      store: space.store,
+      labelling: openLabelling(labels, "me", { ok: { kind: "passFail" } }),
+    });
     onTestFinished(viewer.close);
     await expectText(section(await open(viewer.url), "Conversation")).toMatch(TURNS);
   });

@@ -71,6 +71,9 @@ function newLines({ table, metrics }: RunWithMetrics, rows: readonly LabelRow[],
       of: order.length,
       ...(stratum && { stratum }),
       ...(material && { material }),
+      ...(record.conversation && {
+        conversation: { turns: table.log.blobs.json(record.turns), ended: record.conversation.ended },
+      }),
       hash: ratedHash(values),
     };
     return JSON.stringify({ id, labels, ...values, drawn });
