@@ -58,7 +58,7 @@ export function readMove(json: unknown, instructions: string, messages: readonly
   return { value: { message: message || undefined, ends } };
 }
 
-const ASSISTANT_LABEL = /^[\s*#]*(?:(?:assistant|agent)\**:|<\/?assistant\b)/im;
+const ASSISTANT_LABEL = /^[ \t*#]*(?:(?:assistant|agent)\**:|<\/?assistant\b)/im;
 const OFFER_OF_HELP =
   /\b(?:how (?:can|may) I (?:help|assist) you|anything else I can (?:help you with|assist you with|do for you)|as an AI (?:assistant|language model),)/i;
 /** Two people may well both say "Thank you, goodbye!" */

@@ -15,6 +15,16 @@ export interface KeyValue {
   readonly value?: AnyValue;
 }
 
+/** As deep as protobuf's decoder goes. */
+const MAX_DEPTH = 100;
+
+/** Throws unless `value` is as OTLP writes one, so that reading it later can't fail. */
+function checkValue(value: AnyValue | undefined, depth: number): void {
+  if (depth > MAX_DEPTH) throw new RangeError(`an attribute is nested more than ${MAX_DEPTH} levels deep, the limit.`);
+  if (value?.arrayValue) for (const item of (value.arrayValue.values ?? []).values()) checkValue(item, depth + 1);
+  if (value?.kvlistValue) for (const entry of value.kvlistValue.values ?? []) checkValue(entry.value, depth + 1);
+}
+
 export function plainValue(value: AnyValue | undefined): unknown {
   if (!value) return undefined;
   if (value.stringValue !== undefined) return value.stringValue;
@@ -31,7 +41,10 @@ export class Attributes {
   readonly #values = new Map<string, AnyValue | undefined>();
 
   constructor(list: readonly KeyValue[] | undefined) {
-    for (const { key, value } of list ?? []) this.#values.set(key, value);
+    for (const { key, value } of list ?? []) {
+      checkValue(value, 0);
+      this.#values.set(String(key), value);
+    }
   }
 
   has(key: string): boolean {

@@ -18,7 +18,7 @@ export type MapTrace<S> = (sample: TraceSample, spans: readonly TraceSpan[]) => 
 type Paths = string | URL | readonly (string | URL)[];
 
 /** A row's position holds its file's index above this. */
-export const POSITIONS_PER_FILE = 2 ** 32;
+const POSITIONS_PER_FILE = 2 ** 32;
 
 /**
  * The traces in OTLP files, as recorded samples: one for each trace that has a model call. Files of spans and of log
@@ -38,7 +38,7 @@ export function loadTraces(
 ): SampleFile<unknown> {
   const patterns = [paths].flat().map((path) => absolutePath("loadTraces", path));
   const [first] = patterns;
-  if (!first) throw new RefusalError("loadTraces was given no path.", { code: "invalid-option" });
+  if (!first) throw new RefusalError("loadTraces was given no path.", { code: "bad-option" });
   checkOptions("loadTraces", options, { map: rules.function });
   let files = patterns;
   const samples: SampleFile<unknown> = {

@@ -1,6 +1,7 @@
 // OTLP's export requests, in their JSON form, as plain spans and events.
 import { PlumblineError } from "../evaluation/errors.ts";
 import { isPlainObject } from "../values/json.ts";
+import { redactShapes } from "../values/secrets.ts";
 import { preview } from "../values/text.ts";
 import { type AnyValue, Attributes, type KeyValue, plainValue } from "./attributes.ts";
 
@@ -112,7 +113,7 @@ export function readExportRequest(request: unknown): Batch {
     return { spans: spansOf(request), events: logEventsOf(request) };
   } catch (error) {
     if (PlumblineError.is(error)) throw error;
-    throw notOtlp("a list or an object in it is something else.", error);
+    throw notOtlp(error instanceof RangeError ? error.message : "a list or an object in it is something else.", error);
   }
 }
 
@@ -140,7 +141,7 @@ function readSpan(span: WireSpan, scope: string | undefined, resource: Attribute
     isClient: kind === 3 || kind === "SPAN_KIND_CLIENT",
     start: milliseconds(span.startTimeUnixNano),
     end: milliseconds(span.endTimeUnixNano),
-    error: failed ? String(status.message || "failed") : undefined,
+    error: failed ? redactShapes(String(status.message || "failed")) : undefined,
     attributes: new Attributes(span.attributes),
     hasDroppedAttributes: Number(span.droppedAttributesCount) > 0,
     scope,

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { dirname, relative, sep } from "node:path";
 import { glob } from "tinyglobby";
 import { checkReadable, shownPath } from "../dataset/paths.ts";
 import { describeError, errorText, RefusalError } from "../evaluation/errors.ts";
@@ -12,11 +13,18 @@ import { traceSample } from "./trace-sample.ts";
 export async function findFiles(patterns: readonly string[], evalFile: string | undefined): Promise<string[]> {
   const files: string[] = [];
   for (const pattern of patterns) {
-    const matches = existsSync(pattern) ? [] : await glob(pattern, { absolute: true });
+    const matches = existsSync(pattern) ? [] : await filesMatching(pattern);
     if (matches.length === 0) await checkReadable(pattern, evalFile);
     files.push(...(matches.length > 0 ? matches.sort() : [pattern]));
   }
   return [...new Set(files)];
+}
+
+/** Only the part past the last folder that exists is a glob, so that a folder may be named "app (old)". */
+function filesMatching(pattern: string): Promise<string[]> {
+  let cwd = dirname(pattern);
+  while (!existsSync(cwd) && cwd !== dirname(cwd)) cwd = dirname(cwd);
+  return glob(relative(cwd, pattern).replaceAll(sep, "/"), { cwd, absolute: true });
 }
 
 /** Every trace with a model call as a sample, and what is wrong with each request that can't be read. */
@@ -25,30 +33,33 @@ export async function* sampleRows(
   map: MapTrace<unknown> | undefined,
   positionsPerFile: number,
 ): AsyncGenerator<SampleRow<unknown>[]> {
-  let [spans, hasRows] = [0, false];
+  let [spans, hasModelCall, hasRows] = [0, false, false];
   for await (const batch of readTraceFiles(files)) {
     const rows: SampleRow<unknown>[] = [];
     for (const row of batch) {
       const position = row.file * positionsPerFile + row.position;
-      if ("problem" in row) rows.push({ position, problem: row.problem });
-      else spans += row.trace.spans.size;
-      const sample = "trace" in row && traceSample(row.id, row.trace);
-      hasRows ||= "problem" in row || Boolean(sample);
-      if (!sample) continue;
+      if ("problem" in row) {
+        rows.push({ position, problem: row.problem });
+        continue;
+      }
+      spans += row.trace.spans.size;
       try {
-        const mapped = map ? await map(sample, spansOf(row.trace)) : sample;
+        const sample = traceSample(row.id, row.trace);
+        hasModelCall ||= sample !== undefined;
+        const mapped = sample && map ? await map(sample, spansOf(row.trace)) : sample;
         if (mapped !== undefined) rows.push({ position, sample: mapped });
       } catch (error) {
-        rows.push({ position, problem: `map threw on the trace ${row.id}: ${errorText(describeError(error))}` });
+        rows.push({ position, problem: `The trace ${row.id} gave no sample: ${errorText(describeError(error))}` });
       }
     }
+    hasRows ||= rows.length > 0;
     yield rows;
   }
-  if (hasRows) return;
+  if (hasModelCall || hasRows) return;
   const advice =
     spans === 0
       ? "There are no spans. Give the files of spans, together with any of log records."
-      : `None of ${count(spans, "span")} is one under the GenAI conventions, OpenInference or the AI SDK's. Instrument the model's client.`;
+      : `It has ${count(spans, "span")}, and none follows the GenAI conventions, OpenInference or the AI SDK's own. Instrument the model's client.`;
   throw new RefusalError(`No model call is in ${files.slice(0, 3).map(shownPath).join(", ")}. ${advice}`, {
     code: "no-model-calls",
     data: { files, spans },

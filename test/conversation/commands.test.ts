@@ -84,12 +84,10 @@ test("a resume or a rescore keeps the conversations and their traces, and a resu
 });
 
 test("a regression gate refuses a baseline that another simulator made", async () => {
-  const app = project({
-    "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.mean.noRegression()"),
-  });
+  const app = project(FILES);
   await app.cli("run");
-  const kept = await app.cli("baseline", "latest");
-  expect(kept.code, kept.text).toBe(0);
+  expect((await app.cli("baseline", "latest")).code).toBe(0);
+  app.write({ "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.mean.noRegression()") });
   expect((await app.cli("run")).code).toBe(0);
   const { code, text } = await app.start(["run"], { env: { USER_MODEL: "second" } }).done;
   expect([code, text.replace(/\s+/g, " ")]).toEqual([2, expect.stringContaining("its simulated user")]);

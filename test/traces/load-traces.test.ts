@@ -70,11 +70,16 @@ describe("files", () => {
     ['{"input":"Hi"}', "traces.jsonl", /neither "resourceSpans" nor "resourceLogs"/],
     ['{"resourceSpans":7}', "traces.jsonl", /isn't an OTLP export/],
     [JSON.stringify(request([{ name: "chat" }])), "traces.jsonl", /lacks a valid "traceId"/],
-    [JSON.stringify(request([root])), "traces.jsonl", /No model call .* None of 1 span/],
+    [JSON.stringify(request([root])), "traces.jsonl", /No model call .* It has 1 span/],
+    [
+      JSON.stringify(request([span(1, undefined, { deep: JSON.parse("[".repeat(102) + "]".repeat(102)) })])),
+      "traces.jsonl",
+      /100 levels/,
+    ],
     ["", "traces.jsonl", /There are no spans/],
     ["anything", "traces.jsonl.gz", /compressed/],
     ["not protobuf", "traces.pb", /isn't OTLP protobuf/],
-  ])("%s is refused", async (text, name, message) => {
+  ])("bad file %# is refused", async (text, name, message) => {
     await expect(samplesOf(fileOf(text, name))).rejects.toThrow(message);
   });
 
@@ -86,7 +91,7 @@ describe("files", () => {
       attributes.tenant === "t2" ? { ...sample, expected: "Hello." } : undefined;
     expect(await samplesOf(fileOf(lines), { map })).toMatchObject([{ id: traceId(2), expected: "Hello." }]);
     await expect(samplesOf(fileOf(lines), { map: ({ no }) => no.such })).rejects.toThrow(
-      `map threw on the trace ${traceId(1)}`,
+      `The trace ${traceId(1)} gave no sample`,
     );
   });
 });

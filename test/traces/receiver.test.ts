@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import { createOpenAI } from "@ai-sdk/openai";
 import { generateText } from "ai";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { conversation, defineEvaluation, record, track, trajectory } from "../../src/index.ts";
 import { startProviderServer } from "../support/provider-server.ts";
 import { failureOf, numbered, runHere } from "../support/run.ts";
@@ -149,6 +149,21 @@ test("bad requests are turned down, and the trial's own are still taken", async 
     output: [400, 400, 400, 400, 415, 415, 404, 413, 413, 200, 200],
     usage: { calls: 2 },
   });
+});
+
+test("requests past the rate are told to come back", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const flood = async ({ post }) => {
+    const answers = new Map();
+    for (let sent = 0; sent <= 5000; sent++) {
+      const { status, headers } = await post("{}");
+      answers.set(status, [sent, headers.get("retry-after")]);
+    }
+    vi.advanceTimersByTime(1000);
+    return [...answers, (await post("{}")).status];
+  };
+  expect(onlyTrial(await runHere(traced(flood))).output).toEqual([[200, [4999, null]], [429, [5000, "1"]], 200]);
 });
 
 test("a trace past the limit on spans errors", async () => {
