@@ -1,11 +1,8 @@
-import { extname } from "node:path";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { checkOptions, type Rule, rules } from "../evaluation/check-options.ts";
-import { RefusalError } from "../evaluation/errors.ts";
 import type { RecordedSample, Sample, SampleFile, Untyped } from "../evaluation/sample.ts";
-import { count } from "../values/text.ts";
-import { absolutePath, shownPath } from "./paths.ts";
 import type { ReadOptions } from "./read-samples.ts";
+import { type Paths, sampleFiles } from "./sample-files.ts";
 import type { ConventionOptions } from "./schema/conventions.ts";
 import { schemaRule } from "./standard-schema.ts";
 
@@ -57,10 +54,9 @@ const OPTIONS: Readonly<Record<keyof ReadOptions, Rule>> = {
   dateOrder: ['"dmy" or "mdy"', (value) => value === "dmy" || value === "mdy"],
 };
 
-const MAX_LISTED_ROWS = 20;
-
 /**
  * The samples in a CSV, TSV, XLSX, JSON, JSON Lines, YAML or Parquet file. Nothing is read until they are needed.
+ * A glob or a list makes one dataset of several files.
  *
  * `schema` describes a row of the file, and cells become the types that it asks for. `map` turns a row into a sample,
  * each time the file is read. Without `map`, a sample's fields are found by name and the other columns become its
@@ -73,54 +69,25 @@ const MAX_LISTED_ROWS = 20;
  * });
  */
 export function loadSamples<Row = Untyped, S extends Sample = Sample>(
-  path: string | URL,
+  path: Paths,
   options: FileOptions & {
     readonly schema?: StandardSchemaV1<unknown, Row>;
     readonly map: (row: Row) => S | Promise<S>;
   },
 ): SampleFile<S>;
 export function loadSamples<Row extends { readonly input: unknown }>(
-  path: string | URL,
+  path: Paths,
   options: FileOptions & { readonly schema: StandardSchemaV1<unknown, Row>; readonly map?: undefined },
 ): SampleFile<SampleOf<Row>>;
 export function loadSamples(
-  path: string | URL,
+  path: Paths,
   options?: FileOptions & { readonly schema?: undefined; readonly map?: undefined },
 ): SampleFile<UntypedSample>;
-export function loadSamples(source: string | URL, options: ReadOptions = {}): SampleFile<unknown> {
-  const path = absolutePath("loadSamples", source);
+export function loadSamples(paths: Paths, options: ReadOptions = {}): SampleFile<unknown> {
+  const samples = sampleFiles("loadSamples", paths, async function* (files) {
+    const { readSamples } = await import("./read-samples.ts");
+    yield* readSamples(files, options);
+  });
   checkOptions("loadSamples", options, OPTIONS);
-  const beforePosition = `${shownPath(path)}${extname(path).toLowerCase() === ".parquet" ? ", row " : ":"}`;
-  const samples: SampleFile<unknown> = {
-    path,
-    place: (position) => beforePosition + position,
-    async *rows({ evalFile } = {}) {
-      const { readSamples } = await import("./read-samples.ts");
-      yield* readSamples(path, options, evalFile);
-    },
-    [Symbol.asyncIterator]: () => goodSamples(samples),
-  };
   return samples;
-}
-
-/** Stops yielding at the first bad row, and reads on only to list the others. */
-export async function* goodSamples<S>(file: SampleFile<S>): AsyncGenerator<S> {
-  const listed: string[] = [];
-  let bad = 0;
-  try {
-    for await (const batch of file.rows())
-      for (const row of batch) {
-        if ("problem" in row && ++bad <= MAX_LISTED_ROWS) listed.push(`${file.place(row.position)}: ${row.problem}`);
-        if ("sample" in row && bad === 0) yield row.sample;
-      }
-  } catch (error) {
-    if (bad === 0 || !(error instanceof RefusalError)) throw error;
-    if (++bad <= MAX_LISTED_ROWS) listed.push(error.message);
-  }
-  if (bad > MAX_LISTED_ROWS) listed.push(`and ${count(bad - MAX_LISTED_ROWS, "more row")}`);
-  if (bad > 0)
-    throw new RefusalError([`${shownPath(file.path)} has ${count(bad, "bad row")}:`, ...listed].join("\n  "), {
-      code: "bad-rows",
-      data: { path: file.path, count: bad },
-    });
 }

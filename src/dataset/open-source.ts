@@ -8,6 +8,15 @@ const FORMAT_OPTIONS = [
   ["encoding", /^(?!\.xls|\.parquet)/, "a text file"],
 ] as const;
 
+/** Among several files, an option for one format is for those that have it. If none has, opening refuses it. */
+export function optionsForFile<O extends SourceOptions>(options: O, path: string, files: readonly string[]): O {
+  const unfit = FORMAT_OPTIONS.filter(([, extensions]) => {
+    const fits = (file: string): boolean => extensions.test(extname(file).toLowerCase());
+    return !fits(path) && files.some(fits);
+  });
+  return { ...options, ...Object.fromEntries(unfit.map(([option]) => [option, undefined])) };
+}
+
 /** Picks the reader by extension, and loads only its library. */
 export async function openSource(path: string, options: SourceOptions): Promise<Source> {
   const extension = extname(path).toLowerCase();

@@ -5,8 +5,8 @@ import { isPromiseLike } from "../values/json.ts";
 import { byFieldNames } from "./by-field-names.ts";
 import { byMapAlone, checkedMap } from "./by-map.ts";
 import { respeller } from "./names.ts";
-import { openSource } from "./open-source.ts";
-import { checkReadable } from "./paths.ts";
+import { openSource, optionsForFile } from "./open-source.ts";
+import { positionIn } from "./sample-files.ts";
 import { FIELD_NAMES } from "./sample-shaper.ts";
 import { type ConventionOptions, conventionsOf } from "./schema/conventions.ts";
 import { columnsOf, type FieldTypes, rowTypesOf } from "./schema/field-types.ts";
@@ -27,14 +27,18 @@ export interface ReadOptions extends ConventionOptions, Pick<SourceOptions, "she
   readonly map?: Convert | undefined;
 }
 
-/** Every row of a file as a sample, or as what is wrong with it. */
+/** Every row of these files as a sample, or as what is wrong with it. */
 export async function* readSamples(
-  path: string,
+  files: readonly string[],
   options: ReadOptions,
-  evalFile?: string,
 ): AsyncGenerator<SampleRow<unknown>[]> {
+  for (const [at, path] of files.entries())
+    for await (const rows of readFile(path, optionsForFile(options, path, files)))
+      yield at === 0 ? rows : rows.map((row) => ({ ...row, position: positionIn(at, row.position) }));
+}
+
+async function* readFile(path: string, options: ReadOptions): AsyncGenerator<SampleRow<unknown>[]> {
   const { schema, map, sheet, columns, encoding } = options;
-  await checkReadable(path, evalFile);
   const rowTypes = schema && rowTypesOf(schema);
   const names = [...columnsOf(rowTypes).keys, ...(map ? [] : FIELD_NAMES)];
   const source = await openSource(path, { sheet, columns, encoding, names });

@@ -48,7 +48,7 @@ export type SampleRow<S> =
 
 /** What `loadSamples` returns. Nothing is read until it is iterated, and it can be iterated again. */
 export interface SampleFile<S> extends AsyncIterable<S> {
-  /** The absolute path. */
+  /** The absolute path of its file, or of the first. */
   readonly path: string;
   /**
    * Every row, in batches, with bad rows reported in place so that all can be listed at once.

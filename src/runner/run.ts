@@ -75,7 +75,7 @@ export async function run(
   const store = new RunStore(options.dir);
   const variants = options.variant === undefined ? variantNames(definition).slice(0, 1) : [options.variant];
   return withPlans([{ definition, file: evalFileOf(definition) }], store, { ...options, variants }, async (plans) => {
-    if (options.dryRun) return (await dryRun(plans))[0];
+    if (options.dryRun) return (await dryRun(plans, store))[0];
     const { runs } = await runPlans(plans, store, options);
     return validRun(runs[0] as RunSummary);
   });

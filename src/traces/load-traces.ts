@@ -1,7 +1,5 @@
-import { goodSamples } from "../dataset/load-samples.ts";
-import { absolutePath, shownPath } from "../dataset/paths.ts";
+import { type Paths, sampleFiles } from "../dataset/sample-files.ts";
 import { checkOptions, rules } from "../evaluation/check-options.ts";
-import { RefusalError } from "../evaluation/errors.ts";
 import type { Sample, SampleFile } from "../evaluation/sample.ts";
 import type { TraceSample } from "./trace-sample.ts";
 
@@ -14,11 +12,6 @@ export interface TraceSpan {
 }
 
 export type MapTrace<S> = (sample: TraceSample, spans: readonly TraceSpan[]) => S | undefined | Promise<S | undefined>;
-
-type Paths = string | URL | readonly (string | URL)[];
-
-/** A row's position holds its file's index above this. */
-const POSITIONS_PER_FILE = 2 ** 32;
 
 /**
  * The traces in OTLP files, as recorded samples: one for each trace that has a model call. Files of spans and of log
@@ -36,21 +29,9 @@ export function loadTraces(
   paths: Paths,
   options: { readonly map?: MapTrace<unknown> | undefined } = {},
 ): SampleFile<unknown> {
-  const patterns = [paths].flat().map((path) => absolutePath("loadTraces", path));
-  const [first] = patterns;
-  if (!first) throw new RefusalError("loadTraces was given no path.", { code: "bad-option" });
   checkOptions("loadTraces", options, { map: rules.function });
-  let files = patterns;
-  const samples: SampleFile<unknown> = {
-    path: first,
-    place: (position) =>
-      `${shownPath(files[Math.floor(position / POSITIONS_PER_FILE)] ?? first)}:${position % POSITIONS_PER_FILE}`,
-    async *rows({ evalFile } = {}) {
-      const { findFiles, sampleRows } = await import("./sample-rows.ts");
-      files = await findFiles(patterns, evalFile);
-      yield* sampleRows(files, options.map, POSITIONS_PER_FILE);
-    },
-    [Symbol.asyncIterator]: () => goodSamples(samples),
-  };
-  return samples;
+  return sampleFiles("loadTraces", paths, async function* (files) {
+    const { sampleRows } = await import("./sample-rows.ts");
+    yield* sampleRows(files, options.map);
+  });
 }

@@ -1,7 +1,5 @@
-import { existsSync } from "node:fs";
-import { dirname, relative, sep } from "node:path";
-import { glob } from "tinyglobby";
-import { checkReadable, shownPath } from "../dataset/paths.ts";
+import { shownPath } from "../dataset/paths.ts";
+import { positionIn } from "../dataset/sample-files.ts";
 import { describeError, errorText, RefusalError } from "../evaluation/errors.ts";
 import type { SampleRow } from "../evaluation/sample.ts";
 import { count } from "../values/text.ts";
@@ -10,34 +8,16 @@ import { readTraceFiles } from "./read-trace-files.ts";
 import type { Trace } from "./trace.ts";
 import { traceSample } from "./trace-sample.ts";
 
-export async function findFiles(patterns: readonly string[], evalFile: string | undefined): Promise<string[]> {
-  const files: string[] = [];
-  for (const pattern of patterns) {
-    const matches = existsSync(pattern) ? [] : await filesMatching(pattern);
-    if (matches.length === 0) await checkReadable(pattern, evalFile);
-    files.push(...(matches.length > 0 ? matches.sort() : [pattern]));
-  }
-  return [...new Set(files)];
-}
-
-/** Only the part past the last folder that exists is a glob, so that a folder may be named "app (old)". */
-function filesMatching(pattern: string): Promise<string[]> {
-  let cwd = dirname(pattern);
-  while (!existsSync(cwd) && cwd !== dirname(cwd)) cwd = dirname(cwd);
-  return glob(relative(cwd, pattern).replaceAll(sep, "/"), { cwd, absolute: true });
-}
-
 /** Every trace with a model call as a sample, and what is wrong with each request that can't be read. */
 export async function* sampleRows(
   files: readonly string[],
   map: MapTrace<unknown> | undefined,
-  positionsPerFile: number,
 ): AsyncGenerator<SampleRow<unknown>[]> {
   let [spans, hasModelCall, hasRows] = [0, false, false];
   for await (const batch of readTraceFiles(files)) {
     const rows: SampleRow<unknown>[] = [];
     for (const row of batch) {
-      const position = row.file * positionsPerFile + row.position;
+      const position = positionIn(row.file, row.position);
       if ("problem" in row) {
         rows.push({ position, problem: row.problem });
         continue;

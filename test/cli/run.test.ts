@@ -112,3 +112,11 @@ test.each([
   const result = await project({ "a.eval.ts": evalFile() }).json(...args);
   expect(result).toMatchObject({ code: 2, status: "invalid", error: expect.stringMatching(message) });
 });
+
+test("--dry-run estimates dollars from the last run that was priced", async () => {
+  const subject = "(n) => record({ usage: { inputTokens: 1, outputTokens: 1, cost: 0.5 } }) ?? n";
+  const app = project({ "a.eval.ts": evalFile({ subject, before: 'import { record } from "plumbline";' }) });
+  expect((await app.json("run", "--dry-run")).dryRun[0].estimate).toBeUndefined();
+  const [{ id }] = (await app.json("run", "--limit", "2")).runs;
+  expect((await app.cli("run", "--dry-run")).stdout).toContain(`about $3.00 going by run ${id}`);
+});
