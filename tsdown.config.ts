@@ -39,6 +39,9 @@ const hooksThread: UserConfig = {
   plugins: [],
 };
 
+// Applications ship this one, in any runtime, so it shares no chunk with the rest.
+const track: UserConfig = { ...hooksThread, entry: { track: "src/models/track-entry.ts" }, dts: true };
+
 const styles = [
   "base",
   "controls",
@@ -70,4 +73,4 @@ const page: UserConfig = {
   plugins: [license({ thirdParty: { output: "dist/viewer/THIRD_PARTY_NOTICES.txt" } })],
 };
 
-export default defineConfig([library, hooksThread, page]);
+export default defineConfig([library, hooksThread, track, page]);

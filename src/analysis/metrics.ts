@@ -87,11 +87,12 @@ function kindOf({ booleans, scores, categories }: Census, spec: MetricSpec): Met
 
 function usageMetrics(table: RunTable): Map<string, Metric> {
   const unknown = new MeasurementColumn();
-  if (!table.usage.tracked) for (const row of table.rows()) unknown.setValue(row, null);
+  const isKnown = table.usage.tracked && table.usage.unattributed.size === 0;
+  if (!isKnown) for (const row of table.rows()) unknown.setValue(row, null);
   return new Map(
     USAGE_METRICS.map((figure) => {
       const name = `usage.${figure}`;
-      const column = figure === "durationMs" || table.usage.tracked ? table.usage[figure] : unknown;
+      const column = figure === "durationMs" || isKnown ? table.usage[figure] : unknown;
       return [name, new Metric(table, name, { kind: "score", better: "lower" }, column)];
     }),
   );

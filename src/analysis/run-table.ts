@@ -97,6 +97,7 @@ export class RunTable {
   take({ record, offset, length }: Entry): void {
     if (record.type === "trial") this.add(record, { offset, length });
     else if (record.type === "output") this.usage.addUnfinished(record);
+    else if (record.type === "usage") this.usage.addOutsideTrials(record);
     else if (record.type === "metric") this.declare(record.name, record.spec);
     this.#readUpTo = offset + length + 1;
   }

@@ -18,6 +18,7 @@ import { errorProblems } from "./remarks/error-problems.ts";
 import { addJudgeNotes } from "./remarks/judge-notes.ts";
 import { missedNameProblems } from "./remarks/missed-names.ts";
 import { notesOn } from "./remarks/notes.ts";
+import { unattributedCalls } from "./remarks/unattributed-calls.ts";
 import { metricWarnings, sliceWarnings } from "./remarks/warnings.ts";
 import { type Rows, RunTable } from "./run-table.ts";
 import { partition, summarizeSlices } from "./slices.ts";
@@ -67,14 +68,24 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
   const worse = table.isCutShort ? [] : findWorseSlices(run, slices, metrics);
   for (const { slice, metric } of worse) slice.worse = [...(slice.worse ?? []), metric];
 
+  const unattributed = unattributedCalls(table);
   const errors = errorProblems(run, errored);
   // What an unfinished run lacks, or what errors took away, says nothing more about its gates.
   const consequences = [
     ...run.problems,
     ...outcomes.flatMap(({ problem }) => problem ?? []),
     ...judged.problems,
-  ].filter(({ code }) => stops.length === 0 && !(code === ALL_ERRORED && errors.length > 0));
-  const problems = [...stops, ...missedNameProblems(table), ...errors, ...consequences, ...labelProblems(run, metrics)];
+  ].filter(
+    ({ code }) => stops.length + unattributed.problems.length === 0 && !(code === ALL_ERRORED && errors.length > 0),
+  );
+  const problems = [
+    ...stops,
+    ...unattributed.problems,
+    ...missedNameProblems(table),
+    ...errors,
+    ...consequences,
+    ...labelProblems(run, metrics),
+  ];
   const tables = Object.assign({}, ...outcomes.map((outcome) => outcome.tables));
   const conversations = summarizeConversations(table);
   const summary: RunSummary = {
@@ -103,6 +114,7 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     ...(conversations && { conversations }),
     problems,
     warnings: [
+      ...unattributed.warnings,
       ...conversationWarnings(conversations),
       ...judged.warnings,
       ...metricWarnings(run, metrics),

@@ -30,6 +30,7 @@ const SETTINGS: Record<string, Rule> = {
   timeoutMs: rules.milliseconds,
   concurrency: rules.count,
   retries: ["a whole number, 0 or more", (value) => Number.isSafeInteger(value) && (value as number) >= 0],
+  capture: rules.flag,
   maxErrorRate: rules.share,
   maxIgnoredRate: rules.share,
 };

@@ -37,6 +37,8 @@ export interface EvaluationSettings {
   readonly concurrency?: number;
   /** How often to call the subject again after it throws a network error or a 5xx. Default 0. */
   readonly retries?: number;
+  /** Whether model calls are recognised on the wire. Default true. */
+  readonly capture?: boolean;
   /** The share of each metric's trials that may error. Default 0. */
   readonly maxErrorRate?: number;
   /** The share of a gated metric's trials that may be ignored. Default 0.5. */

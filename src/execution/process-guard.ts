@@ -28,6 +28,11 @@ export function guardProcess(guard: Guard): () => void {
   };
 }
 
+/** Whether the process is there for this session alone. */
+export function isOwnProcess(session: Session): boolean {
+  return [...state.guards].some((guard) => guard.ownsProcess && guard.session === session);
+}
+
 function install(): () => void {
   const realExit = process.exit;
   const exit = (code?: number | string | null): never => {

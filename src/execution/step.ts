@@ -2,16 +2,18 @@ import type { Ending as ConversationEnding, Turn } from "../evaluation/conversat
 import { type ErrorRecord, PlumblineError } from "../evaluation/errors.ts";
 import type { TimelineEntry } from "../evaluation/timeline.ts";
 import type { Message } from "../evaluation/transcript.ts";
-import { addUsage, type Usage } from "../evaluation/usage.ts";
+import type { Usage } from "../evaluation/usage.ts";
 import { isPromiseLike } from "../values/json.ts";
 import { count } from "../values/text.ts";
 import { inContext } from "./context.ts";
 import { stopReasonIn } from "./fault.ts";
 import type { Demand } from "./pacing/limiter.ts";
 import type { Slot } from "./pacing/slot.ts";
+import type { RunScope } from "./run-scope.ts";
 import type { Session } from "./session.ts";
 import { StepClock } from "./step-clock.ts";
 import { Timeline } from "./timeline.ts";
+import { UsageList } from "./usage-list.ts";
 
 /** What a step's code is there for. Usage is counted apart for each role. */
 export type Role = "subject" | "evaluator" | "simulator" | "optimiser" | "generator" | "explainer";
@@ -22,6 +24,9 @@ export interface StepTrial {
   readonly repeat: number;
   /** The same object for all the trials of one run. */
   readonly run: object;
+  readonly scope?: RunScope;
+  /** The sample's input, by which a prompt can be told to be this trial's. */
+  readonly encodedInput?: unknown;
   /** Errors the trial, for code that fails after its step has ended. */
   failLate(error: ErrorRecord): void;
 }
@@ -32,6 +37,8 @@ export interface StepOptions extends Demand {
   /** "subject", or the evaluator's name. */
   readonly name: string;
   readonly trial?: StepTrial | undefined;
+  /** Set for a step whose usage is a run's, and no trial's. */
+  readonly scope?: RunScope | undefined;
 }
 
 /** "the subject", or 'the evaluator "tone"'. */
@@ -75,6 +82,7 @@ export async function runStep<T>(options: StepOptions, work: Work<T>, slot?: Slo
   const ending = await step.run(work);
   // A step that failed has aborted its calls, which must still be counted.
   if (step.hasOpenCalls) await step.openCallsEnded();
+  step.closeUsage();
   const { clock, usage, messages = step.fallbackMessages, conversation, simulatorUsage } = step;
   const { elapsedMs, replayedMs } = clock;
   const [durationMs, timeline] = [elapsedMs + replayedMs, step.timeline.entries()];
@@ -93,9 +101,10 @@ export class Step {
   readonly callSlots: Slot[] = [];
   readonly clock = new StepClock();
   readonly timeline = new Timeline();
-  usage: Usage | undefined;
-  /** The transcript so far. */
-  messages: readonly Message[] | undefined;
+  readonly usageList: UsageList;
+  /** By `performance.now()`. */
+  readonly startedAt = performance.now();
+  transcript: { readonly messages: readonly Message[] } | undefined;
   /** The transcript, if no model call gives one. */
   fallbackMessages: readonly Message[] | undefined;
   conversation: StepConversation | undefined;
@@ -111,10 +120,26 @@ export class Step {
   #controller: AbortController | undefined;
   #timer: NodeJS.Timeout | undefined;
   #timeLimitFrom = 0;
+  #hasReturned = false;
 
   constructor(options: StepOptions, slot: Slot | undefined) {
     this.options = options;
     this.slot = slot;
+    this.usageList = options.scope?.usageOf(options.role) ?? new UsageList();
+  }
+
+  get usage(): Usage | undefined {
+    return this.options.scope ? undefined : this.usageList.total;
+  }
+
+  /** The transcript so far. */
+  get messages(): readonly Message[] | undefined {
+    return this.transcript?.messages;
+  }
+
+  /** Whether its own code has ended, though calls that it didn't await may keep it open. */
+  get hasReturned(): boolean {
+    return this.#hasReturned || this.#ending !== undefined;
   }
 
   get status(): "running" | Ending<unknown>["status"] {
@@ -151,7 +176,14 @@ export class Step {
   }
 
   addUsage(usage: Usage): void {
-    this.usage = addUsage(this.usage, usage);
+    this.usageList.add(usage);
+  }
+
+  /** A cost that is unknown when the step has ended stays so. */
+  closeUsage(): void {
+    if (this.options.scope) return;
+    this.usageList.isClosed = true;
+    for (const model of this.usageList.unpriced.values()) this.options.session.spend(null, model);
   }
 
   /**
@@ -201,6 +233,7 @@ export class Step {
       if (isPromiseLike(returned) || this.hasOpenCalls) this.#watch();
       // Awaiting a plain value would let other trials' code run on this step's clock.
       const value = isPromiseLike(returned) ? await returned : returned;
+      this.#hasReturned = true;
       this.clock.stop();
       if (this.hasOpenCalls) await this.openCallsEnded();
       if (this.callFailure) this.fail(this.callFailure);

@@ -11,6 +11,7 @@ import { guardProcess } from "../execution/process-guard.ts";
 import { Session } from "../execution/session.ts";
 import { StepRunner } from "../execution/step-runner.ts";
 import { readFault } from "../models/calls/read-fault.ts";
+import { watchCalls } from "../models/capture/watch-calls.ts";
 import { type Model, modelName } from "../models/model.ts";
 import type { Explanation } from "../runlog/explanation.ts";
 import type { Remark } from "../runlog/summary.ts";
@@ -43,6 +44,7 @@ export async function explainWithModel(run: MeasuredRun, failures: Failures, opt
   const texts = readFailures(run, failures, shuffle(rows, "explain"), notesOfRun(run.table.log, options.labels));
   const session = new Session({ cacheDir, prices, maxCost, signal });
   const calls = new Calls(session, options);
+  const stopWatching = watchCalls(session);
   const liftGuard = guardProcess({ session, ownsProcess: false, report: (why) => session.stop(why, { abort: true }) });
   try {
     const { kinds, kindOf } = await inContext({ session }, async () => {
@@ -68,6 +70,7 @@ export async function explainWithModel(run: MeasuredRun, failures: Failures, opt
     };
   } finally {
     liftGuard();
+    stopWatching();
   }
 }
 

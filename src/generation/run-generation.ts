@@ -2,6 +2,7 @@ import { describeError, errorText, RefusalError } from "../evaluation/errors.ts"
 import { inContext } from "../execution/context.ts";
 import { guardProcess } from "../execution/process-guard.ts";
 import { Session } from "../execution/session.ts";
+import { watchCalls } from "../models/capture/watch-calls.ts";
 import { RunStore } from "../runlog/store.ts";
 import type { Remark } from "../runlog/summary.ts";
 import { environmentRedactor } from "../values/secrets.ts";
@@ -29,12 +30,14 @@ export async function runGeneration(settings: GeneratorOptions, options: Generat
   const session = new Session({ cacheDir, prices, maxCost, signal });
   const output = out === undefined ? undefined : openOutput(out);
   const report = (problem: Remark): void => session.stop(problem, { abort: true });
+  const stopWatching = watchCalls(session);
   const liftGuard = guardProcess({ session, ownsProcess: false, report });
   try {
     const steps = new GenerationSteps(session, options);
     return await inContext({ session }, () => generate({ settings, form, output, steps }, seeds, options));
   } finally {
     liftGuard();
+    stopWatching();
     output?.close();
   }
 }

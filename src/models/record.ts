@@ -1,50 +1,63 @@
 import { checkOptions, rules } from "../evaluation/check-options.ts";
+import { addUsage, type Usage } from "../evaluation/usage.ts";
 import { currentStep } from "../execution/context.ts";
-import { countInsteadOfEnclosingCall } from "./calls/call.ts";
+import type { RunScope } from "../execution/run-scope.ts";
+import type { Session } from "../execution/session.ts";
+import type { Step } from "../execution/step.ts";
+import { noteCall } from "./calls/attribution.ts";
+import { countInsteadOfEnclosingCall, enclosingCall } from "./calls/call.ts";
+import { scopeOfCall } from "./calls/owner.ts";
+import { addRecordedUsage, afterOpenStreams } from "./calls/recorded-usage.ts";
 import { addMessages } from "./calls/transcript.ts";
 import { readUsage } from "./reported-usage.ts";
+import type { Recording } from "./tracking.ts";
 
-export interface Recording {
-  /** Messages in the form of any supported SDK. History that was recorded before counts once. */
-  messages?: unknown;
-  /** An SDK's usage object, or `{ inputTokens, outputTokens, cost? }`. Each counts as one call. */
-  usage?: unknown;
-  /** The model that `usage` is for, such as "gpt-5-mini", so that it can be priced. */
-  model?: string;
-  /** The service tier in the reply, such as "flex", when `usage` doesn't hold it. It changes the price. */
-  serviceTier?: string | null;
-}
+export type { Recording };
 
 const FIELDS = { messages: rules.anything, usage: rules.anything, model: rules.text, serviceTier: rules.anything };
 
 /**
- * Adds messages and usage from any SDK to the current trial. Outside a run it does nothing. A form that it
- * can't read errors the trial, even if the error is caught.
+ * Adds messages and usage from any SDK to the current trial. Outside a run it does nothing. A call that was also seen
+ * on the wire counts once. A form that it can't read errors the trial, even if the error is caught.
  *
  * @example
- * const reply = await client.chat.completions.create({ model, messages });
- * record({ messages: [...messages, reply.choices[0].message], usage: reply.usage, model: reply.model });
+ * const reply = await askMyService(question);
+ * record({ messages: reply.messages, usage: reply.usage, model: reply.model });
  */
 export function record(recording: Recording): void {
   const step = currentStep();
-  if (!step) return;
-  const { session } = step.options;
+  const scope = scopeOfCall(recording?.messages);
+  const session = step?.options.session ?? scope?.session;
+  if (!session) return;
+  const noteEnd = noteCall(recording?.messages);
+  noteEnd();
   try {
     checkOptions("record()", recording, FIELDS);
-    const { messages, usage, model, serviceTier } = recording;
-    if ("usage" in recording) {
-      // A reply that came without its usage was still a call, and not a free one.
-      const named = [usage ?? { calls: 1 }]
-        .flat()
-        .map((one) => (model && typeof one === "object" ? { model, serviceTier, ...one } : one));
-      const read = readUsage(named, session.options.prices);
-      countInsteadOfEnclosingCall();
-      step.addUsage(read);
-      session.spend(read.cost, read.models?.join(", ") ?? "a model that record() doesn't name");
-    }
-    if (messages !== undefined) addMessages(step, messages);
+    if ("usage" in recording) for (const usage of usageIn(recording, session)) count(usage, session, step, scope);
+    if (step && recording.messages !== undefined) addMessages(step, recording.messages, "recorded");
   } catch (error) {
-    step.fail(error);
+    step?.fail(error);
     throw error;
   }
+}
+
+function usageIn({ usage, model, serviceTier }: Recording, session: Session): Usage[] {
+  // A reply that came without its usage was still a call, and not a free one.
+  return [usage ?? { calls: 1 }]
+    .flat()
+    .map((one) => (model && typeof one === "object" ? { model, serviceTier, ...one } : one))
+    .map((one) => readUsage(one, session.options.prices));
+}
+
+/** Usage that comes outside a step, or after it, counts toward the run. */
+function count(usage: Usage, session: Session, step: Step | undefined, scope: RunScope | undefined): void {
+  const call = enclosingCall();
+  if (call) call.recordedInside = addUsage(call.recordedInside, usage);
+  countInsteadOfEnclosingCall();
+  if (scope) scope.hasSeenCall = true;
+  const lists = [step?.usageList, scope?.usageOf(step?.options.role ?? "subject")].filter((list) => list !== undefined);
+  afterOpenStreams(step, () => {
+    const target = lists.find((list) => !list.isClosed) ?? lists[0];
+    if (target) addRecordedUsage(usage, session, target, lists);
+  });
 }

@@ -1,14 +1,17 @@
 import { currentStep } from "../execution/context.ts";
-import { sourceFingerprint } from "../values/settings.ts";
+import type { Step } from "../execution/step.ts";
+import { noteCall } from "./calls/attribution.ts";
 import { cachePath } from "./calls/cache.ts";
 import { type CallRequest, enclosingCall } from "./calls/call.ts";
 import { callModel, withinStep } from "./calls/call-model.ts";
+import { scopeOfCall } from "./calls/owner.ts";
 import { limiterOf } from "./calls/pace.ts";
 import { billOf, type Part, type Reply, unknownBill, unlessFailed } from "./calls/reply.ts";
 import type { ModelCallError } from "./calls/retry.ts";
 import { assemble, Relay, type Streaming } from "./calls/stream.ts";
-import { untracked, WRAPPED } from "./calls/untracked.ts";
+import { untracked } from "./calls/untracked.ts";
 import { checkModel, type LanguageModel, type ModelIdentity, type ModelRequest } from "./model.ts";
+import { type Trackable, WRAPPED } from "./tracking.ts";
 
 interface Request {
   readonly prompt: readonly unknown[];
@@ -32,17 +35,17 @@ interface TrackedCall<T> extends Omit<CallRequest<T>, "model" | "cache"> {
 }
 
 /**
- * Wraps the application's model, once, at module level. Inside a trial its calls are paced, retried, counted
- * and added to the transcript; outside a run it changes nothing.
+ * Wraps a model whose calls can't be seen on the wire, once, at module level. Inside a trial its calls are paced,
+ * retried, counted and added to the transcript; outside a run it changes nothing.
  *
  * A call that fails for good, or a stream that breaks, errors its trial even if the error is swallowed,
  * unless a tracked call that starts later in that trial succeeds. Inside a trial, a tracked function
  * always returns a promise.
  *
  * @example
- * export const model = track(openai("gpt-5-mini"));
+ * export const model = track(bedrock("amazon.nova-lite-v1:0"));
  */
-export function track<M extends LanguageModel | ((request: never) => Promise<string> | string)>(model: M): M {
+export function track<M extends Trackable>(model: M): M {
   checkModel(model, "track()");
   if (untracked(model) !== model) return model;
   const wrapped: unknown =
@@ -51,36 +54,31 @@ export function track<M extends LanguageModel | ((request: never) => Promise<str
 }
 
 /** False outside a run, and under middleware whose own call to this model is already being paced. */
-function isTracking(model: ModelIdentity): boolean {
-  return currentStep() !== undefined && enclosingCall()?.limiter !== limiterOf(model);
+function isTracking(model: ModelIdentity, request: unknown): boolean {
+  return (currentStep() ?? scopeOfCall(request)) !== undefined && enclosingCall()?.limiter !== limiterOf(model);
 }
 
 function trackSdkModel(model: SdkModel): SdkModel {
   const overrides: Record<PropertyKey, unknown> = {
     __proto__: null,
     [WRAPPED]: model,
-    doGenerate: (request: Request) => (isTracking(model) ? generate(model, request) : model.doGenerate(request)),
-    doStream: (request: Request) => (isTracking(model) ? stream(model, request) : model.doStream(request)),
+    doGenerate: (request: Request) =>
+      isTracking(model, request) ? generate(model, request) : model.doGenerate(request),
+    doStream: (request: Request) => (isTracking(model, request) ? stream(model, request) : model.doStream(request)),
   };
   return new Proxy(model, { get: (target, key) => overrides[key] ?? Reflect.get(target, key) });
 }
 
-/** How many functions with each source have been tracked: closures from one factory must not share cache entries. */
-const twins = new Map<string, number>();
-
 function trackFunction(model: TextFunction & ModelIdentity): TextFunction {
-  const source = sourceFingerprint(model);
-  const twin = twins.get(source) ?? 0;
-  twins.set(source, twin + 1);
   return new Proxy(model, {
     get: (target, key) => (key === WRAPPED ? model : Reflect.get(target, key)),
     apply(target, self, args: Parameters<TextFunction>) {
-      if (!isTracking(model)) return Reflect.apply(target, self, args);
+      if (!isTracking(model, args)) return Reflect.apply(target, self, args);
       const [given, ...rest] = args;
       const isRequest = typeof given === "object" && given !== null && "prompt" in given;
       const { signal, ...request } = isRequest ? given : { prompt: given as string, signal: undefined };
       return tracked(model, {
-        request: [twin, request, rest],
+        request: [request, rest],
         signal,
         send: (signal) => Reflect.apply(target, self, isRequest ? [{ ...given, signal }, ...rest] : args),
         bill: unknownBill,
@@ -134,13 +132,15 @@ function stream(model: SdkModel, request: Request): Promise<Streaming> {
 }
 
 function tracked<T>(model: ModelIdentity, { request, storable, ...call }: TrackedCall<T>): Promise<T> {
-  return withinStep(async (step) => {
+  const work = async (step: Step): Promise<T> => {
     try {
       return await callModel(step, { ...call, model, cache: { path: cachePath(step, model, request), storable } });
     } catch (error) {
       throw forApplication(error);
     }
-  });
+  };
+  const noteEnd = noteCall(request);
+  return withinStep(work, scopeOfCall(request)).finally(noteEnd);
 }
 
 /** The provider's own error, as outside a run, unless the SDK would take it as a reason to retry all over again. */

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { type AnyEvaluation, isEvaluation } from "../evaluation/define-evaluation.ts";
 import { describeError, errorText, RefusalError } from "../evaluation/errors.ts";
+import { hookFetch } from "../models/capture/hook-fetch.ts";
 import { projectPath } from "../values/project-path.ts";
 import { importFile } from "./import-file.ts";
 import { sourceOf } from "./source.ts";
@@ -20,6 +21,8 @@ export interface LoadedEvaluation {
  * const [{ evaluation, source }] = await loadEvaluations(await findEvalFiles([]));
  */
 export async function loadEvaluations(files: readonly string[]): Promise<LoadedEvaluation[]> {
+  // Before the project makes its clients, since they keep the `fetch` that they find.
+  hookFetch();
   const byName = new Map<string, LoadedEvaluation>();
   const problems: string[] = [];
   for (const file of files) {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
+import type { OutputRecord, TrialRecord, UsageRecord } from "../runlog/format.ts";
 import type { OpenRun } from "../runner/open-run.ts";
 import { Depot } from "./parcel.ts";
 import { type Report, trialKey } from "./protocol.ts";
@@ -23,7 +23,11 @@ export function takeIn(report: Report, runs: readonly (OpenRun | undefined)[], t
 }
 
 function takeLine(sent: string, at: number, run: OpenRun, tally: Tally): void {
-  const record = JSON.parse(sent) as TrialRecord | OutputRecord;
+  const record = JSON.parse(sent) as TrialRecord | OutputRecord | UsageRecord;
+  if (record.type === "usage") {
+    run.write(record);
+    return;
+  }
   const key = trialKey(at, record);
   const failedAfterItsEnd = record.error && record.reused;
   if (!(tally.wants(key) || failedAfterItsEnd) || (sent.includes('"File"') && lacksFile(record, run))) return;

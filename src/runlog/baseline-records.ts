@@ -2,7 +2,7 @@
 
 import { evaluatorOf } from "../evaluation/declaration.ts";
 import type { ErrorRecord } from "../evaluation/errors.ts";
-import type { Usage } from "../evaluation/usage.ts";
+import { atOriginalCost, type Usage } from "../evaluation/usage.ts";
 import type { Blobs } from "./blobs.ts";
 import type { LogRecord, RunHeader, StoredMeasurement, TrialRecord } from "./format.ts";
 
@@ -66,7 +66,7 @@ function keptError({ name, message }: ErrorRecord, isHidden = false): ErrorRecor
 
 function keptUsage(usage: Usage | undefined): Usage | undefined {
   if (!usage) return undefined;
-  const { cachedCalls: _cached, ...kept } = usage;
+  const { cachedCalls: _cached, ...kept } = atOriginalCost(usage);
   return kept;
 }
 

@@ -165,6 +165,11 @@ export interface TrialRecord {
  */
 export type OutputRecord = Omit<TrialRecord, "type"> & { type: "output" };
 
+/** Calls that belong to the run and to none of its trials, such as those of `setup`. */
+export interface UsageRecord extends Pick<TrialRecord, "usage" | "evaluatorUsage"> {
+  type: "usage";
+}
+
 /** A spec that only a measurement revealed. It precedes the first trial that needs it. */
 export interface MetricRecord {
   type: "metric";
@@ -181,4 +186,4 @@ export interface SummaryRecord extends Omit<RunSummary, "path"> {
   bodyHash?: string;
 }
 
-export type LogRecord = RunHeader | TrialRecord | OutputRecord | MetricRecord | SummaryRecord;
+export type LogRecord = RunHeader | TrialRecord | OutputRecord | UsageRecord | MetricRecord | SummaryRecord;

@@ -1,6 +1,6 @@
 import type { ErrorRecord } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
-import type { OutputRecord, StoredMeasurement, TrialRecord } from "../runlog/format.ts";
+import type { OutputRecord, StoredMeasurement, TrialRecord, UsageRecord } from "../runlog/format.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { CheckedSample } from "./samples/checked-sample.ts";
 
@@ -21,7 +21,7 @@ export interface EarlierAttempt extends Pick<TrialRecord, "reused" | "evaluatorU
 /** Where trials go: a run's log, or a worker's reply. A method that can't store its part throws. */
 export interface TrialSink {
   /** A trial is written again if its code fails after its end. */
-  write(record: TrialRecord | OutputRecord): void;
+  write(record: TrialRecord | OutputRecord | UsageRecord): void;
   storeFile(file: FileRef): void;
   declare(metric: string, spec: MetricSpec): void;
   /** Ends the run, as invalid. */

@@ -5,7 +5,7 @@ import type { Definition } from "../evaluation/definition.ts";
 import { describeError, errorText } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import { MAX_INLINE_LENGTH } from "../runlog/blobs.ts";
-import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
+import type { OutputRecord, TrialRecord, UsageRecord } from "../runlog/format.ts";
 import { type Entry, LogReader } from "../runlog/reader.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter, writeFailure } from "../runlog/writer.ts";
@@ -60,7 +60,12 @@ export class OpenRun implements TrialSink {
     return this.#problems.length > 0;
   }
 
-  write(whole: TrialRecord | OutputRecord): void {
+  write(whole: TrialRecord | OutputRecord | UsageRecord): void {
+    if (whole.type === "usage") {
+      this.#writer.append(whole);
+      this.table.usage.addOutsideTrials(whole);
+      return;
+    }
     const line = JSON.stringify(whole);
     const isLarge = line.length > MAX_INLINE_LENGTH;
     const record = isLarge ? this.#withLargeFieldsBeside(whole) : whole;
@@ -87,7 +92,7 @@ export class OpenRun implements TrialSink {
   /** Takes over a line of another log, with what lies beside it. */
   adopt({ record, text }: Entry, from: LogReader): void {
     this.#beside(() => this.#writer.blobs.adopt(text, from.blobs));
-    if (record.type === "trial" || record.type === "output") this.write(record);
+    if (record.type === "trial" || record.type === "output" || record.type === "usage") this.write(record);
     else if (record.type === "metric") this.declare(record.name, record.spec);
   }
 

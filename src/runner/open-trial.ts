@@ -1,8 +1,9 @@
 import { evaluatorOf } from "../evaluation/declaration.ts";
 import { describeError, type ErrorRecord } from "../evaluation/errors.ts";
 import type { Cleanup } from "../evaluation/trial.ts";
-import { addUsage, type Usage } from "../evaluation/usage.ts";
+import { addUsage, type Usage, unknownUsage } from "../evaluation/usage.ts";
 import { Cleanups } from "../execution/cleanups.ts";
+import type { RunScope } from "../execution/run-scope.ts";
 import type { StepTrial } from "../execution/step.ts";
 import type { RetriedResult } from "../execution/step-runner.ts";
 import type { MissedName, OutputRecord, StoredMeasurement, TrialRecord, WatchedField } from "../runlog/format.ts";
@@ -62,6 +63,14 @@ export class OpenTrial implements StepTrial {
     for (const file of sample.live?.files ?? []) variant.storeFile(file);
   }
 
+  get scope(): RunScope {
+    return this.run.scope;
+  }
+
+  get encodedInput(): unknown {
+    return this.#fields.input;
+  }
+
   /** False for a recorded sample, and for an output or an error that an earlier attempt stored. */
   get needsOutput(): boolean {
     return this.run.definition.subject !== undefined && !this.error && !("output" in this.#fields);
@@ -100,7 +109,9 @@ export class OpenTrial implements StepTrial {
     if (conversation && this.#store("turns", conversation.turns))
       this.#fields.conversation = { ...conversation, turns: conversation.turns.length };
     if (simulatorUsage) this.#fields.simulatorUsage = simulatorUsage;
-    const spent = { durationMs: Math.round(result.durationMs * 1000) / 1000, usage };
+    // Messages came from a model, so a trial with those alone wasn't free.
+    const seen = usage ?? (messages && unknownUsage(0));
+    const spent = { durationMs: Math.round(result.durationMs * 1000) / 1000, usage: seen };
     Object.assign(this.#fields, spent);
     this.values.setSpending(spent);
     this.#retries = result.retries;
@@ -128,6 +139,7 @@ export class OpenTrial implements StepTrial {
 
   end(): void {
     this.#ended = true;
+    this.scope.trialEnded(Boolean(this.#fields.usage?.calls || this.#evaluatorUsage));
     if (!this.cancelled) this.run.write(this.#record("trial"));
   }
 

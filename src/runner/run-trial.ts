@@ -1,5 +1,8 @@
 import { describeError } from "../evaluation/errors.ts";
+import { noUsage } from "../evaluation/usage.ts";
+import type { Step } from "../execution/step.ts";
 import type { RetriedResult } from "../execution/step-runner.ts";
+import { mayLackCalls } from "../models/calls/attribution.ts";
 import type { WatchedField } from "../runlog/format.ts";
 import type { SubjectTraces } from "../traces/subject-traces.ts";
 import type { Job } from "./job.ts";
@@ -46,15 +49,22 @@ async function callSubject(
   listener: TrialListener,
   traces: SubjectTraces | undefined,
 ): Promise<RetriedResult<unknown>> {
-  const result = await variant.runners.subject.run((step) => {
+  let lastStep: Step | undefined;
+  const ended = await variant.runners.subject.run((step) => {
+    lastStep = step;
     listener.subjectStarted();
     const context = trial.values.subjectContext(step, (cleanup) => trial.defer(cleanup), traces?.begin(step));
     return variant.definition.subject?.(trial.values.input(), context);
   }, trial);
 
+  const result = lastStep && mayLackCalls(lastStep) ? asUnattributed(ended) : ended;
   if (result.status === "done") trial.setOutput(result.value);
   trial.setSubjectResult(result);
   return result;
+}
+
+function asUnattributed(result: RetriedResult<unknown>): RetriedResult<unknown> {
+  return { ...result, usage: { ...(result.usage ?? noUsage()), unattributed: true } };
 }
 
 function isWorthSaving(result: RetriedResult<unknown>, traces: SubjectTraces | undefined): boolean {

@@ -14,6 +14,7 @@ export interface PaceOptions {
 
 /** The subject and each evaluator find their own pace, so that none waits for another. Variants share them. */
 export interface StepRunners {
+  readonly session: Session;
   readonly timeoutMs: number;
   readonly concurrency: number | undefined;
   readonly subject: StepRunner;
@@ -27,6 +28,7 @@ export function createStepRunners(definition: Definition, session: Session, opti
   // What the code calls can't be seen, so its pace is remembered under its own name.
   const serverBehind = (step: string) => ({ kind: "maybe-local", name: `${definition.name} ${step}` }) as const;
   return {
+    session,
     timeoutMs,
     concurrency,
     subject: new StepRunner({

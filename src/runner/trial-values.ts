@@ -1,6 +1,6 @@
 import type { Message } from "../evaluation/transcript.ts";
 import type { Cleanup, SubjectContext, Trial } from "../evaluation/trial.ts";
-import { noUsage } from "../evaluation/usage.ts";
+import { atOriginalCost, unknownUsage } from "../evaluation/usage.ts";
 import { guardedTranscript, throwOnRead, unknownTexts } from "../models/transcript/unknown-fields.ts";
 import { WATCHED_FIELDS, type WatchedField } from "../runlog/format.ts";
 import { copyData } from "../values/copy.ts";
@@ -76,7 +76,7 @@ export class TrialValues {
       expected: this.#copy(expected),
       trajectory: this.#copy(trajectory),
       transcript: messages && guardedTranscript([...messages]),
-      usage: usage ? { ...usage } : noUsage(),
+      usage: usage && !usage.unattributed ? atOriginalCost(usage) : unknownUsage(0),
       durationMs,
     });
     for (const field of unknownTexts(this.#fields)) throwOnRead(trial, field);

@@ -3,7 +3,9 @@ import type { Definition } from "../evaluation/definition.ts";
 import { describeError, errorText } from "../evaluation/errors.ts";
 import type { Cleanup, Trial } from "../evaluation/trial.ts";
 import { Cleanups } from "../execution/cleanups.ts";
+import { RunScope } from "../execution/run-scope.ts";
 import type { StepRunner } from "../execution/step-runner.ts";
+import { watchCalls } from "../models/capture/watch-calls.ts";
 import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
 import type { TraceCollector } from "../traces/trace-collector.ts";
 import type { FileRef } from "../values/file-ref.ts";
@@ -26,11 +28,13 @@ export class VariantContext {
   readonly settings: unknown;
   readonly runners: StepRunners;
   readonly evaluators: readonly BoundEvaluator[];
+  readonly scope: RunScope;
   fixture: unknown;
   /** Present while the evaluation receives traces. */
   traces: TraceCollector | undefined;
   readonly #sink: TrialSink;
   readonly #cleanups: Cleanups;
+  #stopWatching: (() => void) | undefined;
 
   constructor(definition: Definition, variant: string, runners: StepRunners, sink: TrialSink) {
     this.definition = definition;
@@ -38,6 +42,9 @@ export class VariantContext {
     this.runners = runners;
     this.#sink = sink;
     this.#cleanups = new Cleanups(runners.timeoutMs);
+    const { session, timeoutMs, concurrency } = runners;
+    const { capture: captures = true, traces } = definition;
+    this.scope = new RunScope({ session, timeoutMs, concurrency, variant, captures, isTraced: Boolean(traces) });
     const specs = new Map(Object.entries(declaredMetrics(definition)));
     this.evaluators = runners.evaluators.map((evaluator) => ({
       ...evaluator,
@@ -45,9 +52,10 @@ export class VariantContext {
     }));
   }
 
-  /** Starts to receive traces, and runs `setup`. A failure halts the run. */
+  /** Starts to see model calls and receive traces, and runs `setup`. A failure halts the run. */
   async open(signal: AbortSignal): Promise<void> {
     const { setup, traces } = this.definition;
+    this.#stopWatching = watchCalls(this.scope.session, this.scope);
     if (traces) {
       const { collectTraces } = await import("../traces/trace-collector.ts");
       this.traces = await collectTraces(traces, (problem) => this.#sink.halt(problem));
@@ -65,10 +73,14 @@ export class VariantContext {
     } catch (error) {
       this.#sink.halt({ code: "setup-failed", message: `setup() failed: ${errorText(describeError(error))}` });
     }
+    this.#writeUsageOutsideTrials();
   }
 
   async close(): Promise<void> {
+    await this.scope.openCallsEnded();
     const failure = await this.#cleanups.run();
+    this.#writeUsageOutsideTrials();
+    this.#stopWatching?.();
     if (failure) this.#sink.halt({ code: "cleanup-failed", message: `After the run, ${errorText(failure)}` });
   }
 
@@ -83,6 +95,11 @@ export class VariantContext {
   /** Ends the run over a trial that can't be stored or read back, as on a full disk. */
   haltOn(error: unknown): void {
     this.#sink.halt({ code: "write-failed", message: describeError(error).message });
+  }
+
+  #writeUsageOutsideTrials(): void {
+    const [usage, evaluatorUsage] = [this.scope.subjectUsage.take(), this.scope.evaluatorUsage.take()];
+    if (usage || evaluatorUsage) this.#orHalt(() => this.#sink.write({ type: "usage", usage, evaluatorUsage }));
   }
 
   #orHalt(write: () => void): void {

@@ -118,7 +118,7 @@ function usageRemedy({ header, usage }: RunTable, { name }: Metric): string {
   if (name === "usage.cost" && usage.tracked) return "Supply the model's price, or gate on usage.tokens.";
   return header.recorded
     ? "Give each recorded sample its usage."
-    : "Wrap the subject's model in track(), or report its calls with record({ usage }).";
+    : "Its model calls weren't seen. Wrap the subject's model in track(), or report its calls with record({ usage }).";
 }
 
 function firstIgnore(table: RunTable, metric: Metric, rows: Rows): string {

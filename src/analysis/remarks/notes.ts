@@ -21,6 +21,7 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
   );
   const crowded = header.sliceBy.find((key) => slices.filter(({ slice }) => key in slice).length === MAX_SLICES);
   const isValid = status !== "invalid";
+  const unnamed = [...new Set(Object.values(summary.usage).flatMap((usage) => usage.withoutModelId ?? []))];
   const notes = {
     shard:
       shard &&
@@ -43,6 +44,9 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
     retried:
       table.usage.retries > 0 &&
       `The subject was called again ${count(table.usage.retries, "time")} after a network error or a 5xx.`,
+    "no-model-id":
+      unnamed.length > 0 &&
+      `The replies of ${unnamed.join(", ")} aren't cached or reused: a plain function needs a "modelId" property for that. Change the id whenever the function changes.`,
     "small-dataset":
       isValid &&
       !table.isCutShort &&

@@ -1,12 +1,12 @@
-import { addUsage, noUsage, type Usage } from "../../evaluation/usage.ts";
-import type { TrialRecord } from "../../runlog/format.ts";
+import { addUsage, atOriginalCost, noUsage, type Usage } from "../../evaluation/usage.ts";
+import type { TrialRecord, UsageRecord } from "../../runlog/format.ts";
 import type { RunSummary } from "../../runlog/summary.ts";
 import { sum } from "../../stats/sum.ts";
 import { MeasurementColumn } from "./measurement-column.ts";
 
 type Spending = Pick<
   TrialRecord,
-  "id" | "repeat" | "durationMs" | "usage" | "evaluatorUsage" | "simulatorUsage" | "reused" | "retries"
+  "id" | "repeat" | "durationMs" | "usage" | "evaluatorUsage" | "simulatorUsage" | "reused" | "retries" | "reads"
 >;
 
 /** Adds up usage. Costs are summed at the end, exactly, so that the order of arrival can't show. */
@@ -45,6 +45,10 @@ export class UsageColumns {
   tracked = false;
   /** How often the subject was called again after a network error or a 5xx. */
   retries = 0;
+  /** The rows whose subject's calls may have been counted for another trial, or for none. */
+  readonly unattributed = new Set<number>();
+  /** The evaluators that have read a transcript or usage. */
+  readonly readers = new Set<string>();
   readonly #unreported: Usage | undefined;
 
   /** A live subject that reports no call made none, but a recorded sample may just not say. */
@@ -56,7 +60,8 @@ export class UsageColumns {
   }
 
   add(row: number, trial: Spending): void {
-    const { inputTokens = null, outputTokens = null, cost = null } = trial.usage ?? this.#unreported ?? {};
+    const usage = trial.usage ? atOriginalCost(trial.usage) : this.#unreported;
+    const { inputTokens = null, outputTokens = null, cost = null } = usage ?? {};
     this.durationMs.setValue(row, trial.durationMs ?? null);
     this.tokens.setValue(row, inputTokens === null || outputTokens === null ? null : inputTokens + outputTokens);
     this.cost.setValue(row, cost);
@@ -65,8 +70,16 @@ export class UsageColumns {
     this.evaluators.add(trial.evaluatorUsage);
     this.retries += trial.retries ?? 0;
     if (trial.usage?.calls) this.tracked = true;
+    if (trial.usage?.unattributed) this.unattributed.add(row);
+    for (const [evaluator, fields] of Object.entries(trial.reads ?? {}))
+      if (fields.includes("transcript") || fields.includes("usage")) this.readers.add(evaluator);
     if (this.subject.unfinished.size > 0)
       for (const { unfinished } of [this.subject, this.evaluators, this.simulator]) unfinished.delete(attemptOf(trial));
+  }
+
+  addOutsideTrials({ usage, evaluatorUsage }: UsageRecord): void {
+    this.subject.add(usage);
+    this.evaluators.add(evaluatorUsage);
   }
 
   /** Counts an output's line, until a later line of its attempt takes its place. */

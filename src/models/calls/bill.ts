@@ -4,23 +4,35 @@ import type { Bill } from "../cost/bill.ts";
 import { costOf } from "../cost/prices.ts";
 import { modelName } from "../model.ts";
 import type { Call, Middleware } from "./call.ts";
+import { addSeenUsage } from "./recorded-usage.ts";
 
 /** Prices a reply, and adds it to the step's usage and to the budget. */
 export const bill: Middleware = async (call, next) => {
-  const { model } = call.request;
-  const { session } = call.step.options;
   call.signal.throwIfAborted();
   const result = await next().catch((error) => {
     // A call that was sent and never answered may have been charged for.
     addToStep(call, unknownUsage(1));
     throw error;
   });
-  if (result.fault || call.countedInside) return result;
-  const cost = costOf(result.bill.tokens, model, result.bill.served, session.options.prices);
-  addToStep(call, usageOf(result.bill, cost));
-  session.spend(cost, modelName(model));
+  if (!result.fault && !call.countedInside && !call.sent?.replayed)
+    addBilledUsage(call, result.bill, pricedUsage(call, result.bill));
   return result;
 };
+
+export function pricedUsage({ request, step }: Call, bill: Bill): Usage {
+  return usageOf(bill, costOf(bill.tokens, request.model, bill.served, step.options.session.options.prices));
+}
+
+/** Counts a call that was answered, by the provider or the cache. */
+export function addBilledUsage({ request, step }: Call, { tokens }: Bill, usage: Usage): void {
+  const model = modelName(request.model);
+  if (request.onWire) {
+    addSeenUsage(step, model, usage, { promptCacheTokens: (tokens.cacheRead ?? 0) + (tokens.cacheWrite ?? 0) });
+    return;
+  }
+  step.addUsage(usage);
+  if (!usage.cachedCalls) step.options.session.spend(usage.cost, model);
+}
 
 /** Counts a call that has failed for good, once, by its last attempt. */
 export function billFailure(call: Call, { kind, status, insideReply }: Fault): void {

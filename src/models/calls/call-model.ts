@@ -2,18 +2,13 @@ import { DEFAULT_TIMEOUT_MS } from "../../evaluation/definition.ts";
 import { onAbort, untilAborted } from "../../execution/abort.ts";
 import { currentStep } from "../../execution/context.ts";
 import { stopReasonIn } from "../../execution/fault.ts";
+import type { RunScope } from "../../execution/run-scope.ts";
 import { Session } from "../../execution/session.ts";
 import { runStep, type Step, type StepOptions } from "../../execution/step.ts";
 import { bill } from "./bill.ts";
 import { cache } from "./cache.ts";
-import {
-  type Call,
-  type CallRequest,
-  type CallResult,
-  countInsteadOfEnclosingCall,
-  type Middleware,
-  sendInside,
-} from "./call.ts";
+import { type Call, type CallRequest, type CallResult, enclosingCall, type Middleware, sendInside } from "./call.ts";
+import { scopeOfCall } from "./owner.ts";
 import { limiterOf, pace } from "./pace.ts";
 import { readFault } from "./read-fault.ts";
 import { retry } from "./retry.ts";
@@ -31,21 +26,27 @@ const OUTSIDE_A_RUN: StepOptions = {
   timeoutMs: DEFAULT_TIMEOUT_MS,
 };
 
-/**
- * Runs `work`, which makes model calls, in the current step. Work outside a run, or that outlived its step, gets a
- * step of its own: it is still paced and held to the cost cap, but adds nothing to a trial.
- */
-export function withinStep<T>(work: (step: Step) => Promise<T>): Promise<T> {
+/** Runs `work`, which makes model calls, in the current step if one is under way, and else in a step of its own. */
+export function withinStep<T>(work: (step: Step) => Promise<T>, scope = scopeOfCall()): Promise<T> {
   const current = currentStep();
-  if (current && current.status !== "done") return current.keepOpenFor(work(current));
+  return current && current.status !== "done" ? current.keepOpenFor(work(current)) : inStepOfItsOwn(work, scope);
+}
+
+/** Its calls are paced, held to the cost cap and counted toward the run, if there is one, but add nothing to a trial. */
+export function inStepOfItsOwn<T>(work: (step: Step) => Promise<T>, scope: RunScope | undefined): Promise<T> {
+  const options = { ...(currentStep()?.options ?? scope?.stepOptions ?? OUTSIDE_A_RUN), scope };
   return new Promise((resolve, reject) => {
-    void runStep(current?.options ?? OUTSIDE_A_RUN, (step) => work(step).then(resolve, reject));
+    const ended = runStep(options, (step) => step.keepOpenFor(work(step)).then(resolve, reject));
+    scope?.keepOpenFor(ended);
   });
 }
 
 /** Gives the reply, or rejects with a `ModelCallError` once the call has failed for good. Use it in `withinStep`. */
 export async function callModel<T>(step: Step, request: CallRequest<T>): Promise<T> {
-  countInsteadOfEnclosingCall();
+  const enclosing = enclosingCall();
+  if (enclosing) [enclosing.countedInside, enclosing.hasInnerCalls] = [true, true];
+  const scope = step.options.trial?.scope ?? step.options.scope;
+  if (scope) scope.hasSeenCall = true;
   const controller = new AbortController();
   const listeners = [step.signal, request.signal].map(
     (signal) => signal && onAbort(signal, () => controller.abort(signal.reason)),

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import type { Usage } from "../../evaluation/usage.ts";
 import { currentStep } from "../../execution/context.ts";
 import type { Fault } from "../../execution/fault.ts";
 import type { Limiter } from "../../execution/pacing/limiter.ts";
@@ -7,7 +8,7 @@ import { processWide } from "../../values/process-wide.ts";
 import type { Bill } from "../cost/bill.ts";
 import type { ModelIdentity } from "../model.ts";
 
-/** One call to a model, as `track`, `ask` or `embed` describes it. `T` is the reply. */
+/** One call to a model, as the wire, `track`, `ask` or `embed` describes it. `T` is the reply. */
 export interface CallRequest<T> {
   readonly model: ModelIdentity;
   /** Makes one attempt, and settles when the whole reply has come. It throws if the provider failed. */
@@ -20,6 +21,10 @@ export interface CallRequest<T> {
   readonly signal?: AbortSignal | undefined;
   /** False once part of the reply has been passed on. */
   canRetry?(): boolean;
+  /** After a server error or a dropped connection. Default 3. */
+  readonly maxRetries?: number | undefined;
+  /** It was caught on the wire, so the application may also `record` it. */
+  readonly onWire?: true;
 }
 
 export interface CacheRule<T> {
@@ -40,6 +45,21 @@ export interface Call<T = unknown> {
   readonly signal: AbortSignal;
   /** Set once code inside `send` has counted usage of its own, so that this call isn't counted as well. */
   countedInside: boolean;
+  /** Code inside `send` has made calls that took this path themselves. */
+  hasInnerCalls?: true;
+  /** What code inside `send` has reported with `record`. */
+  recordedInside?: Usage;
+  /** Set once an AI SDK model has sent a request. */
+  sent?: SentRequests;
+}
+
+/** What the cache needs to know of the requests that an AI SDK model has sent during one call. */
+export interface SentRequests {
+  /** The replies to store, by path. */
+  readonly replies: Map<string, unknown>;
+  hasLeft?: boolean;
+  /** Set while the cache has answered every one. */
+  replayed?: Answered<unknown> | undefined;
 }
 
 export interface Answered<T> {

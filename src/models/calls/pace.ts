@@ -7,7 +7,8 @@ import type { Middleware } from "./call.ts";
 import { serverOf } from "./server-of.ts";
 
 /** Holds each attempt until the model's limiter has room, and tells the limiter how it went. */
-export const pace: Middleware = async ({ request, step, limiter, signal }, next) => {
+export const pace: Middleware = async (call, next) => {
+  const { request, step, limiter, signal } = call;
   // Retries and a step's later calls go first, so that begun work finishes.
   const urgent = step.requests++ > 0;
   const demand = { ...step.options, server: serverOf(request.model) };
@@ -15,7 +16,8 @@ export const pace: Middleware = async ({ request, step, limiter, signal }, next)
   step.callSlots.push(slot);
   try {
     const result = await (step.slot?.lendDuring(next()) ?? next());
-    if (result.fault) slot.failed(result.fault);
+    // An answer from the cache says nothing about the server.
+    if (result.fault || call.sent?.replayed) slot.failed(result.fault);
     else slot.succeeded(result.latencyMs);
     return result;
   } catch (error) {

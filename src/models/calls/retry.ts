@@ -20,7 +20,7 @@ export const retry: Middleware = async (call, next) => {
   };
   const { last, retries } = await withRetries(attempt, {
     limiter,
-    maxRetries: MAX_RETRIES,
+    maxRetries: request.maxRetries ?? MAX_RETRIES,
     canRetry: () => request.canRetry?.() ?? true,
     wait: (ms) => waitInQueue(step, () => sleep(ms, signal)),
   });

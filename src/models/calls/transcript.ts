@@ -1,9 +1,10 @@
+import type { Fault } from "../../execution/fault.ts";
 import type { Step } from "../../execution/step.ts";
 import { processWide } from "../../values/process-wide.ts";
-import { Conversation } from "../transcript/conversation.ts";
+import { type Source, StepTranscript } from "../transcript/step-transcript.ts";
 import type { Middleware } from "./call.ts";
 
-const conversations = processWide("conversations", () => new WeakMap<Step, Conversation>());
+const transcripts = processWide("transcripts", () => new WeakMap<Step, StepTranscript>());
 
 /**
  * Adds one of the application's calls to the step's transcript. A call that fails leaves a gap in it, so the step
@@ -19,22 +20,27 @@ export const transcript: Middleware = async ({ request, step }, next) => {
     throw error;
   });
   if (result.fault) {
-    step.callFailure = result.error;
+    if (!(request.onWire && isBadRequest(result.fault))) step.callFailure = result.error;
     return result;
   }
   if (step.callFailure === earlierFailure) step.callFailure = undefined;
-  addMessages(step, request.messages(result.reply), { endsInReply: true });
+  addMessages(step, request.messages(result.reply), request.onWire ? "wire" : "tracked");
   return result;
 };
 
+/** The provider's answer to that very request, such as a prompt that it filters. An application may well handle it. */
+function isBadRequest({ kind, status, insideReply }: Fault): boolean {
+  return status !== undefined && !insideReply && (kind === "other" || kind === "context-overflow");
+}
+
 /** A transcript with a gap would be scored as if it were whole, so an unreadable message fails the step. */
-export function addMessages(step: Step, messages: unknown, { endsInReply = false } = {}): void {
+export function addMessages(step: Step, messages: unknown, source: Source): void {
   if (step.status !== "running") return;
-  const conversation = conversations.get(step) ?? new Conversation();
-  conversations.set(step, conversation);
+  const known = transcripts.get(step) ?? new StepTranscript();
+  transcripts.set(step, known);
   try {
-    conversation.add(messages, endsInReply);
-    step.messages = conversation.messages;
+    known.add(messages, source);
+    step.transcript = known;
   } catch (error) {
     step.fail(error);
     throw error;

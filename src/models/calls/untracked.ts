@@ -1,5 +1,4 @@
-/** Under this key, a tracked model gives up the model that it wraps. */
-export const WRAPPED = Symbol.for("plumbline.tracked");
+import { WRAPPED } from "../tracking.ts";
 
 /** The model inside a tracked one, so that a call is paced and counted once. */
 export function untracked<M extends object>(model: M): M {

@@ -58,14 +58,26 @@ function ownPrice(prices: Prices, provider: string | undefined, ids: readonly st
   return key === undefined ? undefined : prices[key];
 }
 
-let priceList: typeof import("@pydantic/genai-prices") | undefined;
+type PriceList = typeof import("@pydantic/genai-prices");
+
+let loadedPriceList: PriceList | undefined;
+
+/** Required on first use rather than imported, since `record` is synchronous. */
+function loadPriceList(): PriceList {
+  loadedPriceList ??= createRequire(import.meta.url)("@pydantic/genai-prices") as PriceList;
+  return loadedPriceList;
+}
+
+/** The price list's name for the provider at this address. A model at any other is priced by its id alone. */
+export function providerAt({ protocol, href }: URL): string | undefined {
+  return protocol === "https:" ? loadPriceList().findProvider({ providerApiUrl: href })?.id : undefined;
+}
 
 const STANDARD_TIER = /^(default|standard|auto|on_demand|.*unspecified)$/;
 
 /** Undefined when the list doesn't have the model, and null when it has no price for these tokens. */
 function listedCost(tokens: Tokens, provider: string | undefined, id: string): number | null | undefined {
-  // Required on first use rather than imported, since `record` is synchronous.
-  priceList ??= createRequire(import.meta.url)("@pydantic/genai-prices") as NonNullable<typeof priceList>;
+  const priceList = loadPriceList();
   const usage = {
     input_tokens: tokens.input ?? 0,
     output_tokens: tokens.output ?? 0,

@@ -18,20 +18,37 @@ export class Conversation {
    * With `endsInReply`, the rest is the prompt of one model call, so a call first met there was given, not made.
    */
   add(messages: unknown, endsInReply = false): void {
-    const sources: readonly unknown[] = Array.isArray(messages) ? messages : [messages];
-    const read = readMessages(sources);
+    this.addRead(readList(messages, endsInReply));
+  }
+
+  addRead({ messages, reply, last }: ReadList): void {
     // Most trials have one list, and never need a history.
     if (this.#first && !this.#history) {
       this.#history = new History();
       this.#history.add(this.#first, false);
     }
-    if (read.length > 0) this.#first ??= read;
-    const last = sources.at(-1);
-    const reply = endsInReply ? read.slice(read.length - readMessages([last]).length) : undefined;
-    for (const message of this.#history?.add(read, this.#lastSources.has(last)) ?? read)
+    if (messages.length > 0) this.#first ??= messages;
+    for (const message of this.#history?.add(messages, this.#lastSources.has(last)) ?? messages)
       this.#messages.push(reply && !reply.includes(message) ? asGiven(message) : message);
     this.#lastSources.add(last);
   }
+}
+
+export interface ReadList {
+  readonly messages: readonly Message[];
+  /** Those of `messages` that are the reply, when the list is one model call. */
+  readonly reply?: readonly Message[] | undefined;
+  /** The last entry as it was given. A list that ends in the very same object is history. */
+  readonly last: unknown;
+}
+
+export function readList(list: unknown, endsInReply: boolean): ReadList {
+  const sources: readonly unknown[] = Array.isArray(list) ? list : [list];
+  const messages = readMessages(sources);
+  const last = sources.at(-1);
+  const reply =
+    endsInReply && sources.length > 0 ? messages.slice(messages.length - readMessages([last]).length) : undefined;
+  return { messages, reply, last };
 }
 
 function asGiven(message: Message): Message {

@@ -1,0 +1,95 @@
+// An application's queue may start one trial's task from another trial's callback. The task's calls then carry the
+// wrong async context, and their own trial only waits. That shows when the result is handed over: a promise that one
+// trial waits for is settled by code in another context, in which a model call has been made meanwhile.
+import { promiseHooks } from "node:v8";
+import { currentStep } from "../../execution/context.ts";
+import type { Step } from "../../execution/step.ts";
+import { processWide } from "../../values/process-wide.ts";
+import { PromptText } from "./prompt-text.ts";
+
+/** One of the application's calls. */
+interface NotedCall {
+  /** The step that its async context names. */
+  readonly from: Step | undefined;
+  readonly text: PromptText;
+  /** That step's code had returned before the reply came, so it wasn't waiting for it. */
+  isUnawaited: boolean;
+  /** By `performance.now()`. Infinite while the call is open. */
+  endedAt: number;
+}
+
+const MAX_RECENT_CALLS = 256;
+
+const state = processWide("attribution", () => ({
+  recent: [] as NotedCall[],
+  /** The subject that waits for each promise, and since when. */
+  waiters: new WeakMap<Promise<unknown>, { step: Step; since: number }>(),
+  /** Subjects that were handed the result of a call which quotes their input. */
+  crossed: new WeakSet<Step>(),
+  /** Subjects that were woken after a call that nobody else waited for, and have made none of their own since. */
+  suspected: new WeakSet<Step>(),
+  /** False in a socket's or timer's callback. Pooled sockets settle promises in the context that opened them. */
+  isInContinuation: false,
+}));
+
+/** Follows promises from trial to trial, until the function that it returns is called. */
+export function watchHandovers(): () => void {
+  const stop = promiseHooks.createHook({
+    init(_promise, awaited: Promise<unknown> | undefined) {
+      if (!awaited) return;
+      const step = currentStep();
+      if (step?.options.role === "subject") state.waiters.set(awaited, { step, since: performance.now() });
+    },
+    before() {
+      state.isInContinuation = true;
+    },
+    after() {
+      state.isInContinuation = false;
+    },
+    settled(promise) {
+      const waiter = state.recent.length > 0 ? state.waiters.get(promise) : undefined;
+      if (waiter) checkHandover(waiter.step, waiter.since);
+    },
+  });
+  return () => {
+    stop();
+    state.recent.length = 0;
+  };
+}
+
+/** Notes a call of the application's, in the context that it is made in. Gives the function that notes its end. */
+export function noteCall(prompt: unknown): () => void {
+  const from = currentStep();
+  const text = new PromptText(prompt);
+  const call: NotedCall = { from, text, isUnawaited: from?.hasReturned ?? true, endedAt: Number.POSITIVE_INFINITY };
+  if (state.recent.push(call) > MAX_RECENT_CALLS) state.recent.shift();
+  // A lock that keeps the context also wakes one trial from another, and that trial then makes its own call.
+  if (from) state.suspected.delete(from);
+  return () => {
+    call.isUnawaited = from?.hasReturned ?? true;
+    call.endedAt = performance.now();
+  };
+}
+
+function checkHandover(waiter: Step, since: number): void {
+  const from = currentStep();
+  // A step with an open call is woken by our own queues and sockets.
+  if (from?.options.trial === waiter.options.trial || waiter.hasReturned || waiter.hasOpenCalls) return;
+  for (const call of state.recent) {
+    if (call.from !== from || call.endedAt < since) continue;
+    const [isOwn, isWaiters] = [call.text.holdsInputOf(from, waiter), call.text.holdsInputOf(waiter, from)];
+    if (isWaiters && !isOwn) state.crossed.add(waiter);
+    else if (call.isUnawaited && state.isInContinuation && isWaiters === isOwn) state.suspected.add(waiter);
+  }
+}
+
+/** Whether a call of this subject's, which has ended, may have been made in another context. */
+export function mayLackCalls(subject: Step): boolean {
+  if (state.crossed.has(subject) || state.suspected.has(subject)) return true;
+  if (subject.usage) return false;
+  // A subject that polls for its result, or gets it over a socket, is handed nothing.
+  return state.recent.some(
+    ({ from, text, endedAt }) =>
+      endedAt >= subject.startedAt && text.holdsInputOf(subject, from) && !text.holdsInputOf(from, subject),
+  );
+}
