@@ -40,7 +40,8 @@ for (const [name, sizes, isDeclared] of [
   const run = () => onDocuments(sizes, isDeclared);
   const coverage = percent(RUNS, () => covers(meanOf(run()).interval, 0.8));
   report(`${name}: coverage`, coverage, "%", isDeclared ? { atLeast: 93 } : undefined);
-  const falseVerdicts = percent(RUNS, () => changeOf(run(), run()).verdict !== undefined);
+  // The test spends nearly all of its 5% here, so it takes many runs to see which side it is on.
+  const falseVerdicts = percent(isDeclared ? 10 * RUNS : RUNS, () => changeOf(run(), run()).verdict !== undefined);
   report("  false verdicts", falseVerdicts, "%", isDeclared ? { atMost: 5 } : undefined);
 }
 

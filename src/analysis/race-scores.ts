@@ -24,8 +24,7 @@ export function whyNotRace(name: string, { kind, range, better }: MetricSpec): s
 export function raceResult(
   runs: readonly RunSummary[],
   leader: RunSummary,
-  metric: string,
-  isSettled: boolean,
+  { metric, samples, isSettled }: { metric: string; samples: number; isSettled: boolean },
 ): RaceResult {
   const { variant } = leader;
   const spec = leader.metrics[metric];
@@ -36,12 +35,13 @@ export function raceResult(
       metric,
       variant,
       settled: false,
+      samples,
       message: `The race was not settled, so "${variant}" is only the leader so far. ${why}`,
     };
   }
   const tolerance = inUnitOf(spec, RACE_TOLERANCE * (spec.range[1] - spec.range[0]));
   const message = `With 95% confidence, "${variant}" is the best or within ${tolerance} of it, had every variant run on all of these samples. Its own score is flattered by winning: run it afresh with --variant to judge its gates or keep a baseline.`;
-  return { metric, variant, settled: true, message };
+  return { metric, variant, settled: true, samples, message };
 }
 
 /** Reads one run's samples for a race, while the run goes on. */

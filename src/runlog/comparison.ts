@@ -131,6 +131,8 @@ export interface RaceResult {
   variant: string;
   /** False when the race was stopped, or a run is invalid. Then nothing is guaranteed. */
   settled: boolean;
+  /** How many samples each variant would have had, without a race. */
+  samples: number;
   /** The guarantee, or why there is none. */
   message: string;
 }

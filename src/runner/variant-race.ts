@@ -29,6 +29,7 @@ export class VariantRace {
   readonly #race: Race;
   readonly #entrants: readonly Entrant[];
   readonly #metric: string;
+  readonly #samples: number;
 
   /** Undefined unless these runs were planned as a race. */
   static among(runs: readonly OpenRun[]): VariantRace | undefined {
@@ -44,8 +45,8 @@ export class VariantRace {
       drawn: run.drawn as DrawnJobs,
       scores: new RaceScores(run.table, metric),
     }));
-    const size = runs[0]?.plan.header.selection.samples ?? 0;
-    this.#race = new Race({ entrants: runs.length, size, range: [0, 1], tolerance: RACE_TOLERANCE });
+    this.#samples = runs[0]?.plan.header.selection.samples ?? 0;
+    this.#race = new Race({ entrants: runs.length, size: this.#samples, range: [0, 1], tolerance: RACE_TOLERANCE });
   }
 
   /** Each job with the number of its run. It ends when the race is settled, a run is halted or the session stops. */
@@ -68,7 +69,11 @@ export class VariantRace {
   /** Raced runs ended where their scores chose, so they get a winner and no comparisons. */
   outcome(runs: readonly RunSummary[]): Outcome {
     const leader = runs[this.#race.leader] as RunSummary;
-    return { runs, comparisons: [], best: raceResult(runs, leader, this.#metric, this.#race.isSettled) };
+    return {
+      runs,
+      comparisons: [],
+      best: raceResult(runs, leader, { metric: this.#metric, samples: this.#samples, isSettled: this.#race.isSettled }),
+    };
   }
 
   /** The entrant furthest behind among those that may start a job now. */

@@ -21,7 +21,10 @@ test("a gate is a test, and the metrics' counts and intervals are properties", a
     { tag: "testsuite", name: "sums", tests: "2", failures: "1" },
     { tag: "properties" },
     { tag: "testcase", name: "correct mean ≥ 0.9" },
-    { tag: "failure", message: "Expected correct mean ≥ 0.9, and got 66.7%, below 90.0%" },
+    {
+      tag: "failure",
+      message: expect.stringMatching(/^Expected correct mean ≥ 0.9, and got 66.7%, below 90.0% \(within noise/),
+    },
     { tag: "testcase", name: "correct mean ≥ 0.5" },
     { tag: "system-out" },
   ]);

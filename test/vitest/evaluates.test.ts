@@ -74,7 +74,7 @@ test.each(["forks", "threads"])("in %s: a test for each gate, and none passes in
   });
   expect(code).toBe(1);
   expect(failures["sums › wrong correct mean ≥ 0.9"]).toMatch(
-    /Expected correct mean ≥ 0.9, and got 66.7%, below 90.0%\n.*s4.*correct: mean 66.7%, 95% interval .* 6 scored.*all.test.ts:6/s,
+    /Expected correct mean ≥ 0.9, and got 66.7%, below 90.0% \(within noise.*\)\n.*s4.*correct: mean 66.7%, 95% interval .* 6 scored.*all.test.ts:6/s,
   );
   expect(failures["broken check"]).toMatch(/is invalid.*no key/s);
   expect(failures["misspelt slow › defualt the run is valid"]).toContain('Did you mean "default"?');

@@ -24,7 +24,7 @@ export function isInconsistent(pairing: Pairing, metrics: Metrics): boolean {
   const moved = movedTrials(pairing, metrics);
   const step = Math.ceil(moved.length / MAX_TRIALS_READ);
   return moved.some(([beforeRow, afterRow], at) => {
-    if (at % step !== 0 || !before.canRead(beforeRow)) return false;
+    if (at % step !== 0) return false;
     const [[was], [is]] = [before.records([beforeRow]), after.records([afterRow])];
     return (
       was !== undefined && is !== undefined && looksTheSame(evaluatorOf(metrics[1].name), [was, is], pairing.tables)

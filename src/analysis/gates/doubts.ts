@@ -4,7 +4,7 @@ import type { ThresholdGate } from "../../evaluation/gate.ts";
 import { formatNumber } from "../../runlog/format-figures.ts";
 import { extent } from "../../stats/describe.ts";
 import { samplesToBound, unseenShare } from "../../stats/percentile-interval.ts";
-import { formatCount } from "../../values/format-count.ts";
+import { count } from "../../values/text.ts";
 import type { Scores } from "../scores.ts";
 import type { GatedEstimate } from "./judgement.ts";
 import { percentileOf } from "./samples-to-pass.ts";
@@ -28,7 +28,7 @@ export function withinNoise(
     const needed = samplesToBound(p as number, side);
     return needed === Infinity
       ? undefined
-      : `too few samples to be sure: its ${side} bound takes ${formatCount(needed)}`;
+      : `too few samples to be sure: its ${side} bound takes ${count(needed, "independent sample")}`;
   }
   if (side === "lower" ? end >= gate.threshold : end <= gate.threshold) return undefined;
   const reach = `within noise: the 95% interval reaches ${isShare ? `${(100 * end).toFixed(1)}%` : formatNumber(end)}`;

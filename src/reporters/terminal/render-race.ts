@@ -25,7 +25,7 @@ export function renderRace(best: RaceResult, runs: readonly RunSummary[], { colo
       ];
     });
   const made = runs.reduce((sum, run) => sum + run.samples, 0);
-  const whole = runs.reduce((sum, run) => sum + (run.partial?.of ?? run.samples), 0);
+  const whole = runs.length * best.samples;
   return `${[
     colors.bold(fit(plainLine(`Race on ${best.metric}`), width)),
     ...table([["", "run", "samples", "mean so far", ""].map(colors.dim), ...rows], "llrrl"),
