@@ -31,17 +31,17 @@ const finished = new WeakSet<object>();
 /** Calls the user's `(m) => [...]` and returns the gates that it describes. */
 export function buildGates(describe: (m: never) => unknown): Gate[] {
   if (typeof describe !== "function")
-    throw new RefusalError(".gates() takes a function: .gates((m) => [m.correct.mean.atLeast(0.8)]).");
+    throw invalidGate(".gates() takes a function: .gates((m) => [m.correct.mean.atLeast(0.8)]).");
   const gates = describe(handle({ path: [] }) as never);
   if (!Array.isArray(gates))
-    throw new RefusalError(
+    throw invalidGate(
       "The function given to .gates() must return an array: .gates((m) => [m.correct.mean.atLeast(0.8)]).",
     );
   for (const gate of gates) {
     const chain = unfinished.get(gate);
     if (chain) throw refusal(chain, "sets no condition. End it with .atLeast(n) or .atMost(n)");
     if (!finished.has(gate))
-      throw new RefusalError(`${preview(gate)} is not a gate. Write one like m.correct.mean.atLeast(0.8).`);
+      throw invalidGate(`${preview(gate)} is not a gate. Write one like m.correct.mean.atLeast(0.8).`);
   }
   return gates;
 }
@@ -139,5 +139,9 @@ function sliceFilter(chain: Chain, argument: unknown): SliceFilter {
 }
 
 function refusal({ path }: Chain, problem: string): RefusalError {
-  return new RefusalError(`The gate ${["m", ...path].join(".")} ${problem}${/[.?]$/.test(problem) ? "" : "."}`);
+  return invalidGate(`The gate ${["m", ...path].join(".")} ${problem}${/[.?]$/.test(problem) ? "" : "."}`);
+}
+
+function invalidGate(message: string): RefusalError {
+  return new RefusalError(message, { code: "invalid-gate" });
 }

@@ -63,8 +63,6 @@ describe("a run's report", () => {
 
       Note     With no declared range, the interval of count holds only if these
                samples missed no rare, extreme score.
-      Note     With no declared range, the interval of count holds only if these
-               samples missed no rare, extreme score.
       Latency  median 820 ms · p95 837 ms
       Subject  40 calls · 4,000 tokens in, 800 out · $0.040
       Run      0123456789ab

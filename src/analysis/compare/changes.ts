@@ -15,7 +15,7 @@ import type { RunTable } from "../run-table.ts";
 import { changedFiles, changedKeys, differ } from "./changed-keys.ts";
 import { changeOfEvaluator, EVALUATOR_EDITED, JUDGE_CHANGED } from "./why-incomparable.ts";
 
-const LONGEST_VALUE = 40;
+const MAX_VALUE_LENGTH = 40;
 /** How settings store a function, once they are text: its name, which for a judge holds a fingerprint, and a hash. */
 const STORED_FUNCTION = /(["'])\[function (?:(judge) \w{16,}|([^\]]*?)) ?\w{16}\]\1/g;
 const WHOLE_ON_ONE_LINE = {
@@ -69,7 +69,7 @@ function listing(what: string, names: readonly string[]): string[] {
 function fromTo(from: unknown, to: unknown): string {
   const [a = "", b = ""] = [from, to].map(asText);
   if (a === b) return a.includes("[judge]") ? "another judge" : "another function";
-  return fromWhereTheyPart(a, b, LONGEST_VALUE).join(" → ");
+  return fromWhereTheyPart(a, b, MAX_VALUE_LENGTH).join(" → ");
 }
 
 /** JSON, unless that would show how a value such as a RegExp or a Date is encoded. A function is only named. */
