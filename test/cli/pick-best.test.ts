@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { gsm8kEvalFile } from "../support/gsm8k.ts";
-import { describeWithSharedData } from "../support/shared-data.ts";
 import { project } from "../support/project.ts";
+import { describeWithSharedData } from "../support/shared-data.ts";
 
 /** A variant is the share of samples that it passes. Each call costs a cent. */
 const evalFile = (variants, { chain = "", options = "", subject = "", evaluator = "output" } = {}) => ({
@@ -99,7 +99,13 @@ describe("--pick-best", () => {
 
 describeWithSharedData("--pick-best on GSM8K", () => {
   test("finds the best of four models on under a tenth of the calls", async () => {
-    const result = await project({ "gsm8k.eval.ts": gsm8kEvalFile() }).json("run", "--pick-best", "correct", "--seed", "1");
+    const result = await project({ "gsm8k.eval.ts": gsm8kEvalFile() }).json(
+      "run",
+      "--pick-best",
+      "correct",
+      "--seed",
+      "1",
+    );
     expect(result.best).toMatchObject({ variant: "175b_verification", settled: true, samples: 1319 });
     expect(trials(result)).toBeLessThan((4 * 1319) / 10);
   });
