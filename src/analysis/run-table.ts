@@ -161,11 +161,6 @@ export class RunTable {
     return this.log.trialsAt(this.#locate(rows));
   }
 
-  /** False for a baseline that was read for its scores alone. */
-  canRead(row: number): boolean {
-    return this.#lengths.get(row) > 0;
-  }
-
   /** The row of a trial, if the run has it. */
   find(id: string, repeat: number): number | undefined {
     const sample = this.#samplesById.get(id);
