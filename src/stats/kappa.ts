@@ -72,7 +72,7 @@ type Draws = number[][];
  * Statistics of the judges' tallies, each with a 95% interval from seeded Dirichlet draws of the table: Rubin's (1981)
  * Bayesian bootstrap. Alone that is too sure of a good judge, and with a prior of one agreeing and one disagreeing
  * row it is unfair to one, so the interval spans both, and the estimate. `clusters` holds the same rows by cluster,
- * and the interval then also spans draws of whole clusters. Null for a statistic that is undefined.
+ * and the interval then also spans draws of whole clusters, with and without one imagined cluster. Null for a statistic that is undefined.
  */
 export function estimateFromCells(
   cells: readonly Cell[],
@@ -90,12 +90,13 @@ export function estimateFromCells(
   const [withoutPrior, withPrior, byCluster, byClusterWithPrior]: [Draws, Draws, Draws, Draws] = [[], [], [], []];
   const measure = (): number[] => statistics.map((statistic) => statistic(...judges));
   const addPrior = priorFor(cells, scale.size, random);
+  const rowsPerCluster = sum(cells.map(({ count }) => count)) / (clusters?.length ?? 1);
   const draws = clamp(MAX_WORK / (clusters ?? [cells]).flat().length, [MIN_DRAWS, MAX_DRAWS]);
   for (let draw = 0; draw < draws; draw++) {
     for (const judge of judges) judge.clear();
     for (const { ratings, count, weight } of cells) addRow(judges, ratings, drawGamma(random, count) * weight);
     withoutPrior.push(measure());
-    addPrior(judges);
+    addPrior(judges, 1);
     withPrior.push(measure());
     if (!clusters) continue;
     for (const judge of judges) judge.clear();
@@ -104,7 +105,7 @@ export function estimateFromCells(
       for (const { ratings, count, weight } of cluster) addRow(judges, ratings, share * count * weight);
     }
     byCluster.push(measure());
-    addPrior(judges);
+    addPrior(judges, rowsPerCluster / PRIOR_ROWS);
     byClusterWithPrior.push(measure());
   }
   return values.map((value, at) => {
@@ -129,26 +130,34 @@ function addRow(judges: readonly Tally[], ratings: readonly number[], count: num
 }
 
 /**
- * Gives a function that adds the imagined rows, half of which agree. Where weights differ, rows of one weight were
+ * Gives a function that adds some copies of the imagined rows, half of which agree. Where weights differ, rows of one weight were
  * drawn from one level of scores, so each weight gets one imagined row with the scores of a real one.
  */
-function priorFor(cells: readonly Cell[], levels: number, random: Random): (judges: readonly Tally[]) => void {
+function priorFor(
+  cells: readonly Cell[],
+  levels: number,
+  random: Random,
+): (judges: readonly Tally[], copies: number) => void {
   const pick = (size: number): number => Math.floor(random() * size);
   const sameOrOther = (level: number): number => (random() < 0.5 ? level : (level + 1 + pick(levels - 1)) % levels);
   const weights = [...new Set(cells.map(({ weight }) => weight))];
   const strata = weights.map((weight) => cells.filter((cell) => cell.weight === weight));
   if (strata.length === 1)
-    return (judges) => {
+    return (judges, copies) => {
       for (const count of pieces(PRIOR_ROWS, random)) {
         const label = pick(levels);
-        for (const judge of judges) judge.add(label, sameOrOther(label), count * (weights[0] as number));
+        for (const judge of judges) judge.add(label, sameOrOther(label), copies * count * (weights[0] as number));
       }
     };
-  return (judges) => {
+  return (judges, copies) => {
     for (const stratum of strata) {
       for (const count of pieces(1, random)) {
         const { ratings, weight } = stratum[pick(stratum.length)] as Cell;
-        addRow(judges, ratings.with(0, sameOrOther(ratings[1 + pick(judges.length)] as number)), count * weight);
+        addRow(
+          judges,
+          ratings.with(0, sameOrOther(ratings[1 + pick(judges.length)] as number)),
+          copies * count * weight,
+        );
       }
     }
   };

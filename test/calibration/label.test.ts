@@ -191,3 +191,25 @@ test("--no-open serves the page and prints its address, with no terminal", async
   child.kill("SIGINT");
   await done;
 }, 60_000);
+
+test("a metric that is rated later gets its own calibration, and later commands offer it", async () => {
+  const app = project({
+    "app.eval.ts": `import { defineEvaluation } from "plumbline";
+export default defineEvaluation({ name: "app", dataset: [0, 1].map((n) => ({ id: "s" + n, input: n })), subject: (n) => n })
+  .evaluators({ odd: ({ output }) => output === 1, even: ({ output }) => output === 0 });`,
+    "first.csv": "id,odd\ns0,no\ns1,yes",
+    "second.csv": "id,even\ns0,yes\ns1,no",
+  });
+  const [{ id }] = (await app.json("run")).runs;
+  const calibrated = async () =>
+    (await app.json("run")).runs.flatMap(({ gates }) => gates.map(({ gate, passed }) => [gate.metric, passed])).sort();
+  await app.cli("label", id, "--metric", "odd");
+  await app.cli("label", id, "--import", "first.csv");
+  await app.cli("label", id, "--metric", "even");
+  expect(await calibrated()).toEqual([["odd", true]]);
+  await app.cli("label", id, "--import", "second.csv");
+  expect(await calibrated()).toEqual([
+    ["even", true],
+    ["odd", true],
+  ]);
+}, 60_000);

@@ -192,7 +192,7 @@ test("a labels file is read like any dataset, and a rating changes nothing else 
     "// Rated in March.",
     '{ "id": 12345678901234567890, "input": "Q", /* Check this. */ "output": "A", }, // Odd one.',
     "",
-    '{"ID": "b", "Input": "Q", "OUTPUT": "B", "LABELS.QUALITY": {"me": 1, "other": 2}, "LABELS.Safe": "yes"}',
+    '{"ID": "b", "Input": "Q", "OUTPUT": "B", "LABELS.QUALITY": {"me": {"rating": 1}, "other": 2}, "LABELS.Safe": "yes"}',
   ];
   writeFileSync(path, lines.join("\r\n"));
   const labelling = openLabelling(path, "me", metrics);

@@ -1,6 +1,7 @@
 import { refusal } from "../../dataset/source.ts";
 import { evaluatorOf } from "../../evaluation/declaration.ts";
 import { RefusalError } from "../../evaluation/errors.ts";
+import type { Labels } from "../../evaluation/sample.ts";
 import type { PickedMaterial } from "../../evaluators/judge/picked-material.ts";
 import { Blobs } from "../../runlog/blobs.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
@@ -25,7 +26,7 @@ export interface DrawOptions {
 }
 
 /**
- * Draws a run's outputs into a labels file, and gives how many it added. Rows already there stay as they are, and a
+ * Draws a run's outputs into a labels file, and gives how many it added. Rows already there keep their ratings, and a
  * file that has some gains more only if `count`, `seed` or `byLevel` is given.
  */
 export function drawLabels(run: RunWithMetrics, options: DrawOptions): number {
@@ -33,13 +34,22 @@ export function drawLabels(run: RunWithMetrics, options: DrawOptions): number {
   let added: string[] = [];
   updateLabelRows(path, options.metrics, (rows) => {
     refuseOtherEvaluation(path, rows, run.table.header.evaluation);
-    if (rows.length > 0 && (count ?? seed ?? byLevel) === undefined) return {};
+    const labels = withEmptyLabels(rows, options.metrics);
+    if (rows.length > 0 && (count ?? seed ?? byLevel) === undefined) return { labels };
     added = newLines(run, rows, options);
     for (const line of added) new Blobs(path).adopt(line, run.table.log.blobs);
-    return { added };
+    return { labels, added };
   });
   return added.length;
 }
+
+/** A metric that is new to the file gets an empty label in each row, so that later commands offer it too. */
+function withEmptyLabels(rows: readonly LabelRow[], metrics: readonly string[]): Map<LabelRow, Labels> {
+  const lacking = metrics.filter((metric) => !rows.some(({ labels }) => Object.hasOwn(labels, metric)));
+  return new Map(lacking.length > 0 ? rows.map((row) => [row, { ...row.labels, ...emptyLabels(lacking) }]) : []);
+}
+
+const emptyLabels = (metrics: readonly string[]): Labels => Object.fromEntries(metrics.map((name) => [name, null]));
 
 function newLines({ table, metrics }: RunWithMetrics, rows: readonly LabelRow[], options: DrawOptions): string[] {
   const { id: run, evaluation } = table.header;
@@ -54,7 +64,7 @@ function newLines({ table, metrics }: RunWithMetrics, rows: readonly LabelRow[],
   const ids = new Set(rows.map(({ id }) => id));
   const present = new Set(own.map(({ id }) => id));
   const chosen = order.slice(0, options.count ?? (own.length || DEFAULT_COUNT));
-  const labels = Object.fromEntries(options.metrics.map((name) => [name, null]));
+  const labels = emptyLabels(options.metrics);
   return [...table.records(chosen.map(({ row }) => row))].flatMap((record, at) => {
     // Another run's output for the same sample may be in the file already.
     const id = ids.has(record.id) && !present.has(record.id) ? idWithRun(record.id, run) : record.id;

@@ -26,7 +26,7 @@ export const NO_ANSWER: Answer = { rating: null, note: "" };
 /** A label's answers by rater, blank ones included. A bare rating is that of the rater "unnamed". */
 export function answersIn(label: Labels[string] | undefined): Map<string, Answer> {
   if (label == null) return new Map();
-  const byRater = isPlainObject(label) && !isAnswer(label) ? label : { [UNNAMED_RATER]: label };
+  const byRater = isPlainObject(label) && !(isAnswer(label) && "note" in label) ? label : { [UNNAMED_RATER]: label };
   return new Map(
     Object.entries(byRater).map(([rater, given]) => [
       rater,
@@ -39,7 +39,7 @@ export function answersIn(label: Labels[string] | undefined): Map<string, Answer
 
 function isAnswer(value: unknown): value is Partial<Answer> {
   const keys = isPlainObject(value) ? Object.keys(value) : [];
-  return keys.includes("note") && keys.every((key) => key === "rating" || key === "note");
+  return keys.length > 0 && keys.every((key) => key === "rating" || key === "note");
 }
 
 /** A label's ratings, blank ones included. */
