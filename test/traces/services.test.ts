@@ -1,12 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { defineEvaluation, trajectory } from "../../src/index.ts";
 import { startProviderServer } from "../support/provider-server.ts";
 import { runHere } from "../support/run.ts";
 
-const fixture = (name) => join(import.meta.dirname, "fixtures", name);
 const python = process.env.PLUMBLINE_TEST_PYTHON;
 if (!python) console.warn('Skipped the Python service: run eval "$(.ci/python-otel)" first.');
 
@@ -46,7 +45,12 @@ async function evaluate([command, ...args], style?) {
   return run.usage.subject.cost;
 }
 
-const node = [process.execPath, "--import", "@oxc-node/core/register", fixture("service.ts")];
+const node = [
+  process.execPath,
+  "--import",
+  "@oxc-node/core/register",
+  fileURLToPath(new URL("./service.ts", import.meta.url)),
+];
 const COST = 12 * 21e-6;
 
 test("the AI SDK's spans, as JSON", async () => {
@@ -58,5 +62,5 @@ test("the official OpenAI instrumentation's spans and log records, as protobuf, 
 });
 
 test.skipIf(!python)("pydantic-ai's spans, as Python's gzipped protobuf", async () => {
-  expect(await evaluate([python, fixture("service.py")])).toBeCloseTo(COST, 12);
+  expect(await evaluate([python, fileURLToPath(new URL("./service.py", import.meta.url))])).toBeCloseTo(COST, 12);
 });
