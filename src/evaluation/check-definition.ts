@@ -66,7 +66,7 @@ export function checkSettings(options: unknown): void {
   if (!subject)
     throw new RefusalError(
       'defineEvaluation: "traces" receives the spans of a subject, and there is none. For traces in files, use loadTraces().',
-      { code: "invalid-option" },
+      { code: "bad-option" },
     );
 }
 

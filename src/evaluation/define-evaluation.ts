@@ -7,7 +7,7 @@ import { buildGates } from "./gate-builder.ts";
 import type { GateHandles, MetricName, MetricValues } from "./gate-handles.ts";
 import type { Readings } from "./measurement.ts";
 import type { MetricOptions } from "./metric.ts";
-import type { Dataset, Sample } from "./sample.ts";
+import type { Dataset, Sample, Untyped } from "./sample.ts";
 import type { SubjectContext, Trial } from "./trial.ts";
 
 /** A string key, so that an evaluation made by another copy of the package is still recognised. */
@@ -89,9 +89,9 @@ interface TracedAttempt {
   readonly traceparent: string;
 }
 
-/** While a generic subject, such as `conversation(…)`, is being typed, an option that was left out is `never`. */
-type Given<Option> = [Option] extends [never] ? undefined : Option;
-type IfTraced<Traces, Added> = [Given<Traces>] extends [TraceOptions] ? Added : unknown;
+/** While a generic subject, such as `conversation(…)`, is being typed, what the compiler hasn't yet inferred is `never`. */
+type Given<Option, Otherwise = Untyped> = [Option] extends [never] ? Otherwise : Option;
+type IfTraced<Traces, Added> = [Given<Traces, undefined>] extends [TraceOptions] ? Added : unknown;
 
 type Settings<Variants> = [keyof Variants] extends [never] ? undefined : Variants[keyof Variants];
 type VariantNames<Variants> = [keyof Variants] extends [never] ? "default" : `${keyof Variants & (string | number)}`;
