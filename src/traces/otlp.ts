@@ -2,7 +2,7 @@
 import { PlumblineError } from "../evaluation/errors.ts";
 import { isPlainObject } from "../values/json.ts";
 import { redactShapes } from "../values/secrets.ts";
-import { preview } from "../values/text.ts";
+import { clip, preview } from "../values/text.ts";
 import { type AnyValue, Attributes, type KeyValue, plainValue } from "./attributes.ts";
 
 export interface Span {
@@ -98,7 +98,10 @@ export function readJsonRequest(text: string): Batch {
   try {
     request = JSON.parse(text);
   } catch (error) {
-    throw notOtlp("it isn't valid JSON. It may be cut off, or be protobuf.", error);
+    throw notOtlp(
+      `it isn't valid JSON (${clip((error as Error).message, 100)}). It may be cut off, or be protobuf.`,
+      error,
+    );
   }
   return readExportRequest(request);
 }

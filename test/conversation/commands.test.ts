@@ -87,7 +87,9 @@ test("a regression gate refuses a baseline that another simulator made", async (
   const app = project(FILES);
   await app.cli("run");
   expect((await app.cli("baseline", "latest")).code).toBe(0);
-  app.write({ "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.mean.noRegression()") });
+  app.write({
+    "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.mean.noSignificantRegression()"),
+  });
   const same = await app.cli("run");
   expect(same.code, same.text).toBe(0);
   const { code, text } = await app.start(["run"], { env: { USER_MODEL: "second" } }).done;

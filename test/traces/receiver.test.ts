@@ -180,10 +180,13 @@ test("a trace past the limit on spans errors", async () => {
 /** A span that covers all the time up to now. */
 const untilNow = (trace) => ({ trace, startTimeUnixNano: "1000000", endTimeUnixNano: `${Date.now()}000000` });
 
-test("a call that is both tracked and traced counts once, and another that is only traced is added", async () => {
+test.each([
+  ["tracked", track],
+  ["captured", (model) => model],
+])("a call that is both %s and traced counts once, and another that is only traced is added", async (_name, wrap) => {
   const server = await startProviderServer({ reply: { toolCalls: [{ id: "c1", name: "refund", args: {} }] } });
   onTestFinished(() => server.close());
-  const model = track(createOpenAI({ baseURL: server.url, apiKey: "test" }).chat("gpt-4o-mini"));
+  const model = wrap(createOpenAI({ baseURL: server.url, apiKey: "test" }).chat("gpt-4o-mini"));
   const run = await runHere(
     traced(async ({ send, ids }) => {
       await generateText({ model, prompt: "Refund." });
