@@ -5,10 +5,12 @@ import { RefusalError } from "../evaluation/errors.ts";
 import { type SliceValue, sliceKeysOf } from "../evaluation/gate.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import type { Labels } from "../evaluation/sample.ts";
-import type { MissedName, RunHeader, TrialRecord } from "../runlog/format.ts";
+import type { MissedName, RemeasuredEndRecord, RemeasuredRecord, RunHeader, TrialRecord } from "../runlog/format.ts";
 import type { Location } from "../runlog/lines.ts";
 import type { Entry, LogReader } from "../runlog/reader.ts";
+import { Remeasured } from "../runlog/remeasured.ts";
 import { HashColumn, NumberColumn } from "./table/columns.ts";
+import { EvaluatorFacts } from "./table/evaluator-facts.ts";
 import { MeasurementColumn } from "./table/measurement-column.ts";
 import { SliceColumn } from "./table/slice-column.ts";
 import { UsageColumns } from "./table/usage-columns.ts";
@@ -42,6 +44,9 @@ export class RunTable {
   readonly missedNames = new Map<string, MissedName & { trials: number }>();
   /** By row, for the trials that held one. */
   readonly conversations = new Map<number, ConversationFacts>();
+  readonly evaluators = new EvaluatorFacts();
+  /** How this run's evaluators measured its baseline's outputs. */
+  readonly remeasured = new Remeasured();
   /** Superseded attempts, by row, oldest first. */
   readonly earlier = new Map<number, Location[]>();
   /** The first name that didn't fit under `MAX_METRICS`. */
@@ -99,6 +104,7 @@ export class RunTable {
     else if (record.type === "output") this.usage.addUnfinished(record);
     else if (record.type === "usage") this.usage.addOutsideTrials(record);
     else if (record.type === "metric") this.declare(record.name, record.spec);
+    else if (record.type === "remeasured" || record.type === "remeasured-end") this.addRemeasured(record);
     this.#readUpTo = offset + length + 1;
   }
 
@@ -117,6 +123,7 @@ export class RunTable {
     this.#lengths.set(row, at.length);
     this.#setMeasurements(row, trial);
     this.usage.add(row, trial);
+    this.evaluators.add(trial);
     for (const missed of trial.missedNames ?? []) {
       const key = `${missed.evaluator}.${missed.name}`;
       this.missedNames.set(key, { ...missed, trials: (this.missedNames.get(key)?.trials ?? 0) + 1 });
@@ -124,6 +131,11 @@ export class RunTable {
     if (trial.conversation) this.conversations.set(row, trial.conversation);
     this.#readUpTo = at.offset + at.length + 1;
     this.#rows = undefined;
+  }
+
+  addRemeasured(record: RemeasuredRecord | RemeasuredEndRecord): void {
+    this.remeasured.add(record);
+    if (record.type === "remeasured") this.usage.evaluators.add(record.evaluatorUsage);
   }
 
   declare(name: string, spec: MetricSpec): void {

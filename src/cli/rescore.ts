@@ -14,7 +14,8 @@ export function define(): Command {
   ])
     .argument("<run>", RUN_NAME)
     .argument("[files...]", "where the evaluation is now, if it has moved")
-    .addOption(baselineOption());
+    .addOption(baselineOption())
+    .option("--fresh", "ask judges again, even for verdicts that the run has");
   return addOutcomeFlags(addRunningFlags(command));
 }
 

@@ -16,6 +16,7 @@ export interface RunningFlags {
   timeout?: number;
   concurrency?: number;
   cache?: boolean;
+  fresh?: boolean;
   maxCost?: number;
   prices?: Prices;
   envFile?: string[];
@@ -58,7 +59,7 @@ export async function runWithProgress(
       runPlans(
         plans,
         store,
-        { ...executeOptions(flags), signal, onProgress: (state) => progress.update(state) },
+        { ...executeOptions(flags), fresh: flags.fresh, signal, onProgress: (state) => progress.update(state) },
         { execute, ownsProcess: true },
       ),
     );

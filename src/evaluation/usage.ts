@@ -13,6 +13,8 @@ export interface Usage {
   unattributed?: true;
   /** The plain functions whose replies couldn't be reused, for want of a `modelId`. */
   withoutModelId?: string[];
+  /** How many verdicts were taken from another trial or run. They aren't among `calls`. */
+  reusedVerdicts?: number;
   /** The model ids that the provider reported serving, sorted. */
   models?: string[];
   /** The sampling settings, such as "temperature", that a provider didn't apply, sorted. */
@@ -46,6 +48,7 @@ export function atOriginalCost(usage: Usage): Usage {
 export function addUsage(a: Usage | undefined, b: Usage): Usage {
   if (!a) return b;
   const cachedCalls = (a.cachedCalls ?? 0) + (b.cachedCalls ?? 0);
+  const reusedVerdicts = (a.reusedVerdicts ?? 0) + (b.reusedVerdicts ?? 0);
   const models = union(a.models, b.models);
   const droppedSettings = union(a.droppedSettings, b.droppedSettings);
   const withoutModelId = union(a.withoutModelId, b.withoutModelId);
@@ -57,6 +60,7 @@ export function addUsage(a: Usage | undefined, b: Usage): Usage {
     ...(cachedCalls > 0 && { cachedCalls, savedCost: plus(savedCostOf(a), savedCostOf(b)) }),
     ...((a.unattributed ?? b.unattributed) && { unattributed: true }),
     ...(withoutModelId && { withoutModelId }),
+    ...(reusedVerdicts > 0 && { reusedVerdicts }),
     ...(models && { models }),
     ...(droppedSettings && { droppedSettings }),
   };

@@ -8,6 +8,8 @@ import type { Step } from "./step.ts";
 export interface SessionOptions {
   /** Where replies are cached. Without it, nothing is. */
   cacheDir?: string | undefined;
+  /** Asks judges again, whatever other runs and the cache were told. */
+  fresh?: boolean | undefined;
   prices?: Prices | undefined;
   /** What earlier runs learnt about servers. Without it, nothing is remembered. */
   paces?: PaceMemory | undefined;

@@ -3,6 +3,7 @@ import { type ErrorRecord, PlumblineError } from "../evaluation/errors.ts";
 import type { TimelineEntry } from "../evaluation/timeline.ts";
 import type { Message } from "../evaluation/transcript.ts";
 import type { Usage } from "../evaluation/usage.ts";
+import type { TrialVerdicts } from "../evaluation/verdict.ts";
 import { isPromiseLike } from "../values/json.ts";
 import { count } from "../values/text.ts";
 import { inContext } from "./context.ts";
@@ -27,6 +28,7 @@ export interface StepTrial {
   readonly scope?: RunScope;
   /** The sample's input, by which a prompt can be told to be this trial's. */
   readonly encodedInput?: unknown;
+  readonly verdicts?: TrialVerdicts;
   /** Errors the trial, for code that fails after its step has ended. */
   failLate(error: ErrorRecord): void;
 }

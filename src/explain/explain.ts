@@ -14,7 +14,7 @@ import type { Remark } from "../runlog/summary.ts";
 import type { ExecuteOptions } from "../runner/run-plans.ts";
 import { classifySource } from "./classify-source.ts";
 
-export interface ExplainOptions extends Omit<ExecuteOptions, "onEvent" | "onProgress"> {
+export interface ExplainOptions extends Omit<ExecuteOptions, "onEvent" | "onProgress" | "fresh"> {
   /** Reads the failures and names their kinds. Without it, they are grouped by check and reason, at no cost. */
   readonly model?: Model | undefined;
   /** How many failures the model reads at most, drawn at random. Default: 200. */

@@ -19,7 +19,7 @@ type Amount =
     };
 
 export type GenerateOptions = Amount &
-  Omit<ExecuteOptions, "onProgress" | "onEvent"> & {
+  Omit<ExecuteOptions, "onProgress" | "onEvent" | "fresh"> & {
     /** A JSON Lines file to append each accepted sample to. One that exists is continued. */
     readonly out?: string | URL | undefined;
     /** Called at the start, and after each sample that is accepted or rejected. */

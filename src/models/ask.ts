@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { PlumblineError } from "../evaluation/errors.ts";
 import type { Step } from "../execution/step.ts";
 import type { FileRef } from "../values/file-ref.ts";
-import type { JsonObject } from "../values/json.ts";
+import type { Json, JsonObject } from "../values/json.ts";
 import { preview } from "../values/text.ts";
 import { cachePath } from "./calls/cache.ts";
 import type { CacheRule } from "./calls/call.ts";
@@ -17,6 +17,7 @@ import { CutPromptError, isUsualContextSize, wasCut } from "./cut-prompt.ts";
 import { type LanguageModel, type Model, type ModelFunction, modelName } from "./model.ts";
 import { type Parsed, type ReplyProblem, readReply } from "./read-reply.ts";
 import type { Sampling } from "./sampling.ts";
+import { askOncePerVerdict, type Verdict } from "./verdicts.ts";
 
 export type { Parsed };
 
@@ -66,12 +67,13 @@ export function renderQuestion({ system, prompt, schema }: Question): { system: 
 }
 
 /**
- * Asks for JSON: paced, retried, counted and cached. `read` validates each JSON object found in the reply.
+ * Asks for JSON: paced, retried, counted and cached, and in an evaluator only once for each verdict.
+ * `read` validates each JSON object found in the reply.
  * An empty, cut-off, declined, unreadable or self-contradicting reply is asked for again once, and then
  * throws a `ReplyError` whose `reply` is the text. Works outside a run too. A prompt that is too long, or that
  * the server cut, throws an error named "ContextOverflowError".
  */
-export function ask<T>(
+export async function ask<T>(
   model: Model,
   question: Question,
   read: (json: unknown) => Parsed<T>,
@@ -82,34 +84,61 @@ export function ask<T>(
 ): Promise<T> {
   const target = untracked(model);
   const request = { ...question, ...renderQuestion(question) };
-  const text = `${request.system}\n${request.prompt}`;
+  const { same = isDeepStrictEqual } = options;
+  const valueIn = (reply: Json): T => (read(reply) as { value: T }).value;
+  const readJson = (json: unknown): Parsed<Json> => {
+    const reading = read(json);
+    return "problem" in reading ? reading : { value: json as Json };
+  };
   const check = (said: Said) =>
     UNFINISHED[said.finishReason ?? ""] ??
-    readReply(said.text, read, options.same ?? isDeepStrictEqual, question.prompt);
+    readReply(said.text, readJson, (a, b) => same(valueIn(a), valueIn(b)), question.prompt);
+  const reply = await withinStep((step) =>
+    askOncePerVerdict(step, {
+      model: target,
+      question: request,
+      isUsable: (stored) => "value" in read(stored),
+      ask: () => askUntilUsable(step, target, request, check),
+    }),
+  );
+  return valueIn(reply);
+}
+
+async function askUntilUsable(
+  step: Step,
+  target: Model,
+  request: Question,
+  check: (said: Said) => { value: Json } | ReplyProblem,
+): Promise<Verdict> {
+  const text = `${request.system}\n${request.prompt}`;
+  // A plain function says which model served it only by the calls that it makes.
+  const verdictOf = (reply: Json, { bill }: Said): Verdict => ({ reply, served: bill.served ?? onlyModelOf(step) });
   const mayBeCut = ({ bill }: Said) => wasCut(text, bill.tokens.input) || isUsualContextSize(bill.tokens.input);
 
-  return withinStep(async (step) => {
-    const path = cachePath(step, target, ["ask", request]);
-    const cache = { path, isUsable: (said: Said) => "value" in check(said) && !mayBeCut(said) };
-    const refuseIfCut = (said: Said, shorter?: Said): Said => {
-      const { input } = said.bill.tokens;
-      // A longer prompt that comes to no more tokens has met the end of the context.
-      const stuck =
-        shorter !== undefined && mayBeCut(shorter) && input !== null && input <= Number(shorter.bill.tokens.input);
-      if (stuck || wasCut(text, input)) throw new CutPromptError(modelName(target), text.length, Number(input));
-      return said;
-    };
-    const first = refuseIfCut(await askOnce(step, target, request, cache));
-    let reading = check(first);
-    if ("value" in reading && !mayBeCut(first)) return reading.value;
-    // At temperature 0 the same words would bring the same reply.
-    const problem = "problem" in reading ? `An earlier reply to this could not be used: ${reading.problem}. ` : "";
-    const system = `${request.system}\n\n${problem}Reply with the JSON object alone.`;
-    const second = refuseIfCut(await askOnce(step, target, { ...request, system }, cache), first);
-    reading = check(second);
-    if ("problem" in reading) throw new ReplyError(modelName(target), second.text, reading);
-    return reading.value;
-  });
+  const path = step.options.session.options.fresh ? undefined : cachePath(step, target, ["ask", request]);
+  const cache = { path, isUsable: (said: Said) => "value" in check(said) && !mayBeCut(said) };
+  const refuseIfCut = (said: Said, shorter?: Said): Said => {
+    const { input } = said.bill.tokens;
+    // A longer prompt that comes to no more tokens has met the end of the context.
+    const stuck =
+      shorter !== undefined && mayBeCut(shorter) && input !== null && input <= Number(shorter.bill.tokens.input);
+    if (stuck || wasCut(text, input)) throw new CutPromptError(modelName(target), text.length, Number(input));
+    return said;
+  };
+  const first = refuseIfCut(await askOnce(step, target, request, cache));
+  let reading = check(first);
+  if ("value" in reading && !mayBeCut(first)) return verdictOf(reading.value, first);
+  // At temperature 0 the same words would bring the same reply.
+  const problem = "problem" in reading ? `An earlier reply to this could not be used: ${reading.problem}. ` : "";
+  const system = `${request.system}\n\n${problem}Reply with the JSON object alone.`;
+  const second = refuseIfCut(await askOnce(step, target, { ...request, system }, cache), first);
+  reading = check(second);
+  if ("problem" in reading) throw new ReplyError(modelName(target), second.text, reading);
+  return verdictOf(reading.value, second);
+}
+
+function onlyModelOf({ usage }: Step): string | undefined {
+  return usage?.models?.length === 1 ? usage.models[0] : undefined;
 }
 
 /** For each model and schema, whether the provider takes that schema in a request. Absent until it has answered. */

@@ -51,9 +51,20 @@ export function formatBytes(bytes: number): string {
 }
 
 /** The parts of "40 calls (12 cached) · 5,200 tokens in, 900 out · $0.012 · gpt-5-mini". */
-export function usageParts({ calls, cachedCalls, inputTokens, outputTokens, cost, models = [] }: Usage): string[] {
+export function usageParts({
+  calls,
+  cachedCalls,
+  reusedVerdicts,
+  inputTokens,
+  outputTokens,
+  cost,
+  models = [],
+}: Usage): string[] {
   return [
     `${formatCount(calls)} ${calls === 1 ? "call" : "calls"}${cachedCalls ? ` (${formatCount(cachedCalls)} cached)` : ""}`,
+    ...(reusedVerdicts
+      ? [`${formatCount(reusedVerdicts)} ${reusedVerdicts === 1 ? "verdict" : "verdicts"} reused`]
+      : []),
     inputTokens === null || outputTokens === null
       ? "tokens unknown"
       : `${formatCount(inputTokens)} tokens in, ${formatCount(outputTokens)} out`,

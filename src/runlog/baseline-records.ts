@@ -2,9 +2,14 @@
 
 import { evaluatorOf } from "../evaluation/declaration.ts";
 import type { ErrorRecord } from "../evaluation/errors.ts";
-import { atOriginalCost, type Usage } from "../evaluation/usage.ts";
+import { atOriginalCost, type Usage, unknownUsage } from "../evaluation/usage.ts";
+import type { StoredVerdict } from "../evaluation/verdict.ts";
+import { isPlainObject, type Json, mapEntries } from "../values/json.ts";
 import type { Blobs } from "./blobs.ts";
 import type { LogRecord, RunHeader, StoredMeasurement, TrialRecord } from "./format.ts";
+import { outputHashOf, transcriptHashOf } from "./stored-trial.ts";
+
+const HIDDEN_RATIONALE = "The verdict is the baseline's, which keeps no rationale for a held-out sample.";
 
 export function isTimed({ gates }: RunHeader): boolean {
   return gates.some(({ metric }) => metric === "usage.durationMs");
@@ -23,8 +28,10 @@ export function baselineTrials(header: RunHeader, metrics: readonly string[], bl
     const { id, repeat, inputHash, expectedHash, holdout, metadata, labels, measurements } = trial;
     // Reviewers read a baseline's diff, so a held-out sample's texts stay out of it.
     const texts = holdout
-      ? { input: null }
+      ? { input: null, outputHash: outputHashOf(trial, blobs) }
       : { input: blobs.json(trial.input), expected: blobs.json(trial.expected), output: blobs.json(trial.output) };
+    const readsTranscript = Object.values(trial.reads ?? {}).some((fields) => fields.includes("transcript"));
+    const models = trial.evaluatorUsage?.models;
     const measured = names.filter((name) => Object.hasOwn(measurements, name));
     return {
       type: "trial",
@@ -41,13 +48,24 @@ export function baselineTrials(header: RunHeader, metrics: readonly string[], bl
       labels,
       durationMs: timed ? trial.durationMs : undefined,
       usage: keptUsage(trial.usage),
-      evaluatorUsage: keptUsage(trial.evaluatorUsage),
+      // What evaluators spent depends on which verdicts were reused.
+      evaluatorUsage: models && { ...unknownUsage(0), models },
+      deferred: trial.deferred,
+      transcriptHash: readsTranscript ? transcriptHashOf(trial, blobs) : undefined,
+      verdicts: trial.verdicts && keptVerdicts(trial.verdicts, holdout),
       simulatorUsage: keptUsage(trial.simulatorUsage),
       conversation: trial.conversation,
       inputHash,
       expectedHash,
     };
   };
+}
+
+export function keptMeasurements(
+  measurements: TrialRecord["measurements"],
+  isHidden = false,
+): TrialRecord["measurements"] {
+  return mapEntries(measurements, (measurement) => keptMeasurement(measurement, isHidden));
 }
 
 function keptMeasurement(measurement: StoredMeasurement, isHidden = false): StoredMeasurement {
@@ -58,6 +76,26 @@ function keptMeasurement(measurement: StoredMeasurement, isHidden = false): Stor
     ...(rationale !== undefined && !isHidden && { rationale }),
     ...(error && { error: keptError(error, isHidden) }),
   };
+}
+
+/** In an order that doesn't depend on which reply came first. */
+function keptVerdicts(verdicts: readonly StoredVerdict[], isHidden = false): StoredVerdict[] {
+  return verdicts
+    .filter(({ quotes }) => !(isHidden && quotes))
+    .map(({ evaluator, key, model, served, reply }) => ({
+      evaluator,
+      key,
+      model,
+      served,
+      reply: isHidden ? withoutRationales(reply) : reply,
+    }))
+    .sort((a, b) => (`${a.evaluator} ${a.key}` < `${b.evaluator} ${b.key}` ? -1 : 1));
+}
+
+function withoutRationales(reply: Json): Json {
+  if (Array.isArray(reply)) return reply.map(withoutRationales);
+  if (!isPlainObject(reply)) return reply;
+  return mapEntries(reply, (part, name) => (name === "rationale" ? HIDDEN_RATIONALE : withoutRationales(part as Json)));
 }
 
 function keptError({ name, message }: ErrorRecord, isHidden = false): ErrorRecord {
@@ -74,6 +112,8 @@ function keptUsage(usage: Usage | undefined): Usage | undefined {
 export function substanceOf(record: LogRecord): string {
   const isOfRun = record.type === "header" || record.type === "summary";
   return JSON.stringify(
-    isOfRun ? { ...record, id: "", startedAt: "", git: "", bodyBytes: undefined, bodyHash: undefined } : record,
+    isOfRun
+      ? { ...record, id: "", startedAt: "", git: "", usage: undefined, bodyBytes: undefined, bodyHash: undefined }
+      : record,
   );
 }

@@ -4,6 +4,7 @@ import type { Gate } from "../evaluation/gate.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import type { Labels } from "../evaluation/sample.ts";
 import type { Usage } from "../evaluation/usage.ts";
+import type { StoredVerdict } from "../evaluation/verdict.ts";
 import type { Json, JsonObject } from "../values/json.ts";
 import type { RunSummary } from "./summary.ts";
 
@@ -150,6 +151,15 @@ export interface TrialRecord {
   /** By evaluator, which of `WATCHED_FIELDS` it read. One that read none has no entry. */
   reads?: Record<string, WatchedField[]>;
   missedNames?: MissedName[];
+  /** The evaluators that didn't read the output. */
+  outputUnread?: string[];
+  /** The evaluators that were slow, or called a model. */
+  costly?: string[];
+  /** The judges' replies that its measurements rest on. */
+  verdicts?: StoredVerdict[];
+  /** In a baseline, these stand for a held-out output, and for a transcript that an evaluator read. */
+  outputHash?: string;
+  transcriptHash?: string;
   /** The subject failed, so every metric counts this trial as errored. */
   error?: ErrorRecord;
   /**
@@ -177,6 +187,26 @@ export interface MetricRecord {
   spec: MetricSpec;
 }
 
+/** One of the baseline's outputs, as this run's evaluators measured it. It has only what differs, or was paid for. */
+export interface RemeasuredRecord
+  extends Pick<TrialRecord, "id" | "repeat" | "evaluatorUsage" | "verdicts" | "measurements"> {
+  type: "remeasured";
+}
+
+/** Says which of the `remeasured` lines before it count. Each list names evaluators. */
+export interface RemeasuredEndRecord {
+  type: "remeasured-end";
+  /** The id of the run that the baseline holds. */
+  baseline: string;
+  /** With those lines, the baseline has this run's measure for them. */
+  evaluators: string[];
+  /** They have changed, and the baseline lacks its held-out outputs. */
+  withoutHoldout: string[];
+  /** They have changed, and some outputs couldn't be measured again. */
+  incomparable: string[];
+  isShard?: true;
+}
+
 /** Closes a run. A resumed run goes on after it, and closes with another. */
 export interface SummaryRecord extends Omit<RunSummary, "path"> {
   type: "summary";
@@ -186,4 +216,12 @@ export interface SummaryRecord extends Omit<RunSummary, "path"> {
   bodyHash?: string;
 }
 
-export type LogRecord = RunHeader | TrialRecord | OutputRecord | UsageRecord | MetricRecord | SummaryRecord;
+export type LogRecord =
+  | RunHeader
+  | TrialRecord
+  | OutputRecord
+  | UsageRecord
+  | MetricRecord
+  | RemeasuredRecord
+  | RemeasuredEndRecord
+  | SummaryRecord;

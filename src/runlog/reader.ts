@@ -21,7 +21,16 @@ export interface Entry extends Line {
   readonly record: LogRecord;
 }
 
-const RECORD_TYPES = new Set(["header", "trial", "output", "usage", "metric", "summary"]);
+const RECORD_TYPES = new Set([
+  "header",
+  "trial",
+  "output",
+  "usage",
+  "metric",
+  "remeasured",
+  "remeasured-end",
+  "summary",
+]);
 const CONFLICT_MARKER = /^(?:<{7}|={7}|>{7})/;
 
 /** A run log or a baseline. Holds no file open between calls, and may be read while it is being written. */

@@ -59,8 +59,8 @@ function estimateOf({ header, jobCount, subjectCalls }: RunPlan, stored: readonl
 }
 
 /** What it would have cost had every answer been paid for. Null when that isn't known. */
-function fullCost({ cost, calls, cachedCalls = 0 }: Usage): number | null {
-  const [paid, needed] = [calls - cachedCalls, calls];
+function fullCost({ cost, calls, cachedCalls = 0, reusedVerdicts = 0 }: Usage): number | null {
+  const [paid, needed] = [calls - cachedCalls, calls + reusedVerdicts];
   if (cost === null || needed === 0) return cost;
   return paid === 0 ? null : (cost * needed) / paid;
 }

@@ -1,5 +1,6 @@
 import type { ErrorRecord } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
+import type { StoredVerdict } from "../evaluation/verdict.ts";
 import type { OutputRecord, StoredMeasurement, TrialRecord, UsageRecord } from "../runlog/format.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { CheckedSample } from "./samples/checked-sample.ts";
@@ -9,9 +10,14 @@ export interface Job {
   readonly sample: CheckedSample;
   readonly repeat: number;
   readonly earlier?: EarlierAttempt;
+  /** What judges told other runs, or an earlier attempt, about this sample. */
+  readonly verdicts?: readonly StoredVerdict[] | undefined;
+  /** Default: all of them. */
+  readonly evaluators?: readonly string[];
 }
 
-export interface EarlierAttempt extends Pick<TrialRecord, "reused" | "evaluatorUsage" | "reads"> {
+export interface EarlierAttempt
+  extends Pick<TrialRecord, "reused" | "evaluatorUsage" | "reads" | "outputUnread" | "costly" | "verdicts"> {
   /** What still stands. An evaluator with an entry here isn't run again. */
   readonly measurements: Readonly<Record<string, StoredMeasurement>>;
   /** The subject's failure, when it is to be carried over. */

@@ -1,11 +1,22 @@
+import { asMeasuredBy } from "../analysis/compare/same-measure.ts";
+import { type Baseline, measureBaseline } from "../analysis/gates/regression-gate.ts";
+import { erroredRows, measureRun } from "../analysis/measured-run.ts";
+import { errorProblems } from "../analysis/remarks/error-problems.ts";
 import { RunTable } from "../analysis/run-table.ts";
+import { endingOf } from "../analysis/stop-early/stopped-summary.ts";
 import { summarize } from "../analysis/summarize.ts";
 import { withStandings } from "../calibration/standing.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { describeError, errorText } from "../evaluation/errors.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import { MAX_INLINE_LENGTH } from "../runlog/blobs.ts";
-import type { OutputRecord, TrialRecord, UsageRecord } from "../runlog/format.ts";
+import type {
+  OutputRecord,
+  RemeasuredEndRecord,
+  RemeasuredRecord,
+  TrialRecord,
+  UsageRecord,
+} from "../runlog/format.ts";
 import { type Entry, LogReader } from "../runlog/reader.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter, writeFailure } from "../runlog/writer.ts";
@@ -14,7 +25,7 @@ import { DrawnJobs } from "./drawn-jobs.ts";
 import { EarlyStop } from "./early-stop.ts";
 import { type RunEvent, type RunListeners, trialEnded } from "./events.ts";
 import type { Job, TrialSink } from "./job.ts";
-import type { RunPlan } from "./plan.ts";
+import { type RunPlan, withBaselineVerdicts } from "./plan.ts";
 
 const MAX_PROBLEMS = 5;
 /** The fields that lie beside the log when they are large. */
@@ -30,7 +41,9 @@ export class OpenRun implements TrialSink {
   readonly #problems: Remark[] = [];
   readonly #listeners: RunListeners;
   readonly #start = performance.now();
-  readonly #earlyStop: EarlyStop | undefined;
+  #earlyStop: EarlyStop | undefined;
+  /** The jobs of a later round, once the plan's own have been taken. */
+  #round: readonly Job[] | undefined;
   #kept = 0;
 
   constructor(plan: RunPlan, path: string, listeners: RunListeners = {}) {
@@ -39,15 +52,40 @@ export class OpenRun implements TrialSink {
     this.#writer = plan.resumes?.writer ?? new LogWriter(path);
     if (!plan.resumes) this.#writer.begin(plan.header);
     this.table = plan.resumes?.table ?? new RunTable(new LogReader(path));
-    this.drawn = plan.order && new DrawnJobs(this.table, plan.order, plan.jobs());
+    this.drawn = plan.order && new DrawnJobs(this.table, plan.order, withBaselineVerdicts(plan));
     if (this.drawn && !plan.header.search) this.#earlyStop = new EarlyStop(this.table, plan.baseline, this.drawn);
     const { id: runId, evaluation, variant } = plan.header;
     this.#emit({ type: "run-started", runId, evaluation, variant, trials: plan.jobCount });
   }
 
-  /** The plan's jobs, for as long as they are needed. */
+  /** The plan's jobs, for as long as they are needed, or those of a later round. */
   jobs(): Iterable<Job> {
-    return this.#earlyStop?.jobs() ?? this.plan.jobs();
+    return this.#round ?? this.#earlyStop?.jobs() ?? withBaselineVerdicts(this.plan);
+  }
+
+  startRound(jobs: readonly Job[]): void {
+    this.#round = jobs;
+  }
+
+  /** The jobs that an early stop spared, if its gates aren't settled against the baseline as measured again. */
+  jobsIfUnsettled(): Job[] {
+    const { drawn, table } = this;
+    if (!drawn || !table.remeasured.end || !this.#earlyStop?.isSettled || !this.isSound) return [];
+    if (endingOf(measureRun(table), measureBaseline(this.#baseline()), { drawn: drawn.finishedRows() })?.settled)
+      return [];
+    this.#earlyStop = undefined;
+    const spared: Job[] = [];
+    while (drawn.hasNext) spared.push(drawn.take());
+    return spared;
+  }
+
+  /** Every trial that it needs has ended, and its figures are worth comparing. A shard's errors are judged later. */
+  get isSound(): boolean {
+    if (this.halted || !this.#hasEnoughTrials()) return false;
+    const run = measureRun(this.table);
+    return (
+      Boolean(this.plan.header.selection.shard) || errorProblems(run, erroredRows(run, this.table.rows())).length === 0
+    );
   }
 
   /** A run that may stop early has as many trials in flight as it can risk wasting. Wait for one to finish. */
@@ -80,6 +118,11 @@ export class OpenRun implements TrialSink {
     this.#emit(trialEnded(this.plan.header.id, record, this.#writer.blobs));
   }
 
+  writeRemeasured(record: RemeasuredRecord | RemeasuredEndRecord): void {
+    this.#writer.append(record);
+    this.table.addRemeasured(record);
+  }
+
   storeFile(file: FileRef): void {
     this.#beside(() => this.#writer.blobs.storeFile(file));
   }
@@ -94,6 +137,7 @@ export class OpenRun implements TrialSink {
     this.#beside(() => this.#writer.blobs.adopt(text, from.blobs));
     if (record.type === "trial" || record.type === "output" || record.type === "usage") this.write(record);
     else if (record.type === "metric") this.declare(record.name, record.spec);
+    else if (record.type === "remeasured" || record.type === "remeasured-end") this.writeRemeasured(record);
   }
 
   halt(problem: Remark): void {
@@ -103,10 +147,10 @@ export class OpenRun implements TrialSink {
 
   /** `stopped` is why the command stopped starting trials, which matters only if this run still needed some. */
   close(aggregates: Definition["aggregates"], stopped: Remark | undefined, isRaceSettled = false): RunSummary {
-    const hasEnough = (isRaceSettled || this.#earlyStop?.isSettled) && this.drawn?.isComplete;
-    if (stopped && this.#kept < this.plan.jobCount && !hasEnough) this.halt(stopped);
+    if (stopped && !this.#hasEnoughTrials(isRaceSettled)) this.halt(stopped);
     const durationMs = Math.round(performance.now() - this.#start) + (this.plan.earlierMs ?? 0);
-    const { baseline, previous } = this.plan;
+    const baseline = this.#baseline();
+    const { previous } = this.plan;
     const drawn = this.drawn?.finishedRows();
     const summary = summarize(this.table, {
       aggregates,
@@ -127,6 +171,16 @@ export class OpenRun implements TrialSink {
   /** Lets go of the log, whether or not it was closed with a summary. */
   release(): void {
     this.#writer.close();
+  }
+
+  #hasEnoughTrials(isRaceSettled = false): boolean {
+    const isSettled = isRaceSettled || this.#earlyStop?.isSettled;
+    return this.#kept >= this.plan.jobCount || Boolean(isSettled && this.drawn?.isComplete);
+  }
+
+  #baseline(): Baseline | undefined {
+    const { baseline } = this.plan;
+    return baseline instanceof RunTable ? asMeasuredBy(baseline, this.table) : baseline;
   }
 
   #emit(event: RunEvent): void {

@@ -1,15 +1,16 @@
-import { evaluatorOf } from "../evaluation/declaration.ts";
 import { describeError, type ErrorRecord } from "../evaluation/errors.ts";
 import type { Cleanup } from "../evaluation/trial.ts";
-import { addUsage, type Usage, unknownUsage } from "../evaluation/usage.ts";
+import { unknownUsage } from "../evaluation/usage.ts";
+import type { TrialVerdicts } from "../evaluation/verdict.ts";
 import { Cleanups } from "../execution/cleanups.ts";
 import type { RunScope } from "../execution/run-scope.ts";
 import type { StepTrial } from "../execution/step.ts";
 import type { RetriedResult } from "../execution/step-runner.ts";
-import type { MissedName, OutputRecord, StoredMeasurement, TrialRecord, WatchedField } from "../runlog/format.ts";
+import type { MissedName, OutputRecord, TrialRecord } from "../runlog/format.ts";
 import { encode, type Findings, UnrecordableError } from "../values/encode.ts";
 import type { Job } from "./job.ts";
 import { isHeldOut } from "./samples/checked-sample.ts";
+import { TrialMeasurements } from "./trial-measurements.ts";
 import { TrialValues } from "./trial-values.ts";
 import type { VariantContext } from "./variant-context.ts";
 
@@ -29,7 +30,7 @@ export class OpenTrial implements StepTrial {
   readonly run: VariantContext;
   readonly values: TrialValues;
   readonly cleanups: Cleanups;
-  readonly measurements: Record<string, StoredMeasurement>;
+  readonly measurements: TrialMeasurements;
   readonly missedNames: MissedName[] = [];
   /** Why the trial as a whole failed. */
   error: ErrorRecord | undefined;
@@ -39,8 +40,6 @@ export class OpenTrial implements StepTrial {
   size: number;
   readonly #job: Job;
   readonly #fields: EncodedFields;
-  #evaluatorUsage: Usage | undefined;
-  #reads: TrialRecord["reads"];
   #retries = 0;
   #deferred = false;
   #pendingSave: NodeJS.Immediate | undefined;
@@ -55,11 +54,9 @@ export class OpenTrial implements StepTrial {
     this.#fields = JSON.parse(sample.text) as EncodedFields;
     this.values = new TrialValues(job, this.#fields, variant);
     this.cleanups = new Cleanups(variant.runners.timeoutMs);
-    this.measurements = { ...earlier?.measurements };
+    this.measurements = new TrialMeasurements(job);
     this.error = earlier?.error;
     this.size = sample.text.length;
-    this.#evaluatorUsage = earlier?.evaluatorUsage;
-    this.#reads = earlier?.reads;
     for (const file of sample.live?.files ?? []) variant.storeFile(file);
   }
 
@@ -81,9 +78,13 @@ export class OpenTrial implements StepTrial {
     return this.#deferred || this.run.definition.setup !== undefined;
   }
 
-  /** Whether an earlier attempt's measurements by this evaluator still stand. */
-  isMeasuredBy(evaluator: string): boolean {
-    return Object.keys(this.#job.earlier?.measurements ?? {}).some((metric) => evaluatorOf(metric) === evaluator);
+  get verdicts(): TrialVerdicts {
+    return this.measurements.verdicts;
+  }
+
+  /** Whether this evaluator is wanted, and has no measurements from an earlier attempt. */
+  needs(evaluator: string): boolean {
+    return (this.#job.evaluators?.includes(evaluator) ?? true) && !this.measurements.has(evaluator);
   }
 
   defer(cleanup: Cleanup): void {
@@ -117,15 +118,6 @@ export class OpenTrial implements StepTrial {
     this.#retries = result.retries;
   }
 
-  noteRead(evaluator: string, field: WatchedField): void {
-    const fields = this.#reads && Object.hasOwn(this.#reads, evaluator) ? this.#reads[evaluator] : undefined;
-    if (!fields?.includes(field)) this.#reads = { ...this.#reads, [evaluator]: [...(fields ?? []), field] };
-  }
-
-  addEvaluatorUsage(usage: Usage): void {
-    this.#evaluatorUsage = addUsage(this.#evaluatorUsage, usage);
-  }
-
   /** Writes what has been paid for, so that a crash can't lose it, unless the evaluators end in this turn. */
   saveSoon(): void {
     this.#pendingSave ??= setImmediate(() => this.#save());
@@ -139,7 +131,7 @@ export class OpenTrial implements StepTrial {
 
   end(): void {
     this.#ended = true;
-    this.scope.trialEnded(Boolean(this.#fields.usage?.calls || this.#evaluatorUsage));
+    this.scope.trialEnded(Boolean(this.#fields.usage?.calls || this.measurements.fields().evaluatorUsage));
     if (!this.cancelled) this.run.write(this.#record("trial"));
   }
 
@@ -186,14 +178,13 @@ export class OpenTrial implements StepTrial {
       expectedHash: sample.expectedHash,
       holdout: isHeldOut(sample, this.run.definition) || undefined,
       ...this.#fields,
-      evaluatorUsage: this.#evaluatorUsage,
       retries: this.#retries || undefined,
       reused: earlier?.reused,
       deferred: this.#deferred || undefined,
-      reads: this.#reads,
       missedNames: this.missedNames.length > 0 ? this.missedNames : undefined,
       error: this.error,
-      measurements: this.error ? {} : this.measurements,
+      ...this.measurements.fields(),
+      ...(this.error && { measurements: {} }),
     };
   }
 }

@@ -1,5 +1,5 @@
 import type { Baseline } from "../analysis/gates/regression-gate.ts";
-import type { RunTable } from "../analysis/run-table.ts";
+import { RunTable } from "../analysis/run-table.ts";
 import { declaredMetrics } from "../evaluation/check-definition.ts";
 import { simulatorOf } from "../evaluation/conversation.ts";
 import { declarationOf } from "../evaluation/declaration.ts";
@@ -41,6 +41,8 @@ export interface RunPlan {
   readonly jobCount: number;
   readonly subjectCalls: number;
   jobs(): Iterable<Job>;
+  /** Today's sample for a trial, where the plan has a dataset. */
+  sampleOf?(trial: { readonly id: string; readonly index: number }): Job["sample"];
 }
 
 export interface Resumed {
@@ -126,6 +128,7 @@ export function freshPlan(header: RunHeader, dataset: CheckedDataset, indexes: U
     header,
     jobCount,
     subjectCalls: header.recorded ? 0 : jobCount,
+    sampleOf: ({ id, index }) => dataset.at(dataset.indexOf(id, index) as number),
     *jobs() {
       for (const index of indexes) {
         const sample = dataset.at(index);
@@ -133,4 +136,18 @@ export function freshPlan(header: RunHeader, dataset: CheckedDataset, indexes: U
       }
     },
   };
+}
+
+/** The plan's jobs, each with what judges said of its sample in the baseline. */
+export function* withBaselineVerdicts(plan: RunPlan): Generator<Job> {
+  const { baseline } = plan;
+  for (const job of plan.jobs()) {
+    if (!(baseline instanceof RunTable)) {
+      yield job;
+      continue;
+    }
+    const row = baseline.evaluators.withVerdicts.size > 0 ? baseline.find(job.sample.id, job.repeat) : undefined;
+    const [stored] = row === undefined ? [] : baseline.records([row]);
+    yield Object.assign(job, { verdicts: [...(job.verdicts ?? []), ...(stored?.verdicts ?? [])] });
+  }
 }

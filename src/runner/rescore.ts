@@ -69,6 +69,7 @@ export async function rescorePlan(
               sample: storedSample(log, record),
               repeat: record.repeat,
               earlier: { measurements: {}, error: record.error, reused: true },
+              verdicts: record.verdicts ?? [],
             };
           }
         },

@@ -6,6 +6,7 @@ import { PaceMemory } from "../execution/pacing/pace-memory.ts";
 import { guardProcess } from "../execution/process-guard.ts";
 import { Session } from "../execution/session.ts";
 import type { RunStore } from "../runlog/store.ts";
+import { completeRuns } from "./complete-runs.ts";
 import { type Progress, progressListener, type RunListener } from "./events.ts";
 import { type Execute, executeHere } from "./execute.ts";
 import { OpenRun } from "./open-run.ts";
@@ -17,6 +18,8 @@ import { VariantRace } from "./variant-race.ts";
 export interface ExecuteOptions extends PaceOptions {
   /** Answer repeated model calls from `.plumbline/cache`. */
   readonly cache?: boolean | undefined;
+  /** Ask judges again, even for verdicts that the baseline or a rescored run has. */
+  readonly fresh?: boolean | undefined;
   /** US dollars per million tokens, for models whose price isn't known or is different for you. */
   readonly prices?: Prices | undefined;
   /** Stop, keeping what is done, once this many US dollars are spent. Several runs can share a `Budget`. */
@@ -48,6 +51,7 @@ export async function runPlans(
   const session = new Session({
     paces,
     cacheDir: options.cache ? store.cacheFolder : undefined,
+    fresh: options.fresh,
     prices,
     maxCost,
     signal,
@@ -62,16 +66,19 @@ export async function runPlans(
       for (const plan of evaluation.runs) runs.push(new OpenRun(plan, store.pathOf(plan.header.id), listeners));
       for (const run of runs) open.add(run);
       const race = VariantRace.among(runs);
-      await execute({
-        race,
-        evaluation,
-        runs,
-        session,
-        signal,
-        startNext,
-        timeoutMs: options.timeoutMs,
-        concurrency: options.concurrency,
-      });
+      await completeRuns(
+        {
+          race,
+          evaluation,
+          runs,
+          session,
+          signal,
+          startNext,
+          timeoutMs: options.timeoutMs,
+          concurrency: options.concurrency,
+        },
+        execute,
+      );
       evaluation.releaseSamples?.();
       const isRaceSettled = race?.isSettled;
       const finished = runs.map((run) => ({

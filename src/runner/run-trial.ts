@@ -3,7 +3,6 @@ import { noUsage } from "../evaluation/usage.ts";
 import type { Step } from "../execution/step.ts";
 import type { RetriedResult } from "../execution/step-runner.ts";
 import { mayLackCalls } from "../models/calls/attribution.ts";
-import type { WatchedField } from "../runlog/format.ts";
 import type { SubjectTraces } from "../traces/subject-traces.ts";
 import type { Job } from "./job.ts";
 import { NameWatch } from "./name-watch.ts";
@@ -32,7 +31,7 @@ export async function runTrial(variant: VariantContext, job: Job, listener: Tria
   if (result && isWorthSaving(result, traces)) trial.saveSoon();
 
   if (!trial.error && !trial.cancelled) {
-    const evaluators = variant.evaluators.filter(({ name }) => !trial.isMeasuredBy(name));
+    const evaluators = variant.evaluators.filter(({ name }) => trial.needs(name));
     await Promise.all(evaluators.map((evaluator) => callEvaluator(evaluator, trial)));
   }
   trial.evaluatorsEnded();
@@ -74,10 +73,11 @@ function isWorthSaving(result: RetriedResult<unknown>, traces: SubjectTraces | u
 
 async function callEvaluator(evaluator: BoundEvaluator, trial: OpenTrial): Promise<void> {
   const { name, measure, runner, checker, needsPlainData } = evaluator;
-  const onRead = (field: WatchedField): void => trial.noteRead(name, field);
+  const { measurements } = trial;
+  const read: PropertyKey[] = [];
   let names: NameWatch | undefined;
   const result = await runner.run((step) => {
-    const values = trial.values.evaluatorTrial(step, onRead);
+    const values = trial.values.evaluatorTrial(step, read);
     names = needsPlainData ? undefined : new NameWatch(values);
     return measure(names?.trial ?? values);
   }, trial);
@@ -85,16 +85,14 @@ async function callEvaluator(evaluator: BoundEvaluator, trial: OpenTrial): Promi
 
   // Names are watched through proxies, which `structuredClone` and `postMessage` refuse.
   if (names && result.status === "failed" && describeError(result.error).name === "DataCloneError") {
-    if (result.usage) trial.addEvaluatorUsage(result.usage);
+    if (result.usage) measurements.addUsage(result.usage);
     evaluator.needsPlainData = true;
     return callEvaluator(evaluator, trial);
   }
 
   if (result.status === "cancelled") trial.cancelled = true;
-  if (result.status === "failed") trial.measurements[name] = { value: null, error: describeError(result.error) };
-  if (result.status === "done") Object.assign(trial.measurements, checker.check(result.value));
-  if (result.usage) {
-    trial.addEvaluatorUsage(result.usage);
-    trial.saveSoon();
-  }
+  if (result.status === "failed") measurements.add({ [name]: { value: null, error: describeError(result.error) } });
+  if (result.status === "done") measurements.add(checker.check(result.value));
+  measurements.addStep(name, result, read);
+  if (result.usage) trial.saveSoon();
 }

@@ -43,6 +43,7 @@ const OPTIONS: Record<keyof RunOptions | "dryRun", Rule> = {
   timeoutMs: rules.milliseconds,
   concurrency: rules.count,
   cache: rules.flag,
+  fresh: rules.flag,
   prices: rules.record,
   maxCost: maxCostRule,
   signal: rules.signal,

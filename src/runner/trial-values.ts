@@ -2,7 +2,6 @@ import type { Message } from "../evaluation/transcript.ts";
 import type { Cleanup, SubjectContext, Trial } from "../evaluation/trial.ts";
 import { atOriginalCost, unknownUsage } from "../evaluation/usage.ts";
 import { guardedTranscript, throwOnRead, unknownTexts } from "../models/transcript/unknown-fields.ts";
-import { WATCHED_FIELDS, type WatchedField } from "../runlog/format.ts";
 import { copyData } from "../values/copy.ts";
 import { decode } from "../values/decode.ts";
 import type { Findings } from "../values/encode.ts";
@@ -64,11 +63,11 @@ export class TrialValues {
   subjectContext(step: Abortable, defer: (cleanup: Cleanup) => void, traceparent?: () => string): SubjectContext {
     const context = Object.assign(this.#common(), { defer });
     if (traceparent) Object.defineProperty(context, "traceparent", { get: traceparent, enumerable: true });
-    return watched(context, step);
+    return watched(context, step, []);
   }
 
-  /** `onRead` hears of each watched field that the evaluator reads. */
-  evaluatorTrial(step: Abortable, onRead?: (field: WatchedField) => void): Trial {
+  /** The name of each field that the evaluator reads is added to `read`. */
+  evaluatorTrial(step: Abortable, read: PropertyKey[] = []): Trial {
     const { output, expected, trajectory, messages, usage, durationMs } = this.#fields;
     const trial = Object.assign(this.#common(), {
       input: this.input(),
@@ -80,7 +79,7 @@ export class TrialValues {
       durationMs,
     });
     for (const field of unknownTexts(this.#fields)) throwOnRead(trial, field);
-    return watched(trial, step, onRead);
+    return watched(trial, step, read);
   }
 
   #common(): Omit<SubjectContext, "signal" | "defer"> & { signal: undefined } {
@@ -99,18 +98,32 @@ export class TrialValues {
   }
 }
 
-const isWatched = (key: PropertyKey): key is WatchedField => WATCHED_FIELDS.some((field) => field === key);
-
-/** Fills in `signal` when it is read, and reports reads of the watched fields. */
+/** Fills in `signal` when it is read, and adds the name of each field that is read to `read`. */
 function watched<T extends { signal: undefined }>(
   fields: T,
   step: Abortable,
-  onRead?: (field: WatchedField) => void,
+  read: PropertyKey[],
 ): Omit<T, "signal"> & Abortable {
+  let isBeingCopied = false;
+  const note = (key: PropertyKey): unknown => read.includes(key) || read.push(key);
+  const ownKeys = (target: object): (string | symbol)[] => {
+    isBeingCopied = true;
+    return Reflect.ownKeys(target);
+  };
   const get = (target: object, key: PropertyKey): unknown => {
-    if (isWatched(key)) onRead?.(key);
     const value: unknown = Reflect.get(target, key);
+    // `{ ...trial }` reads every field. A baseline lacks these two, so they count only if they are seen to be used.
+    if (isBeingCopied && key === "transcript") return value && onUse(value, () => note(key));
+    if (!(isBeingCopied && key === "durationMs")) note(key);
     return key === "signal" ? (value ?? step.signal) : value;
   };
-  return new Proxy<object>(fields, { get }) as Omit<T, "signal"> & Abortable;
+  return new Proxy<object>(fields, { get, ownKeys }) as Omit<T, "signal"> & Abortable;
+}
+
+function onUse(value: object, used: () => void): object {
+  const get = (target: object, key: PropertyKey): unknown => {
+    used();
+    return Reflect.get(target, key);
+  };
+  return new Proxy(value, { get });
 }

@@ -1,3 +1,4 @@
+import { asMeasuredBy } from "../analysis/compare/same-measure.ts";
 import { RunTable } from "../analysis/run-table.ts";
 import { locateBaseline } from "../baselines/locate-baseline.ts";
 import { isThresholdGate } from "../evaluation/gate.ts";
@@ -45,7 +46,11 @@ export function renderHtml(report: Pick<Report, "runs" | "comparisons" | "isComp
   const open = new Map<string, ShownTrials>();
   const trialsOf = (id: string): ShownTrials => {
     const { path } = (shown.find((run) => run.id === id) as Shown).summary;
-    const trials = open.get(id) ?? new ShownTrials(RunTable.read(new LogReader(path)));
+    const read = (): RunTable => {
+      const [table, run] = [RunTable.read(new LogReader(path)), runOfBaseline(id)];
+      return run === undefined ? table : asMeasuredBy(table, trialsOf(run).table);
+    };
+    const trials = open.get(id) ?? new ShownTrials(read());
     open.set(id, trials);
     return trials;
   };

@@ -13,6 +13,7 @@ import { conclude, shiftOf, type Tested, testMetric, verdictFor } from "./compar
 import { remarksOn } from "./comparison-remarks.ts";
 import { isInconsistent } from "./inconsistent-evaluator.ts";
 import { type Metrics, type Pairing, pairedScores, pairSamples, readerOf, type Two } from "./pairing.ts";
+import { asMeasuredBy, asStored, remeasuredWarnings } from "./same-measure.ts";
 import { otherSiblings } from "./sibling-runs.ts";
 import { EVALUATOR_EDITED, JUDGE_CHANGED, whyIncomparable } from "./why-incomparable.ts";
 
@@ -32,7 +33,9 @@ export function compareRuns(before: RunTable, after: RunTable): Comparison {
  * also covers the variants that were run beside them, so a pair reads the same here as in its run's own report.
  */
 export function compareWithFirst(tables: readonly RunTable[]): Comparison[] {
-  const [first, ...others] = tables.map(measureRun);
+  const [before, after] = tables;
+  const isPair = tables.length === 2 && before && after;
+  const [first, ...others] = (isPair ? [asMeasuredBy(before, after), after] : tables).map(measureRun);
   const drafts = others.map((other) => draft(first as MeasuredRun, other));
   const unshown = siblingDrafts(first as MeasuredRun, others);
   const family = [...drafts, ...unshown]
@@ -48,7 +51,9 @@ export function compareWithFirst(tables: readonly RunTable[]): Comparison[] {
     const comparison = { ...facts, verdict: overallVerdict(Object.values(metrics)), metrics, warnings: [], notes: [] };
     const circumstances = { tables: two, comparisons: drafts.length + unshown.length, tests: family.length, movedEnds };
     const regressions = describeRegressions([first as MeasuredRun, others[at] as MeasuredRun], metrics);
-    return { ...comparison, ...(regressions && { regressions }), ...remarksOn(comparison, circumstances) };
+    const remarks = remarksOn(comparison, circumstances);
+    const warnings = [...remeasuredWarnings(first as MeasuredRun, two[1]), ...remarks.warnings];
+    return { ...comparison, ...(regressions && { regressions }), ...remarks, warnings };
   });
 }
 
@@ -88,7 +93,7 @@ function draft(before: MeasuredRun, after: MeasuredRun): Draft {
     after: referenceTo(after.table),
     ...counts,
     ...(isChosen && { chosenSamples: true }),
-    changed: changesBetween(before, after, counts),
+    changed: changesBetween(asStored(before), after, counts),
     ...compareMetrics([before, after], pairing, isTestable),
   };
 }

@@ -1,11 +1,12 @@
 import type { MetricComparison } from "../../runlog/comparison.ts";
 import type { Level } from "../../stats/scale.ts";
-import { type MeasuredRun, metricNamed } from "../measured-run.ts";
+import { type MeasuredRun, measureRun, metricNamed } from "../measured-run.ts";
 import type { Rows } from "../run-table.ts";
 import { distancesFromLabels } from "./compare-kappa.ts";
 import { gainAt } from "./compare-metric.ts";
 import { comparedScores } from "./compared-scores.ts";
 import { isHeldOut, type Metrics, type Pairing, pairSamples } from "./pairing.ts";
+import { asMeasuredBy } from "./same-measure.ts";
 
 export type MoveDirection = "improved" | "regressed";
 
@@ -54,11 +55,13 @@ interface Movement {
  * no direction, so every change of category is listed as "regressed". `among` keeps to some rows of the second run.
  */
 export function movedSamples(
-  [before, after]: readonly [MeasuredRun, MeasuredRun],
+  [stored, after]: readonly [MeasuredRun, MeasuredRun],
   metrics: Readonly<Record<string, MetricComparison>>,
   direction: MoveDirection,
   among?: Rows,
 ): MovedSamples {
+  const remeasured = asMeasuredBy(stored.table, after.table);
+  const before = remeasured === stored.table ? stored : measureRun(remeasured);
   const pairing = pairSamples([before.table, after.table], among);
   const { table } = after;
   const moves = Object.entries(metrics).flatMap(([name, figures]) => {

@@ -127,7 +127,7 @@ function footer({ id, durationMs, usage }: RunSummary): string[] {
     "Simulated user": usage.simulator ?? noUsage(),
     Judges: usage.evaluators,
   })
-    .filter(([, { calls }]) => calls > 0)
+    .filter(([, { calls, reusedVerdicts }]) => calls > 0 || reusedVerdicts)
     .map(([who, used]) => `${who}: ${prose(usageParts(used).join(", "))}`);
   return [[`Run ${code(id)}`, formatDuration(durationMs), ...spent].join(" · ")];
 }

@@ -141,7 +141,8 @@ function footer({ usage, usageMetrics, info, id, notes }: RunSummary, style: Sty
 }
 
 export function usageFacts({ subject, evaluators, simulator }: RunSummary["usage"]): Record<string, string[]> {
-  const partsOf = (usage: Usage | undefined): string[] => (usage?.calls ? usageParts(usage) : []);
+  const partsOf = (usage: Usage | undefined): string[] =>
+    usage?.calls || usage?.reusedVerdicts ? usageParts(usage) : [];
   return { Subject: partsOf(subject), User: partsOf(simulator), Judges: partsOf(evaluators) };
 }
 

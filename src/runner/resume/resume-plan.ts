@@ -59,6 +59,7 @@ export function resumePlan(
       jobCount,
       subjectCalls: log.header.recorded ? 0 : jobCount - work.withOutput,
       jobs: () => work.jobs(),
+      sampleOf: fresh.sampleOf,
     };
   } catch (error) {
     writer.close();

@@ -17,14 +17,15 @@ export function outputStands(record: Attempted, { setup, evaluators }: Definitio
   );
 }
 
-export function jobOnStoredOutput(log: LogReader, record: Attempted, fresh: Job["sample"]): Job {
-  const { type, repeat, reused, evaluatorUsage, reads } = record;
+export function jobOnStoredOutput(log: LogReader, record: Attempted, fresh: Job["sample"] | undefined): Job {
+  const { type, repeat, reused, evaluatorUsage, reads, outputUnread, costly, verdicts } = record;
   // Only a trial's line is counted, so what an output's line spent is still to be added.
   const spent = type === "trial" ? { reused: true as const } : { reused, evaluatorUsage };
   return {
     sample: storedSample(log, record, fresh),
     repeat,
-    earlier: { measurements: soundMeasurements(record), reads, ...spent },
+    earlier: { measurements: soundMeasurements(record), reads, outputUnread, costly, verdicts, ...spent },
+    verdicts,
   };
 }
 

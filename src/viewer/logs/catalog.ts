@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { asMeasuredBy } from "../../analysis/compare/same-measure.ts";
 import { RunTable } from "../../analysis/run-table.ts";
 import { summarize, summaryOf } from "../../analysis/summarize.ts";
 import { locateBaseline } from "../../baselines/locate-baseline.ts";
@@ -97,7 +98,8 @@ export class Catalog {
         if (error instanceof RefusalError) this.#damage.set(this.#stateOf(id), error);
         throw error;
       }
-      return new ShownTrials(table);
+      const run = runOfBaseline(id);
+      return new ShownTrials(run === undefined ? table : asMeasuredBy(table, this.trials(run).table));
     });
   }
 

@@ -22,7 +22,8 @@ export function About({ run }: { run: RunView }) {
     Subject: usage.subject.calls > 0 && usageParts(usage.subject).join(" · "),
     Conversations: endingParts(run.summary.conversations).join(" · "),
     "Simulated user": usage.simulator && usageParts(usage.simulator).join(" · "),
-    Judges: usage.evaluators.calls > 0 && usageParts(usage.evaluators).join(" · "),
+    Judges:
+      usage.evaluators.calls + (usage.evaluators.reusedVerdicts ?? 0) > 0 && usageParts(usage.evaluators).join(" · "),
     Settings: ifAny(run.settings),
     Info: ifAny(info),
   };

@@ -1,0 +1,76 @@
+import { differ } from "../analysis/compare/changed-keys.ts";
+import type { Two } from "../analysis/compare/pairing.ts";
+import type { TrialRecord, WatchedField } from "../runlog/format.ts";
+import { isStoredWhole, outputHashOf, transcriptHashOf } from "../runlog/stored-trial.ts";
+
+interface Evaluator {
+  readonly name: string;
+  readonly isJudge: boolean;
+}
+
+/** A baseline's trial beside today's of the same sample, as each evaluator would see them. */
+export class TrialPair {
+  readonly stored: TrialRecord;
+  readonly today: TrialRecord;
+  readonly #tables: Two;
+  readonly #hasSetup: boolean;
+  readonly #isSameOutput: boolean;
+  readonly #isWhole: boolean;
+
+  constructor(tables: Two, [stored, today]: readonly [TrialRecord, TrialRecord], hasSetup: boolean) {
+    const [then, now] = [tables[0].log.blobs, tables[1].log.blobs];
+    const outputHash = outputHashOf(stored, then);
+    const sample = [today.input, today.expected ?? null, today.metadata ?? {}];
+    this.stored = stored;
+    this.today = today;
+    this.#tables = tables;
+    this.#hasSetup = hasSetup;
+    this.#isSameOutput = outputHash !== undefined && outputHash === outputHashOf(today, now);
+    this.#isWhole =
+      stored.output !== undefined && outputHash !== undefined && sample.every((field) => isStoredWhole(field, now));
+  }
+
+  /** Whether all that the evaluator reads is the same in both, so that today's score serves for both. */
+  isTwinFor(evaluator: Evaluator): boolean {
+    return this.#isSameOutput && this.#readsOnly(evaluator, (field) => this.#isSame(field));
+  }
+
+  /** Whether all that the evaluator reads has been kept. */
+  isMeasurableBy(evaluator: Evaluator): boolean {
+    return this.#isWhole && this.#readsOnly(evaluator, (field) => this.#isKept(field));
+  }
+
+  #readsOnly({ name, isJudge }: Evaluator, holds: (field: WatchedField) => boolean): boolean {
+    const { evaluators } = this.#tables[1];
+    const reads = evaluators.reads(name);
+    const readsResult = evaluators.readsOutput(name) || reads.some((field) => field !== "variant");
+    // Code that reads nothing that the subject gave, or that runs before its clean-up, looks at what it left behind.
+    const mayReadState = !isJudge && (!readsResult || this.stored.deferred || this.today.deferred);
+    return !mayReadState && reads.every(holds);
+  }
+
+  #isKept(field: WatchedField): boolean {
+    const { stored, today } = this;
+    const [before, after] = this.#tables;
+    switch (field) {
+      case "transcript":
+        return !before.header.isBaseline || !(stored.transcriptHash || today.messages || today.error);
+      case "usage":
+        return true;
+      case "durationMs":
+        return stored.durationMs !== undefined;
+      case "variant":
+        return !differ(before.header.settings, after.header.settings);
+      case "fixture":
+        return !this.#hasSetup;
+    }
+  }
+
+  #isSame(field: WatchedField): boolean {
+    const { stored, today } = this;
+    const [before, after] = this.#tables;
+    if (field === "transcript")
+      return transcriptHashOf(stored, before.log.blobs) === transcriptHashOf(today, after.log.blobs);
+    return field === "usage" || field === "durationMs" ? !differ(stored[field], today[field]) : this.#isKept(field);
+  }
+}

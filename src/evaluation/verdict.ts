@@ -1,0 +1,26 @@
+import type { Json } from "../values/json.ts";
+
+/** A judge's answer to one request, kept so that it is paid for once. */
+export interface StoredVerdict {
+  readonly evaluator: string;
+  /** A hash of the model's name, the whole request and the trial's repeat. */
+  readonly key: string;
+  /** The name of the model that was asked. */
+  readonly model: string;
+  /** The model id in the provider's reply. */
+  readonly served?: string | undefined;
+  /** The JSON object that the model answered with. */
+  readonly reply: Json;
+  /** Besides its rationales, the reply has free text, which may quote the sample. */
+  readonly quotes?: true | undefined;
+  /** It was taken from another run. */
+  readonly reused?: true | undefined;
+}
+
+/** The verdicts of one trial. */
+export interface TrialVerdicts {
+  /** What other runs were told about this sample. Undefined when there is no run to take verdicts from. */
+  readonly known: readonly StoredVerdict[] | undefined;
+  /** Those that its measurements rest on. */
+  readonly used: StoredVerdict[];
+}

@@ -1,0 +1,33 @@
+// What can be known of a trial from its line alone.
+
+import { contentHash, shortHash } from "../values/hash.ts";
+import type { Json } from "../values/json.ts";
+import { type Blobs, isStored } from "./blobs.ts";
+import type { TrialRecord } from "./format.ts";
+
+/** The tags of values that decode to a stand-in. */
+const STAND_IN = /"\$type":"(?:Live|Instance|Error)"/;
+
+/** Whether this field of a trial reads back as the value that its evaluators saw. */
+export function isStoredWhole(field: Json | undefined, blobs: Blobs): boolean {
+  return field !== undefined && !STAND_IN.test(JSON.stringify(blobs.json(field)));
+}
+
+/** Known even for a baseline's held-out trial. Undefined when there is no output, or the line can't hold it whole. */
+export function outputHashOf(trial: TrialRecord, blobs: Blobs): string | undefined {
+  const { output, outputHash } = trial;
+  if (!isStoredWhole(output, blobs)) return outputHash;
+  return (isStored(output) ? output.value.hash : contentHash(JSON.stringify(output))).slice(0, 16);
+}
+
+/** It leaves out the ids of tool calls, which are new in each run. Undefined when it isn't known. */
+export function transcriptHashOf(trial: TrialRecord, blobs: Blobs): string | undefined {
+  const messages = blobs.json(trial.messages) as { toolCalls?: object[] }[] | undefined;
+  if (!Array.isArray(messages)) return trial.transcriptHash;
+  const withoutIds = messages.map(({ toolCalls, ...message }) => ({
+    ...message,
+    callId: undefined,
+    toolCalls: Array.isArray(toolCalls) ? toolCalls.map((call) => ({ ...call, id: undefined })) : toolCalls,
+  }));
+  return shortHash(JSON.stringify(withoutIds));
+}
