@@ -3,6 +3,7 @@ import { addAgreement } from "../calibration/agreement/add-agreement.ts";
 import { labelProblems } from "../calibration/agreement/label-problems.ts";
 import type { Aggregate } from "../evaluation/aggregate.ts";
 import type { LogReader } from "../runlog/reader.ts";
+import { selectionFlags } from "../runlog/selection.ts";
 import type { GateResult, MetricSummary, Remark, RunStatus, RunSummary } from "../runlog/summary.ts";
 import { formatCount } from "../values/format-count.ts";
 import { count } from "../values/text.ts";
@@ -170,11 +171,10 @@ function partOfDataset(
   whyShort: string,
 ): Pick<RunSummary, "partial"> {
   if (samples >= dataset.samples) return {};
-  const { shard, ids, limit } = selection;
+  const { shard } = selection;
   const reasons = [
     shard && `--shard ${shard.index}/${shard.count}`,
-    ids && "--id",
-    limit !== undefined && `--limit ${limit}`,
+    ...selectionFlags(selection),
     samples < selection.samples && whyShort,
   ];
   return { partial: { samples, of: dataset.samples, reason: reasons.filter(Boolean).join(", ") } };

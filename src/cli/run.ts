@@ -19,6 +19,9 @@ interface Flags extends RunningFlags, QueueFlags, OutcomeFlags {
   variant?: string[];
   limit?: number;
   id?: string[];
+  failed?: string | true;
+  where?: string[];
+  repeats?: number;
   info?: Record<string, string>;
   shard?: { index: number; count: number };
   resume?: boolean;
@@ -48,6 +51,7 @@ export function define(): Command {
     "plumbline run",
     "plumbline run tags.eval.ts --variant candidate --limit 20",
     "plumbline run --info build=1042 --json > result.json",
+    "plumbline run tags.eval.ts --failed --repeats 5",
     "plumbline run --resume",
   ])
     .argument("[files...]", "eval files, folders or globs (default: **/*.eval.{ts,tsx,mts,js,mjs})")
@@ -55,6 +59,13 @@ export function define(): Command {
     .option("--variant <variant>", "run only this variant (repeatable)", repeated)
     .option("--limit <n>", "run only the first n samples", wholeNumber)
     .option("--id <id>", "run only this sample (repeatable)", repeated)
+    .addOption(
+      new Option("--failed [run]", "run only the samples that failed in that run (default: the latest)").conflicts(
+        "id",
+      ),
+    )
+    .option("--where <key=value>", "run only the samples with this metadata (repeatable)", repeated)
+    .option("--repeats <n>", "call the subject this many times on each sample", wholeNumber)
     .option("--info <key=value>", "store a label with the run (repeatable)", keyValue)
     .addOption(baselineOption())
     .option("--stop-early", "take samples in random order, and stop once every gate is settled")

@@ -9,6 +9,8 @@ interface Flags {
   name?: string[];
   variant?: string[];
   id?: string[];
+  failed?: string | true;
+  where?: string[];
 }
 
 /**
@@ -18,12 +20,12 @@ interface Flags {
 export function withoutUnchangedCalibrations(
   plans: readonly EvaluationPlan[],
   files: readonly string[],
-  { fresh, name, variant, id }: Flags,
+  { fresh, name, variant, id, failed, where }: Flags,
 ): { plans: EvaluationPlan[]; unchanged: UnchangedCalibration[] } {
   const toRun: EvaluationPlan[] = [];
   const unchanged: UnchangedCalibration[] = [];
   for (const plan of plans) {
-    const isNamed = name || variant || id || files.some((file) => resolve(file) === plan.file);
+    const isNamed = name || variant || id || failed || where || files.some((file) => resolve(file) === plan.file);
     const mayBeLeftOut = !fresh && !isNamed && isCalibration(plan.definition);
     const verdicts = plan.runs.map(({ header, resumes }) => mayBeLeftOut && !resumes && recordedVerdict(header));
     if (!verdicts.every(Boolean)) {

@@ -16,6 +16,10 @@ export interface Selection {
   samples: number;
   limit?: number;
   ids?: string[];
+  /** The runs whose failures `ids` are. */
+  failedIn?: string[];
+  /** Conditions on metadata, written `key=value`. */
+  where?: string[];
   /** `index` counts from 1. */
   shard?: { index: number; count: number };
 }

@@ -1,5 +1,6 @@
 import { changedKeys, differ } from "../analysis/compare/changed-keys.ts";
 import type { RunHeader } from "../runlog/format.ts";
+import { selectionFlags } from "../runlog/selection.ts";
 import { clip } from "../values/text.ts";
 
 const listed = (keys: readonly string[]): string => clip(keys.join(", "), 300);
@@ -21,14 +22,10 @@ const RULES = [
 const rulesOf = (header: RunHeader): Record<string, unknown> =>
   Object.fromEntries(RULES.map((rule) => [rule, header[rule]]));
 
-function selectionOf({ selection: { limit, ids }, stopEarly, search }: RunHeader): string {
+function selectionOf({ selection, stopEarly, search }: RunHeader): string {
   const order =
     search?.kind === "race" ? `--pick-best ${search.metric} among ${search.variants.join(", ")}` : "--stop-early";
-  return (
-    [limit && `--limit ${limit}`, ...(ids ?? []).map((id) => `--id ${id}`), stopEarly && order]
-      .filter(Boolean)
-      .join(" ") || "every sample"
-  );
+  return [...selectionFlags(selection, true), stopEarly && order].filter(Boolean).join(" ") || "every sample";
 }
 
 /** Why trials made under these two headers can't count as one run. Resume, merge and workers all ask this. */

@@ -22,12 +22,17 @@ import { resumePlan, runsToResume } from "./resume/resume-plan.ts";
 import { checkDataset, type DatasetContext } from "./samples/check-dataset.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
 import { clustersToDraw, drawOrder } from "./samples/draw-order.ts";
-import { refuseUnknownIds, type SelectionOptions, selectSamples } from "./samples/select.ts";
+import { failedSamples } from "./samples/failed-samples.ts";
+import { refuseUnknownIds, refuseUnknownKeys, type SelectionOptions, selectSamples } from "./samples/select.ts";
 
 export interface PrepareOptions extends SelectionOptions, Omit<DatasetContext, "evalFile"> {
   /** Default: all of them. */
   readonly variants?: readonly string[] | undefined;
   readonly info?: Occasion["info"];
+  /** Run only the samples that failed in this run, or with true, in each variant's latest. */
+  readonly failed?: string | true | undefined;
+  /** Overrides each evaluation's own. */
+  readonly repeats?: number | undefined;
   readonly resume?: boolean | undefined;
   /** A file, folder, git ref or run id. Default: the baselines beside the eval files. */
   readonly baseline?: string | undefined;
@@ -53,7 +58,7 @@ export async function withPlans<T>(
   use: (plans: readonly EvaluationPlan[]) => Promise<T>,
 ): Promise<T> {
   const pendingOccasion = newOccasion(options.info);
-  const named = withVariants(targets, options.variants);
+  const named = withVariants(withRepeats(targets, options.repeats), options.variants);
   const wanted = options.pickBest === undefined ? named : [evaluationToRace(named, options.pickBest)];
   for (const { definition } of wanted) checkGates(definition);
   const stopEarly = stopEarlyOf(options);
@@ -73,6 +78,7 @@ export async function withPlans<T>(
       if (!waiting.has(target) && options.pickBest === undefined)
         checkDatasetSize(target.definition, datasets[at] as CheckedDataset);
     if (options.ids) refuseUnknownIds(options.ids, usable);
+    if (options.where) refuseUnknownKeys(options.where, usable);
     const context = {
       store,
       options,
@@ -84,11 +90,11 @@ export async function withPlans<T>(
       stored: options.resume ? store.readable() : [],
     };
     for (const reason of waiting.values()) options.whenLeftOut?.(reason);
-    return await use(
-      wanted.flatMap((target, at) =>
-        waiting.has(target) ? [] : (planEvaluation(target, datasets[at] as CheckedDataset, context) ?? []),
-      ),
+    const plans = wanted.flatMap((target, at) =>
+      waiting.has(target) ? [] : (planEvaluation(target, datasets[at] as CheckedDataset, context) ?? []),
     );
+    if (plans.length === 0) refuseEmptySelection(options);
+    return await use(plans);
   } finally {
     for (const dataset of datasets) dataset.close();
     for (const plan of held) plan.resumes?.writer.close();
@@ -107,6 +113,24 @@ function stopEarlyOf({ stopEarly, pickBest, seed, shard }: PrepareOptions): RunH
       "A seed only orders the samples of a run that may stop early. Add --stop-early or --pick-best, or leave it out.",
     );
   return isDrawn ? { seed: seed ?? randomBytes(4).toString("hex") } : undefined;
+}
+
+function withRepeats(targets: readonly Target[], repeats: number | undefined): readonly Target[] {
+  if (repeats === undefined) return targets;
+  // Recorded samples have no subject to call again.
+  return targets.map((target) =>
+    target.definition.subject ? { ...target, definition: { ...target.definition, repeats } } : target,
+  );
+}
+
+/** A command that ran nothing mustn't read as a pass. */
+function refuseEmptySelection({ failed, where }: PrepareOptions): void {
+  const conditions = [
+    failed && `failed in ${failed === true ? "the latest run" : `run ${failed}`} (held-out ones aside)`,
+    where && `has ${where.join(" and ")}`,
+  ].filter(Boolean);
+  if (conditions.length > 0)
+    throw new RefusalError(`There is nothing to run: no sample ${conditions.join(", and ")}.`, { code: "no-samples" });
 }
 
 function regressionGates({ definition }: Target): number {
@@ -144,7 +168,10 @@ function planEvaluation(
   dataset: CheckedDataset,
   { store, options, occasion, stored, held, baselines, stopEarly, commandGates }: Context,
 ): EvaluationPlan | undefined {
-  const { indexes, selection } = selectSamples(dataset, options);
+  const { failed, resume = false } = options;
+  const failures =
+    failed && failedSamples(store, { evaluation: target.definition.name, variants: target.variants, failed, resume });
+  const { indexes, selection } = selectSamples(dataset, { ...options, ...failures });
   if (indexes.length === 0 && !options.shard) return undefined;
   const { pickBest: metric } = options;
   const search: RunHeader["search"] =

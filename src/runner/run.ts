@@ -13,7 +13,9 @@ import { type ExecuteOptions, runPlans } from "./run-plans.ts";
 import { type RunOf, validRun } from "./run-result.ts";
 import type { SelectionOptions } from "./samples/select.ts";
 
-export interface RunOptions<Variant extends string = string> extends ExecuteOptions, Omit<SelectionOptions, "shard"> {
+export interface RunOptions<Variant extends string = string>
+  extends ExecuteOptions,
+    Pick<SelectionOptions, "limit" | "ids"> {
   /** Default: the first. */
   readonly variant?: Variant | undefined;
   /** Labels stored with the run, over the evaluation's own. */
