@@ -58,7 +58,7 @@ describeWithSharedData("the viewer on public data", () => {
       const id = await space.add(hanna());
       const page = await open(`${await space[show]()}#/run/${id}`);
       await expectText(section(page, "Calibration")).toMatch(
-        /0\.046 .*21\.3%.*Linear kappa 0\.19.*Quadratic kappa 0\.32/,
+        /0\.046 .*21\.3%.*Linear kappa 0\.185.*Quadratic kappa 0\.323/,
       );
       await page.getByTitle("Label 5, Score 1: 3").click();
       await expectText(section(page, "Trials")).toMatch(/All 3 .*relevance labelled 5, scored 1/);
