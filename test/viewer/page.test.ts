@@ -48,7 +48,7 @@ describeInBrowser("the page", () => {
     await page.keyboard.press("j");
     await expectText(page.getByRole("dialog")).toMatch(/^s2 passed/);
     await page.keyboard.press("Escape");
-    await expectText(page.locator(":focus")).toMatch(/^s1 /);
+    await expectText(page.locator(":focus")).toMatch(/^s2 /);
     await page.locator(".trial-table").evaluate((table) => table.scrollTo(0, table.scrollHeight));
     await expectText(rowIds(page)).toMatch(/s2998 s2999$/);
     expect(await rowIds(page).count()).toBeLessThan(50);
@@ -123,7 +123,7 @@ describeInBrowser("the page", () => {
     const long = shop({ samples: 6, variants: { a: {}, b: {} }, subject: ({ n }) => String(n).repeat(3_000_000) });
     for (const variant of ["a", "b"]) await space.add(long, { variant });
     const page = await open(await space.report());
-    await expectText(page.locator("h2")).toBe("Variants Runs");
+    await expectText(page.locator("h2")).toBe("shop › a shop › b Variants Runs");
     await page.getByRole("link", { name: "Compare with a" }).click();
     await expectText(section(page, "Verdict")).toMatch(/^Unchanged .*Before a .*After b /);
     await section(page, "Verdict").getByRole("link", { name: "After" }).click();
