@@ -6,16 +6,20 @@ import { tryParseJson } from "../values/try-parse-json.ts";
 interface Holder {
   pid: number;
   host: string;
+  /** Tells it from a later process with the same id, as in a restarted container. Known only on Linux. */
+  startTime?: string | undefined;
 }
 
 const RETRY_MS = 3;
+/** Among the fields of /proc/PID/stat that follow the command's name. */
+const START_TIME_FIELD = 19;
 
 const lockPath = (file: string): string => `${file}.lock`;
 
 /** The process that is writing this file, if one is. A lock copied from another machine has no holder here. */
 export function writerOf(file: string): number | undefined {
-  const pid = localHolder(readLock(lockPath(file)));
-  return pid !== undefined && isAlive(pid) ? pid : undefined;
+  const holder = localHolder(readLock(lockPath(file)));
+  return holder && isAlive(holder) ? holder.pid : undefined;
 }
 
 /**
@@ -28,9 +32,10 @@ export function lock(file: string, waitMs = 0): () => void {
   while (!claim(path)) {
     const text = readLock(path);
     if (text === undefined) continue;
-    const pid = localHolder(text);
+    const holder = localHolder(text);
+    const pid = holder?.pid;
     // Nobody can ask whether another machine's process is alive, so its lock counts only while it is new.
-    const isAbandoned = pid === undefined ? ageOf(path) >= waitMs : !isAlive(pid);
+    const isAbandoned = holder ? !isAlive(holder) : ageOf(path) >= waitMs;
     if (isAbandoned) {
       // The holder may have ended normally since the read, and another may hold the lock by now.
       if (readLock(path) === text) rmSync(path, { force: true });
@@ -48,8 +53,9 @@ export function lock(file: string, waitMs = 0): () => void {
 /** Linking a finished file is atomic, so no one reads a lock that is still empty. */
 function claim(path: string): boolean {
   const draft = `${path}.${process.pid}`;
+  const holder: Holder = { pid: process.pid, host: hostname(), startTime: startTimeOf(process.pid) };
   try {
-    writeFileSync(draft, JSON.stringify({ pid: process.pid, host: hostname() } satisfies Holder));
+    writeFileSync(draft, JSON.stringify(holder));
     linkSync(draft, path);
     return true;
   } catch (error) {
@@ -69,16 +75,28 @@ function readLock(path: string): string | undefined {
   }
 }
 
-function localHolder(text = ""): number | undefined {
+function localHolder(text = ""): Holder | undefined {
   const holder = tryParseJson(text) as Holder | null | undefined;
-  return holder?.host === hostname() ? holder.pid : undefined;
+  return holder?.host === hostname() ? holder : undefined;
 }
 
 function ageOf(path: string): number {
   return Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()));
 }
 
-function isAlive(pid: number): boolean {
+function startTimeOf(pid: number): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    return stat.slice(stat.lastIndexOf(")") + 2).split(" ")[START_TIME_FIELD];
+  } catch {
+    return undefined;
+  }
+}
+
+function isAlive({ pid, startTime }: Holder): boolean {
+  const startTimeNow = startTimeOf(pid);
+  // This process writes its start time, so a lock with its id and no start time is an earlier process's.
+  if (startTimeNow !== undefined && (startTime !== undefined || pid === process.pid)) return startTimeNow === startTime;
   try {
     return process.kill(pid, 0);
   } catch (error) {

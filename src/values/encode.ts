@@ -6,6 +6,8 @@ import { isSecretKey, REDACTED } from "./secrets.ts";
 export const MAX_DEPTH = 256;
 /** A client or a socket links to much of the process, and walking it would never end. */
 const MAX_INSTANCES = 1_000_000;
+/** JSON spells an object out wherever it is referred to, so a few dozen that share their parts can fill memory. */
+const MAX_REPEATS = 250_000;
 
 /** What `encode` met besides plain data. */
 export interface Findings {
@@ -24,23 +26,24 @@ export class UnrecordableError extends Error {
 
 /**
  * Turns any value into JSON, tagging what JSON would lose: `new Date(0)` becomes
- * `{ $type: "Date", value: "1970-…" }`. Plain data comes back as the same object, uncopied.
+ * `{ $type: "Date", value: "1970-…" }`. Plain data may come back as the same object, uncopied.
  */
 export function encode(value: unknown, findings: Findings = {}): Json {
-  if (typeof value === "string" || isPlainJson(value, 0)) return value as Json;
+  if (typeof value === "string" || isPlainJson(value, 0, { objectsLeft: MAX_REPEATS })) return value as Json;
   return new Encoder(findings).any(value);
 }
 
-function isPlainJson(value: unknown, depth: number): boolean {
+/** Gives up on a deep or large value, since only the `Encoder` tells that from a cycle or from repeats. */
+function isPlainJson(value: unknown, depth: number, budget: { objectsLeft: number }): boolean {
   if (typeof value === "string" || typeof value === "boolean" || value === null) return true;
   if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
-  if (depth >= MAX_DEPTH) return false;
+  if (depth >= MAX_DEPTH || budget.objectsLeft-- <= 0) return false;
   if (Array.isArray(value)) {
-    for (const item of value) if (!isPlainJson(item, depth + 1)) return false;
+    for (const item of value) if (!isPlainJson(item, depth + 1, budget)) return false;
     return true;
   }
   if (!isPlainObject(value) || Symbol.asyncIterator in value) return false;
-  for (const key in value) if (key === "$type" || !isPlainJson(value[key], depth + 1)) return false;
+  for (const key in value) if (key === "$type" || !isPlainJson(value[key], depth + 1, budget)) return false;
   return true;
 }
 
@@ -49,6 +52,10 @@ const tag = ($type: string, value: Json): Json => ({ $type, value });
 class Encoder {
   readonly #findings: Findings;
   readonly #ancestors: object[] = [];
+  readonly #seen = new Set<object>();
+  /** The objects that are part of a cycle. Each is written once, and not along every path that leads to it. */
+  readonly #inCycle = new Set<object>();
+  #repeats = 0;
   #instances = 0;
   #insideInstances = 0;
 
@@ -82,7 +89,14 @@ class Encoder {
   }
 
   #nested(value: object): Json {
-    if (this.#ancestors.includes(value)) return this.#standIn("circular reference");
+    if (this.#seen.has(value)) {
+      const cycleStart = this.#ancestors.indexOf(value);
+      if (cycleStart >= 0) for (const member of this.#ancestors.slice(cycleStart)) this.#inCycle.add(member);
+      if (this.#inCycle.has(value)) return this.#standIn("circular reference");
+      if (++this.#repeats > MAX_REPEATS)
+        throw new UnrecordableError(`refers to the same objects more than ${MAX_REPEATS} times`);
+    }
+    this.#seen.add(value);
     if (this.#ancestors.length >= MAX_DEPTH)
       throw new UnrecordableError(`is nested more than ${MAX_DEPTH} levels deep`);
     this.#ancestors.push(value);

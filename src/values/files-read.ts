@@ -1,54 +1,129 @@
 import { createHash } from "node:crypto";
 import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { observeFiles, unobserved } from "./observe-files.ts";
-import { projectPath } from "./project-path.ts";
+import { fileURLToPath } from "node:url";
+import { type FileUse, observeFiles, unobserved } from "./observe-files.ts";
+import { isInstalled, projectPath } from "./project-path.ts";
 
 /** A hash of each file's content, by its path from the working folder. */
 export type FileHashes = Record<string, string>;
 
-export interface FilesRead {
-  /** Each project file read or imported so far, as it was when first read. One that the process wrote is left out. */
-  hashes(): FileHashes;
-  stop(): void;
+/** Files that have been read since the last update. Null takes back one that the process has since written. */
+export type FileUpdates = Record<string, string | null>;
+
+export interface FileNote {
+  readonly path: string;
+  readonly hash: string | null;
+  /** The project's files whose code was reading it. Empty when that isn't known. */
+  readonly readers: readonly string[];
 }
 
 const ENV_FILE = /^\.env(?:\.|$)|\.env$/;
 const CHUNK_BYTES = 1 << 16;
+const PACKAGE_CODE = fileURLToPath(new URL(".", import.meta.url));
+
+/** The project files that have been read so far, each as it was when first read. */
+export class FilesRead {
+  readonly #notes: readonly FileNote[];
+  readonly #isWanted: (note: FileNote) => boolean;
+
+  constructor(notes: readonly FileNote[], isWanted: (note: FileNote) => boolean = () => true) {
+    this.#notes = notes;
+    this.#isWanted = isWanted;
+  }
+
+  only(isWanted: (note: FileNote) => boolean): FilesRead {
+    return new FilesRead(this.#notes, isWanted);
+  }
+
+  hashes(): FileHashes {
+    const read = Object.entries(this.follow()()).filter((file): file is [string, string] => file[1] !== null);
+    return Object.fromEntries(read.sort(([a], [b]) => (a < b ? -1 : 1)));
+  }
+
+  /** Makes a function that gives what has been read since it was last called. */
+  follow(): () => FileUpdates {
+    let next = 0;
+    return () => {
+      const notes = this.#notes.slice(next).filter(this.#isWanted);
+      next = this.#notes.length;
+      return Object.fromEntries(notes.map(({ path, hash }) => [path, hash]));
+    };
+  }
+}
 
 /**
  * Starts to record the project files that this thread reads through `node:fs`, and those that the CLI imports. A
- * project file lies in the git repository, or else in the working folder. Env files are never recorded, since even a
- * hash lets a weak password be guessed. `onFile` is called before the first read of each file returns.
+ * project file lies in the git repository, or else in the working folder. Left out are files that the process writes,
+ * and env files, since even a hash lets a weak password be guessed. So are those that plumbline itself reads, such as
+ * datasets and baselines, unless `ownReads` asks for just those.
  *
  * @example
- * const files = recordFilesRead();
+ * const { files, stop } = recordFilesRead();
  * await subject(input);
- * changedFiles(files.hashes()); // ["prompts/system.md"], once that is edited
+ * changedOnDisk(files.hashes()); // ["prompts/system.md"], once that is edited
  */
-export function recordFilesRead(onFile?: (path: string, hash: string) => void): FilesRead {
-  const root = join(
-    unobserved(() => repositoryRoot(process.cwd()) ?? process.cwd()),
-    sep,
-  );
-  const hashes = new Map<string, string>();
-  const excluded = new Set<string>();
-  const stop = observeFiles(({ path, access }) => {
-    if (access === "write" || access === "read-secret" || ENV_FILE.test(basename(path))) excluded.add(path);
-    const isProjectRead = access === "import" || (access === "read" && path.startsWith(root));
-    if (!isProjectRead || excluded.has(path) || hashes.has(path)) return;
-    const hash = hashFile(path);
-    if (hash === undefined) return;
-    hashes.set(path, hash);
-    onFile?.(projectPath(path), hash);
-  });
-  const kept = (): [string, string][] =>
-    [...hashes].filter(([path]) => !excluded.has(path)).map(([path, hash]) => [projectPath(path), hash]);
-  return { hashes: () => Object.fromEntries(kept().sort(([a], [b]) => (a < b ? -1 : 1))), stop };
+export function recordFilesRead({ ownReads = false } = {}): { files: FilesRead; stop(): void } {
+  const recorder = new Recorder(ownReads);
+  return { files: new FilesRead(recorder.notes), stop: observeFiles((use) => recorder.take(use)) };
 }
 
+class Recorder {
+  readonly notes: FileNote[] = [];
+  readonly #ownReads: boolean;
+  readonly #root = unobserved(() => join(repositoryRoot(process.cwd()) ?? process.cwd(), sep));
+  readonly #hashes = new Map<string, string>();
+  readonly #opened = new Set<string>();
+  /** Each file with each set of its readers. */
+  readonly #noted = new Set<string>();
+  readonly #excluded = new Set<string>();
+
+  constructor(ownReads: boolean) {
+    this.#ownReads = ownReads;
+  }
+
+  take({ path, access, callers }: FileUse): void {
+    if (access !== "import" && !path.startsWith(this.#root)) return;
+    if (access === "write" || access === "read-secret" || ENV_FILE.test(basename(path))) this.#exclude(path);
+    else if (this.#excluded.has(path)) return;
+    else if (access === "import" && !this.#ownReads) this.#note(path, []);
+    else if (access === "read") this.#read(path, callers?.() ?? []);
+  }
+
+  #read(path: string, callers: readonly string[]): void {
+    const [caller] = callers;
+    // A stream opens its file a turn after it was made, when no caller is left.
+    if (caller === undefined && this.#opened.has(path)) return;
+    this.#opened.add(path);
+    if (isOwnCode(caller) !== this.#ownReads) return;
+    this.#note(path, [...new Set(callers.filter((file) => !isOwnCode(file) && !isInstalled(file)))]);
+  }
+
+  #note(path: string, readers: readonly string[]): void {
+    const key = [path, ...readers].join("\n");
+    const hash = this.#noted.has(key) ? undefined : (this.#hashes.get(path) ?? hashFile(path));
+    if (hash === undefined) return;
+    this.#noted.add(key);
+    this.#hashes.set(path, hash);
+    this.notes.push({ path: projectPath(path), hash, readers: readers.map(projectPath) });
+  }
+
+  /** A folder that is removed or moved takes its files with it. */
+  #exclude(path: string): void {
+    const inside = isFolder(path) ? [...this.#hashes.keys()].filter((file) => file.startsWith(join(path, sep))) : [];
+    for (const file of [path, ...inside]) {
+      this.#excluded.add(file);
+      if (this.#hashes.delete(file)) this.notes.push({ path: projectPath(file), hash: null, readers: [] });
+    }
+  }
+}
+
+const isOwnCode = (file: string | undefined): boolean => file?.startsWith(PACKAGE_CODE) ?? false;
+
+const isFolder = (path: string): boolean => existsSync(join(path, sep));
+
 /** The recorded files that now differ or are gone. */
-export function changedFiles(recorded: FileHashes): string[] {
+export function changedOnDisk(recorded: FileHashes = {}): string[] {
   return unobserved(() => Object.keys(recorded).filter((path) => hashFile(resolve(path)) !== recorded[path]));
 }
 

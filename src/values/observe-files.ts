@@ -11,13 +11,17 @@ export interface FileUse {
   /** Absolute. */
   readonly path: string;
   readonly access: FileAccess;
+  /** The files of the code that called `node:fs`, innermost first, without Node's own. Call it at once. */
+  readonly callers?: () => string[];
 }
 
+const MAX_CALLERS = 50;
 const NOT_THE_USERS = /[\\/](?:node_modules|\.plumbline|\.git)(?:[\\/]|$)|^\/(?:proc|sys|dev)\//;
 
-/** What each function of `fs` does to its first arguments, given the second. Streams and handles go through `open`. */
+/** What each function of `fs` does to its first arguments, given the second. Other streams and handles go through `open`. */
 const ACCESSES: Record<string, (second: unknown) => FileAccess[]> = {
   readFile: () => ["read"],
+  createReadStream: () => ["read"],
   openAsBlob: () => ["read"],
   open: (flags) => [opensToWrite(flags) ? "write" : "read"],
   readdir: () => ["list"],
@@ -71,12 +75,14 @@ export function unobserved<T>(work: () => T): T {
   }
 }
 
+type OnCall = (args: unknown[], callers: () => string[]) => void;
+
 function wrapFs(): void {
   for (const [name, accessesOf] of Object.entries(ACCESSES)) {
-    const onCall = (args: unknown[]): void => {
+    const onCall: OnCall = (args, callers) => {
       for (const [index, access] of accessesOf(args[1]).entries()) {
         const path = pathOf(args[index]);
-        if (path !== undefined) noteFileUse({ path, access });
+        if (path !== undefined) noteFileUse({ path, access, callers });
       }
     };
     wrap(fs, name, onCall);
@@ -86,14 +92,28 @@ function wrapFs(): void {
   syncBuiltinESMExports();
 }
 
-function wrap(owner: object, name: string, onCall: (args: unknown[]) => void): void {
+function wrap(owner: object, name: string, onCall: OnCall): void {
   const original: unknown = Reflect.get(owner, name);
   if (typeof original !== "function") return;
   const apply = (target: typeof original, self: unknown, args: unknown[]): unknown => {
-    if (observer.listeners.size > 0) onCall(args);
+    if (observer.listeners.size > 0) onCall(args, () => callersOf(apply));
     return Reflect.apply(target, self, args);
   };
   Reflect.set(owner, name, new Proxy(original, { apply }));
+}
+
+function callersOf(callee: (...args: never[]) => unknown): string[] {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const trace: { stack?: unknown } = {};
+  try {
+    Object.assign(Error, { prepareStackTrace: (_error: Error, sites: unknown) => sites, stackTraceLimit: MAX_CALLERS });
+    Error.captureStackTrace(trace, callee);
+    const sites: NodeJS.CallSite[] = Array.isArray(trace.stack) ? trace.stack : [];
+    const names = sites.flatMap((site) => site.getFileName() ?? []).filter((name) => !name.startsWith("node:"));
+    return names.map((name) => (name.startsWith("file:") ? fileURLToPath(name) : name));
+  } finally {
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  }
 }
 
 function opensToWrite(flags: unknown): boolean {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "tsdown";
 import { expect, test } from "vitest";
-import { changedFiles, recordFilesRead } from "../../src/values/files-read.ts";
+import { changedOnDisk, recordFilesRead } from "../../src/values/files-read.ts";
 import { project, repoRoot } from "../support/project.ts";
 import { evalFile } from "./support.ts";
 
@@ -14,7 +14,7 @@ async function projectWithRecorder(files) {
   return app;
 }
 
-const RECORDER = 'import { changedFiles, recordFilesRead } from "./node_modules/recorder/index.mjs";';
+const RECORDER = 'import { changedOnDisk, recordFilesRead } from "./node_modules/recorder/index.mjs";';
 const resultOf = ({ text }) => JSON.parse(/RESULT (.*)/.exec(text)?.[1] ?? expect.fail(text));
 
 test("every way to read a project file is recorded, and nothing else is", async () => {
@@ -34,17 +34,17 @@ test("every way to read a project file is recorded, and nothing else is", async 
   const app = await projectWithRecorder({
     ...Object.fromEntries([...Object.keys(reads), ...others, "probed"].map((name) => [name, name])),
     "main.js": `${RECORDER} import fs, { readFileSync } from "node:fs"; import { readFile } from "node:fs/promises"; import { promisify } from "node:util";
-      const seen = []; const files = recordFilesRead((path) => seen.push(path));
+      const { files, stop } = recordFilesRead();
       ${Object.values(reads)
         .map((read) => `await (async () => ${read})();`)
         .join("\n")}
       for (const name of [...${JSON.stringify(others)}, "copy", process.execPath, "missing", "."]) await readFile(name).catch(() => {});
       fs.writeFileSync("rewritten", "new"); fs.statSync("probed");
-      files.stop(); readFileSync("probed");
-      console.log("RESULT", JSON.stringify([Object.keys(files.hashes()), seen]));`,
+      stop(); readFileSync("probed");
+      console.log("RESULT", JSON.stringify([Object.keys(files.hashes()), files.follow()().rewritten]));`,
   });
   const names = Object.keys(reads);
-  expect(resultOf(await app.node(["main.js"]).done)).toEqual([names.toSorted(), [...names, "rewritten"]]);
+  expect(resultOf(await app.node(["main.js"]).done)).toEqual([names.toSorted(), null]);
 });
 
 test("a file has changed if it differs from when it was first read, but for its line ends", async () => {
@@ -52,10 +52,10 @@ test("a file has changed if it differs from when it was first read, but for its 
   const app = await projectWithRecorder({
     ...{ same: "1", edited: "1", gone: "1", long },
     "main.js": `${RECORDER} import { readFileSync } from "node:fs"; import { execFileSync } from "node:child_process";
-      const files = recordFilesRead();
+      const { files, stop } = recordFilesRead();
       for (const name of ["same", "edited", "gone", "long"]) readFileSync(name);
       execFileSync(process.execPath, ["edit.cjs"]); readFileSync("edited");
-      console.log("RESULT", JSON.stringify(changedFiles(files.hashes())));`,
+      console.log("RESULT", JSON.stringify(changedOnDisk(files.hashes())));`,
     "edit.cjs": `const fs = require("node:fs"); fs.writeFileSync("edited", "2"); fs.rmSync("gone");
       fs.writeFileSync("long", fs.readFileSync("long", "utf8").replace("\\n", "\\r\\n"));`,
   });
@@ -63,16 +63,16 @@ test("a file has changed if it differs from when it was first read, but for its 
 });
 
 test("it works inside Vitest", () => {
-  const files = recordFilesRead();
+  const { files, stop } = recordFilesRead();
   readFileSync(join(repoRoot, "LICENSE"));
-  files.stop();
+  stop();
   expect(Object.keys(files.hashes())).toEqual(["LICENSE"]);
-  expect(changedFiles(files.hashes())).toEqual([]);
+  expect(changedOnDisk(files.hashes())).toEqual([]);
 });
 
 test("under the CLI it has computed imports too, and no env file of any name", async () => {
   const app = await projectWithRecorder({
-    "record.js": `${RECORDER} globalThis.files = recordFilesRead();`,
+    "record.js": `${RECORDER} globalThis.files = recordFilesRead().files;`,
     "keys.txt": "KEY=secret",
     ...{ "one.ts": "export {};", "two.md": "", "three.json": "1", "four.cjs": "", "five.txt": "" },
     "a.eval.ts": evalFile({

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lock } from "../../src/runlog/lock.ts";
+import { lock, writerOf } from "../../src/runlog/lock.ts";
 import { LogReader } from "../../src/runlog/reader.ts";
 import { logOf } from "../analysis/support.ts";
 import { repoRoot, scratchFolder } from "../support/project.ts";
@@ -37,4 +37,16 @@ test("a damaged log's error has its line", () => {
   expect(() => [...new LogReader(path).entries()]).toThrow(
     expect.objectContaining({ code: "damaged-log", data: expect.objectContaining({ path, line: 4 }) }),
   );
+});
+
+test.runIf(process.platform === "linux").each([
+  ["this process's", { pid: process.pid, startTime: "1" }],
+  ["this process's, with no start time", { pid: process.pid }],
+  ["another live process's", { pid: process.ppid, startTime: "-1" }],
+])("a killed container's lock is stale, though its id is now %s", (_what, holder) => {
+  const file = join(scratchFolder(), "file");
+  writeFileSync(`${file}.lock`, JSON.stringify({ ...holder, host: hostname() }));
+  expect(writerOf(file)).toBeUndefined();
+  lock(file);
+  expect(writerOf(file)).toBe(process.pid);
 });

@@ -123,3 +123,15 @@ test("a stored instance keeps its class's name, and compares and encodes as it d
     expect(isDeepStrictEqual(roundTrip(value), roundTrip(value))).toBe(true);
   }
 });
+
+test("objects that all refer to each other are each written once", () => {
+  const nodes = Array.from({ length: 12 }, (_, n) => ({ name: `node ${n}`, links: [] }));
+  for (const node of nodes) node.links = nodes.filter((other) => other !== node);
+  expect(JSON.stringify(encode(nodes)).match(/node \d+/g)).toEqual(nodes.map(({ name }) => name));
+});
+
+test.each([1, new Date(0)])("a shared part is written in full, until its repeats would fill memory: %s", (leaf) => {
+  const doubled = (times) => (times === 0 ? leaf : Array(2).fill(doubled(times - 1)));
+  expect(roundTrip(doubled(3))).toEqual(doubled(3));
+  expect(() => encode(doubled(40))).toThrow(/refers to the same objects/);
+});
