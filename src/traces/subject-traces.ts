@@ -60,10 +60,11 @@ export class SubjectTraces {
 function unseenUsage({ calls }: TraceReading, step: Step, session: Session): Usage | undefined {
   const seen = step.timeline.entries().filter((entry) => entry.kind === "model" && !entry.error);
   const wasRecorded = (step.usage?.calls ?? 0) > seen.length;
-  const unseen = calls.filter((call) => {
-    const at = seen.findIndex((entry) => isSameCall(entry, call, step.timeline.startedAt));
-    return at < 0 || !seen.splice(at, 1);
-  });
+  let unseen = calls;
+  for (const entry of seen) {
+    const same = sameCalls(entry, unseen, step.timeline.startedAt);
+    unseen = unseen.filter((call) => !same.includes(call));
+  }
   if (unseen.length === 0) return undefined;
   const usage = readUsage(
     unseen.map((call) => call.usage),
@@ -79,16 +80,21 @@ function unseenUsage({ calls }: TraceReading, step: Step, session: Session): Usa
 /** JavaScript's SDK starts a span on a whole millisecond. */
 const CLOCK_SLACK_MS = 2;
 
-/** One call, seen in this process and in a span: the two overlap, and their counts don't differ. */
-function isSameCall(entry: TimelineEntry, { span, usage }: ModelCall, origin: number): boolean {
-  const start = origin + entry.startMs;
-  const agree = (ours: number | undefined, theirs: number | null) => ours === undefined || (theirs ?? ours) === ours;
-  return (
-    span.start <= start + entry.durationMs + CLOCK_SLACK_MS &&
-    span.end >= start - CLOCK_SLACK_MS &&
-    agree(entry.inputTokens, usage.inputTokens) &&
-    agree(entry.outputTokens, usage.outputTokens)
+/**
+ * The traced calls that a call seen in this process stands for: one at the same time whose counts don't differ, or
+ * several whose total it gives, as a service with a model's API does.
+ */
+function sameCalls(entry: TimelineEntry, calls: readonly ModelCall[], origin: number): readonly ModelCall[] {
+  const [start, end] = [origin + entry.startMs, origin + entry.startMs + entry.durationMs];
+  const meanwhile = calls.filter(
+    ({ span }) => span.start <= end + CLOCK_SLACK_MS && span.end >= start - CLOCK_SLACK_MS,
   );
+  const agrees = (group: readonly ModelCall[]) =>
+    (["inputTokens", "outputTokens"] as const).every((count) => {
+      const total = group.reduce((sum, { usage }) => sum + (usage[count] ?? Number.NaN), 0);
+      return entry[count] === undefined || Number.isNaN(total) || entry[count] === total;
+    });
+  return [...meanwhile.map((call) => [call]), meanwhile].find(agrees) ?? [];
 }
 
 type Observed = Pick<StepResult<unknown>, "messages" | "timeline" | "conversation">;

@@ -88,7 +88,7 @@ test("a regression gate refuses a baseline that another simulator made", async (
   await app.cli("run");
   expect((await app.cli("baseline", "latest")).code).toBe(0);
   app.write({
-    "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.mean.noSignificantRegression()"),
+    "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.noSignificantRegression()"),
   });
   const same = await app.cli("run");
   expect(same.code, same.text).toBe(0);

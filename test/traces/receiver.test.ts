@@ -203,6 +203,20 @@ test.each([
   expect(callNames(onlyTrial(run)).sort()).toEqual(["check", "refund"]);
 });
 
+test("a service with a model's API, which gives the total of its own calls, counts once", async () => {
+  const server = await startProviderServer({ reply: { text: "ok", usage: { input: 200, output: 20 } } });
+  onTestFinished(() => server.close());
+  const run = await runHere(
+    traced(async ({ send, ids }) => {
+      await generateText({ model: createOpenAI({ baseURL: server.url, apiKey: "test" }).chat("agent"), prompt: "Hi" });
+      const { trace, parent } = ids();
+      await send([1, 2].map((id) => span(id, parent, chat([user(`Step ${id}`)], answer("ok")), untilNow(trace))));
+      return "ok";
+    }),
+  );
+  expect(run.usage.subject).toMatchObject({ inputTokens: 200, outputTokens: 20 });
+});
+
 test("usage that the service returns, and that is recorded as well, counts once", async () => {
   const run = await runHere(
     traced(async ({ send, spans }) => {
