@@ -84,11 +84,15 @@ test("a resume or a rescore keeps the conversations and their traces, and a resu
 });
 
 test("a regression gate refuses a baseline that another simulator made", async () => {
-  const app = project(FILES);
+  const source = FILES["talk.eval.ts"].replace(
+    /dataset: .*/,
+    'dataset: [..."abcdef"].map((goal) => ({ input: { goal } })),',
+  );
+  const app = project({ "talk.eval.ts": source });
   await app.cli("run");
   expect((await app.cli("baseline", "latest")).code).toBe(0);
   app.write({
-    "talk.eval.ts": FILES["talk.eval.ts"].replace("m.done.mean.atLeast(1)", "m.done.noSignificantRegression()"),
+    "talk.eval.ts": source.replace("m.done.mean.atLeast(1)", "m.done.noSignificantRegression()"),
   });
   const same = await app.cli("run");
   expect(same.code, same.text).toBe(0);
