@@ -1,11 +1,9 @@
 import OpenAI from "openai";
-import { record } from "plumbline";
 import { openAiApi } from "../model.ts";
 import { search } from "./articles.ts";
 
 const { model, ...connection } = openAiApi();
-// With the SDK's own retries off, plumbline sees each rate limit, and slows down to fit it.
-const client = new OpenAI({ ...connection, maxRetries: 0 });
+const client = new OpenAI(connection);
 
 export async function answerQuestion(
   question: string,
@@ -20,7 +18,5 @@ export async function answerQuestion(
     { role: "user", content: question },
   ];
   const reply = await client.chat.completions.create({ model, messages }, { signal });
-  const message = reply.choices[0]?.message;
-  record({ messages: [...messages, message], usage: reply.usage, model: reply.model });
-  return { answer: message?.content ?? "", articles };
+  return { answer: reply.choices[0]?.message.content ?? "", articles };
 }

@@ -231,10 +231,12 @@ export class Step {
 
   async #runWork<T>(work: Work<T>): Promise<void> {
     try {
-      const returned = inContext({ session: this.options.session, step: this }, () => work(this));
+      const context = { session: this.options.session, step: this };
+      const returned = inContext(context, () => work(this));
       if (isPromiseLike(returned) || this.hasOpenCalls) this.#watch();
-      // Awaiting a plain value would let other trials' code run on this step's clock.
-      const value = isPromiseLike(returned) ? await returned : returned;
+      // Awaiting a plain value would let other trials' code run on this step's clock. A promise is awaited in the
+      // step's context, which shows whose it is if another trial's code settles it.
+      const value = isPromiseLike(returned) ? await inContext(context, async () => await returned) : returned;
       this.#hasReturned = true;
       this.clock.stop();
       if (this.hasOpenCalls) await this.openCallsEnded();

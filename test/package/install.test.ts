@@ -51,8 +51,8 @@ test("the tarball installs small, with no install script, and its starter evalua
 
 test("every entry point loads without its optional peers", async () => {
   const script =
-    'for (const entry of ["", "/evaluators", "/stats", "/local"]) console.log(Object.keys(await import("plumbline" + entry)).length > 0)';
-  expect(await sh(app, process.execPath, "--input-type=module", "--eval", script)).toBe("true\n".repeat(4));
+    'for (const entry of ["", "/evaluators", "/stats", "/local", "/track"]) console.log(Object.keys(await import("plumbline" + entry)).length > 0)';
+  expect(await sh(app, process.execPath, "--input-type=module", "--eval", script)).toBe("true\n".repeat(5));
 });
 
 test("the bundled readers load every format", async () => {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { anthropicError, type ErrorKind, geminiError, openaiError, type WireError } from "./provider-server-errors.ts";
 
 /** A reply, before it is put in one provider's words. */
@@ -24,7 +25,7 @@ const finishOf = ({ finish, toolCalls }: Turn) => (finish === "stop" && toolCall
 function chatParts(turn: Turn) {
   const { input, output, cached } = turn.usage;
   return {
-    head: { id: "chatcmpl-1", created: 1, model: turn.model },
+    head: { id: `chatcmpl-${randomUUID()}`, created: 1, model: turn.model },
     calls: turn.toolCalls.map(({ id, name, args }, index) => ({
       index,
       id,

@@ -28,12 +28,13 @@ const requestCounts = processWide("request-counts", () => new WeakMap<Step, Map<
 export const cache: Middleware = async (call, next) => {
   const { request, step } = call;
   const { model, cache: rule } = request;
-  if (rule?.path === undefined) return next();
+  if (step.options.session.options.cacheDir === undefined) return next();
   if (!model.modelId && typeof model === "function") {
     const result = await next();
     if (!call.hasInnerCalls) step.addUsage({ ...noUsage(), withoutModelId: [modelName(model)] });
     return result;
   }
+  if (rule?.path === undefined) return next();
   type Reply = Parameters<typeof request.bill>[0];
   const isUsable = (reply: Reply): boolean => rule.isUsable?.(reply) ?? true;
   const replayedBefore = step.clock.replayedMs;

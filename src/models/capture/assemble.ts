@@ -107,16 +107,22 @@ function anthropic(events: readonly Fields[]): Assembled {
 function gemini(events: readonly Fields[]): Assembled {
   const body: Fields = Object.assign({}, ...events);
   const candidates = events.flatMap((event) => firstChoice(event.candidates) ?? []);
-  const parts: Fields[] = [];
-  for (const part of candidates.flatMap(({ content }): Fields[] => content?.parts ?? [])) {
-    const last = parts.at(-1);
-    const goesOn = typeof part.text === "string" && typeof last?.text === "string" && last.thought === part.thought;
-    if (goesOn) last.text += part.text;
-    else parts.push({ ...part });
-  }
+  const parts = joinTextParts(candidates.flatMap(({ content }) => content?.parts ?? []));
   const finishReason = candidates.findLast((candidate) => candidate.finishReason)?.finishReason;
   return {
     body: { ...body, candidates: [{ content: { parts }, finishReason }] },
     isComplete: Boolean(finishReason ?? body.promptFeedback?.blockReason),
   };
+}
+
+/** Gemini's parts, with each run of text in one. */
+export function joinTextParts(pieces: readonly unknown[]): unknown[] {
+  const parts: Fields[] = [];
+  for (const part of pieces.map((piece): Fields => ({ ...Object(piece) }))) {
+    const last = parts.at(-1);
+    const goesOn = typeof part.text === "string" && typeof last?.text === "string" && last.thought === part.thought;
+    if (goesOn) last.text += part.text;
+    else parts.push(part);
+  }
+  return parts;
 }

@@ -56,7 +56,7 @@ export function headerRecord(headers: DispatchOptions["headers"]): Record<string
 export function exchange(
   request: WireRequest,
   signal: AbortSignal,
-  onChunk: (reply: RawReply) => void,
+  onProgress: (reply: RawReply) => void,
 ): Promise<Exchange> {
   let reply: RawReply | undefined;
   let abortRequest: ((reason: unknown) => void) | undefined;
@@ -76,11 +76,12 @@ export function exchange(
       },
       onHeaders(status, rawHeaders, _resume, statusText) {
         if (status >= 200) reply = { status, statusText, rawHeaders, headers: headerRecord(rawHeaders), chunks: [] };
+        if (reply) onProgress(reply);
         return true;
       },
       onData(chunk) {
         reply?.chunks.push(chunk);
-        if (reply) onChunk(reply);
+        if (reply) onProgress(reply);
         return true;
       },
       onComplete: () => end(),

@@ -19,9 +19,10 @@ export const interception = processWide("interception", () => ({
 
 export function intercept(dispatch: Dispatch, options: DispatchOptions, handler: Handler): boolean {
   // undici 8 has handlers of another form.
-  const isReadable = options.method === "POST" && options.origin && typeof handler.onHeaders === "function";
+  const isReadable =
+    options.method === "POST" && options.origin && typeof handler.onHeaders === "function" && hasBytes(options);
   if (!isReadable || interception.isForwarding || interception.sessions.length === 0) return dispatch(options, handler);
-  const take = takerOf(new URL(options.path, options.origin).pathname);
+  const take = takerOf(options.path.replace(/\?.*/s, ""));
   const headers = take && headerRecord(options.headers);
   // An upload may be too large, or too slow, to read before it is sent.
   if (!take || !headers || !/json|^text\/plain/i.test(headers["content-type"] ?? "json"))
@@ -30,6 +31,10 @@ export function intercept(dispatch: Dispatch, options: DispatchOptions, handler:
     .then((wire) => take(wire, handler))
     .catch((error) => handler.onError(error));
   return true;
+}
+
+function hasBytes({ body }: DispatchOptions): boolean {
+  return typeof body === "string" || body instanceof Uint8Array || Symbol.asyncIterator in Object(body);
 }
 
 type Taker = (wire: WireRequest, handler: Handler) => Promise<void> | void;
@@ -65,19 +70,19 @@ async function readRequest(
   options: DispatchOptions,
   headers: WireRequest["headers"],
 ): Promise<WireRequest> {
-  const given = options.body ?? "";
+  const given = options.body;
   const chunks: Uint8Array[] = [];
   if (typeof given === "string" || given instanceof Uint8Array) chunks.push(Buffer.from(given));
   else for await (const chunk of given as AsyncIterable<Uint8Array | string>) chunks.push(Buffer.from(chunk));
   const body = Buffer.concat(chunks);
   return {
-    url: new URL(options.path, options.origin),
+    url: new URL(new URL(options.origin ?? "").origin + options.path),
     headers,
     body,
     dispatch(handler) {
       interception.isForwarding = true;
       try {
-        dispatch({ ...options, body }, handler);
+        dispatch({ ...options, body: typeof given === "string" ? given : body }, handler);
       } finally {
         interception.isForwarding = false;
       }

@@ -59,9 +59,18 @@ export function readReply(api: Api, reply: RawReply): Assembled {
 
 export const isEventStream = ({ headers }: RawReply): boolean => /event-stream/i.test(headers["content-type"] ?? "");
 
-/** Whether what has come of a stream so far reports a failure. */
-export function hasFailed(reply: RawReply): boolean {
-  return eventsIn(bodyOf(reply).toString()).some((body) => failureIn({ body }));
+/** How a stream stands so far: it has reported a failure, it has only opened, or it has something of the model's. */
+export function stateOfStream(reply: RawReply): "failed" | "opened" | "answering" {
+  if (!isEventStream(reply) && reply.chunks.length > 0) return "answering";
+  const events = eventsIn(bodyOf(reply).toString());
+  if (events.some((body) => failureIn({ body }))) return "failed";
+  return events.every(isOpening) ? "opened" : "answering";
+}
+
+function isOpening(event: unknown): boolean {
+  const delta = at(event, "choices.0.delta");
+  if (delta) return Object.entries(delta).every(([field, value]) => field === "role" || !value);
+  return /^(message_start|ping|response\.(created|in_progress))$/.test(String(at(event, "type")));
 }
 
 function eventsIn(text: string): unknown[] {

@@ -40,7 +40,9 @@ export function recognise({ url, body: bytes }: WireRequest): ModelRequest | und
   if (!api) return undefined;
   // Gemini and Azure have the model in the path.
   const modelId = /\/(?:models|deployments)\/([^/:]+)/.exec(pathname)?.[1] ?? textAt(body, "model") ?? url.host;
-  const model = { provider: providerAt(url), modelId, config: { baseURL: origin } };
+  // The price list can't tell an embedding model's vendor from its id.
+  const likelyVendor = api === "embeddings" ? (pathname.includes(":") ? "google" : "openai") : undefined;
+  const model = { provider: providerAt(url) ?? likelyVendor, modelId, config: { baseURL: origin } };
   return { api, model, body, streams: body.stream === true || pathname.endsWith(":streamGenerateContent") };
 }
 

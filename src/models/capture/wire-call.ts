@@ -14,6 +14,7 @@ import { ModelCallError } from "../calls/retry.ts";
 import { type Bill, billOfResponse } from "../cost/bill.ts";
 import { at } from "../provider-response.ts";
 import { messagesOfExchange } from "../transcript/exchange.ts";
+import { withRepliesAsGiven } from "./gemini-history.ts";
 import {
   Caller,
   type Exchange,
@@ -25,7 +26,7 @@ import {
   toStored,
   type WireRequest,
 } from "./http.ts";
-import { hasFailed, isEventStream, readReply } from "./read-reply.ts";
+import { isEventStream, readReply, stateOfStream } from "./read-reply.ts";
 import { identityOf, type ModelRequest } from "./recognise.ts";
 
 /** What a call on the wire gives the call path. */
@@ -44,6 +45,8 @@ interface GivenUp {
   /** How many of the client's own retries ours have already stood for. */
   retriesMade: number;
 }
+
+const MAX_OPENING_HOLD_MS = 250;
 
 const givenUp = new WeakMap<Step, Map<string, GivenUp>>();
 
@@ -72,6 +75,7 @@ class WireCall {
   readonly #context = currentStep();
   /** The latest attempt. */
   #exchange: Exchange = {};
+  #hold: NodeJS.Timeout | undefined;
   #onBegin = (): void => {};
 
   constructor(wire: WireRequest, request: ModelRequest, caller: Caller) {
@@ -102,7 +106,7 @@ class WireCall {
   }
 
   #call(step: Step, isRepeat: boolean): Promise<Answer> {
-    const { api, model, body } = this.#request;
+    const { api, model } = this.#request;
     // A plain function around this call gives its own account of it.
     const hasMessages = api !== "embeddings" && !enclosingCall()?.request.messages;
     const isCached = step.options.session.options.cacheDir !== undefined;
@@ -114,9 +118,7 @@ class WireCall {
       maxRetries: isRepeat ? 0 : undefined,
       canRetry: () => !this.#caller.hasBegun,
       bill: (answer) => this.#bill(answer),
-      ...(hasMessages && {
-        messages: (answer) => (this.#isRedirect ? [] : answer.body && messagesOfExchange(body, answer.body)),
-      }),
+      ...(hasMessages && { messages: (answer) => this.#messages(step, answer) }),
       cache: {
         path: isCached ? cachePath(step, model, identityOf(this.#wire)) : undefined,
         isUsable: (answer) => answer.body !== undefined && !answer.isCut,
@@ -140,6 +142,8 @@ class WireCall {
     const listeners = [signal, this.#caller.signal].map((one) => onAbort(one, () => ending.abort(one.reason)));
     this.#exchange = await exchange(this.#wire, ending.signal, (reply) => this.#relay(reply));
     for (const stopListening of listeners) stopListening();
+    clearTimeout(this.#hold);
+    this.#hold = undefined;
     const { reply, error } = this.#exchange;
     if (!reply || (error !== undefined && !this.#caller.signal.aborted)) throw error;
     if (this.#isRedirect) {
@@ -156,13 +160,27 @@ class WireCall {
     return Math.floor((this.#exchange.reply?.status ?? 0) / 100) === 3;
   }
 
-  /** A stream is passed on as it comes, unless it opens with a failure, which can then be retried unseen. */
+  /** A stream is passed on as it comes. Only its opening is held, briefly, so that a failure there is retried unseen. */
   #relay(reply: RawReply): void {
     if (!this.#caller.hasBegun) {
-      if (reply.status >= 300 || !(this.#request.streams || isEventStream(reply)) || hasFailed(reply)) return;
-      this.#onBegin();
+      if (reply.status >= 300 || !(this.#request.streams || isEventStream(reply))) return;
+      const state = stateOfStream(reply);
+      if (state === "opened") this.#hold ??= setTimeout(() => this.#pass(reply), MAX_OPENING_HOLD_MS);
+      if (state !== "answering") return;
     }
+    this.#pass(reply);
+  }
+
+  #pass(reply: RawReply): void {
+    if (!this.#caller.hasBegun) this.#onBegin();
     this.#caller.pass(reply);
+  }
+
+  /** Undefined for a reply that can't be read. */
+  #messages(step: Step, { body: reply }: Answer): unknown {
+    const { api, body } = this.#request;
+    if (this.#isRedirect) return [];
+    return reply && messagesOfExchange(api === "gemini" ? withRepliesAsGiven(step, body, reply) : body, reply);
   }
 
   #bill({ body, isCut }: Answer): Bill {

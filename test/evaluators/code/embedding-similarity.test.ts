@@ -13,7 +13,7 @@ function protractor() {
     if (texts.includes("slow")) await new Promise(() => {});
     return texts.map((text) => radians(Number.parseFloat(text))).map((angle) => [Math.cos(angle), Math.sin(angle)]);
   };
-  return { requests, evaluator: embeddingSimilarity<any>({ model }) };
+  return { requests, evaluator: embeddingSimilarity<any>({ model: Object.assign(model, { modelId: "protractor" }) }) };
 }
 
 const radians = (degrees) => (degrees * Math.PI) / 180;
