@@ -278,13 +278,14 @@ test("a regression gate says how many trials it ignores that the baseline scored
   expect((await app.json("run")).runs[0].gates[1].detail).toContain("ignores 6 trials that the baseline scored");
 });
 
-test("after an edit of an evaluator, the rescored run can be compared, though both runs lack a baseline", async () => {
+test("after an edit of an evaluator, the baseline still gates, and the rescored run agrees with it", async () => {
   const app = await withBaseline(gated(18));
   const [earlier] = (await app.json("list")).runs;
   app.write(gated(8, { evaluators: "correct: ({ output }) => output >= 0" }));
   const [today] = (await app.json("run")).runs;
   const [rescored] = (await app.json("rescore", earlier.id)).runs;
-  expect([today.status, rescored.status]).toEqual(["invalid", "invalid"]);
+  expect([today.status, rescored.status]).toEqual(["failed", "passed"]);
+  expect(today.baseline.metrics.correct.difference).toBe(-0.5);
   expect(await app.json("compare", rescored.id, today.id)).toMatchObject({
     code: 0,
     metrics: { correct: { difference: -0.5, verdict: "worse" } },
