@@ -23,11 +23,11 @@ const judgeModel = {
 const quality = (options) => judge({ model: judgeModel, instructions: "Is it good?", scale: { pass: "yes", fail: "no" }, ...options });
 `;
 
-export const helper = ({ tolerance = 0, served = "judge-1", isContrary = false } = {}) =>
+const helper = ({ tolerance = 0, served = "judge-1", isContrary = false } = {}) =>
   `export const served = "${served}", isContrary = ${isContrary};
 export const isClose = (a, b) => Math.abs(a - b) <= ${tolerance};`;
 
-export const evalFile = ({ samples = 200, options = "", subject = "app", evaluators, rest = "" }) => `${PRELUDE}
+const evalFile = ({ samples = 200, options = "", subject = "app", evaluators, rest = "" }) => `${PRELUDE}
 export default defineEvaluation({
   name: "a",
   dataset: Array.from({ length: ${samples} }, (_, n) => ({ id: "s" + n, input: n, expected: n })),
