@@ -161,3 +161,13 @@ test("in the CLI each kind leads to its trials, and the printed classify runs as
     error: expect.stringContaining("no file gpt-5"),
   });
 });
+
+test("it reads an agent's steps, even when a result answers no call", async () => {
+  const messages = [
+    { role: "assistant", text: "", toolCalls: [{ name: "cancel", args: { order: 7 } }] },
+    { role: "tool", callId: "lost", result: "No such order." },
+  ];
+  const { requests, model } = recording();
+  await explain(logOf([{ messages, measurements: { ok: false } }]), { model });
+  expect(requests[0].prompt).toMatch(/calls "cancel".*"order":7.*No such order/s);
+});
