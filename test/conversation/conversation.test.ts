@@ -127,6 +127,16 @@ describe("with a tracked agent", () => {
     expect(trial.turns.map(({ toolCallsSoFar }) => toolCallsSoFar)).toEqual([0, 1]);
   });
 
+  test("an agent that is sent only the turns so far has each in its transcript once", async () => {
+    const { reply } = await booking(bookingReply);
+    const lines = ["At seven.", "Yes.", "At seven.", "Yes."];
+    const { messages, turns } = onlyTrial(
+      await runHere(scripted(lines, { agent: (_message, turn) => reply(turn.messages) })),
+    );
+    expect(messages.filter(({ role }) => role === "user").map(({ text }) => text)).toEqual(lines);
+    expect(turns.map(({ toolCallsSoFar }) => toolCallsSoFar)).toEqual([1, 1, 2, 2]);
+  });
+
   test("a failed call that the agent hides is an error, though later turns succeed", async () => {
     const { reply, user } = await booking([{ error: "bad-request" }, "Certainly."]);
     const run = await runHere(talk(user, { agent: (_message, { messages }) => reply(messages).catch(() => "Sorry.") }));
