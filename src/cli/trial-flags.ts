@@ -2,6 +2,7 @@
 
 import type { Command } from "commander";
 import { compareRuns } from "../analysis/compare/compare-runs.ts";
+import { asMeasuredBy } from "../analysis/compare/same-measure.ts";
 import { regressedSamples } from "../analysis/failures/regressions.ts";
 import { type MeasuredRun, measureRun } from "../analysis/measured-run.ts";
 import type { RunTable } from "../analysis/run-table.ts";
@@ -52,7 +53,7 @@ export function chooseTrials(command: Command, defaultLimit?: number): ChosenTri
   const store = new RunStore();
   const log = store.open(name);
   const selected = selectTrials(log, { ids, failed, kind, where: parseWhere(where) });
-  const earlier = !regressed ? undefined : earlierRun(log, store, against);
+  const earlier = regressed ? asMeasuredBy(earlierRun(log, store, against), selected.run.table) : undefined;
   const regressions = earlier && { table: earlier, rows: regressedRows(earlier, selected.run) };
   const rows = regressions ? selected.rows.filter((row) => regressions.rows.has(row)) : selected.rows;
   return { ...selected, rows: rows.slice(0, limit), matched: rows.length, earlier: regressions };
