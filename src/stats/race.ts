@@ -15,6 +15,13 @@ export interface RaceOptions {
   errorRate?: number;
 }
 
+/** A race spends most of its scores on close rivals, so it bets on smaller gaps than a gate does. */
+const BETS = [
+  { gap: 0.08, share: 0.3 },
+  { gap: 0.17, share: 0.5 },
+  { gap: 0.4, share: 0.2 },
+];
+
 /** A test of whether one entrant is less than the tolerance behind another, and how many samples it has taken. */
 interface Duel {
   readonly test: SequentialTest;
@@ -95,12 +102,15 @@ export class Race {
     const { entrants, size, range, tolerance, errorRate } = this.#options;
     const span = range[1] - range[0];
     const duel = this.#duels.get(leader * entrants + other) ?? {
-      test: new SequentialTest({
-        size,
-        range: [-span, span],
-        threshold: -tolerance,
-        errorRate: errorRate / (entrants - 1),
-      }),
+      test: new SequentialTest(
+        {
+          size,
+          range: [-span, span],
+          threshold: -tolerance,
+          errorRate: errorRate / (entrants - 1),
+        },
+        BETS,
+      ),
       seen: 0,
     };
     this.#duels.set(leader * entrants + other, duel);

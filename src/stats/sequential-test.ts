@@ -18,7 +18,9 @@ export interface SequentialOptions extends Population {
 export type Side = "above" | "below";
 
 /** Each bet suits a gap of this many standard deviations from the threshold, and starts with this share of the money. */
-const BETS = [
+type Bets = readonly { readonly gap: number; readonly share: number }[];
+
+const DEFAULT_BETS: Bets = [
   { gap: 0.1, share: 0.2 },
   { gap: 0.25, share: 0.6 },
   { gap: 0.7, share: 0.2 },
@@ -32,13 +34,14 @@ const TOLERANCE = 1e-9;
 class Gambler {
   readonly #size: number;
   readonly #threshold: number;
-  readonly #purses = BETS.map(({ gap, share }) => ({ gap, money: share }));
+  readonly #purses: { gap: number; money: number }[];
   #seen = 0;
   #total = 0;
   // As if one value of the greatest possible variance had been seen already.
   #squares = 0.25;
 
-  constructor(size: number, threshold: number) {
+  constructor(size: number, threshold: number, bets = DEFAULT_BETS) {
+    this.#purses = bets.map(({ gap, share }) => ({ gap, money: share }));
     this.#size = size;
     this.#threshold = threshold;
   }
@@ -85,7 +88,8 @@ export class SequentialTest {
   readonly #below: Gambler;
   #left: number;
 
-  constructor({ size, range, threshold, errorRate = 0.01 }: SequentialOptions) {
+  /** `bets`, whose shares add up to 1, change how soon it settles, and never its error rate. */
+  constructor({ size, range, threshold, errorRate = 0.01 }: SequentialOptions, bets = DEFAULT_BETS) {
     if (size !== Infinity) checkCount("size", size, 1);
     checkRange(range);
     checkNumber("threshold", threshold);
@@ -94,8 +98,8 @@ export class SequentialTest {
     this.#left = size;
     // Only one side can be wrong, so the two needn't share the error rate.
     this.#goal = 1 / errorRate;
-    this.#above = new Gambler(size, shareOf(threshold, range));
-    this.#below = new Gambler(size, 1 - shareOf(threshold, range));
+    this.#above = new Gambler(size, shareOf(threshold, range), bets);
+    this.#below = new Gambler(size, 1 - shareOf(threshold, range), bets);
   }
 
   /** Takes the next value in drawn order, in constant time, and returns the verdict so far. */
