@@ -29,8 +29,8 @@ interface Duel {
 }
 
 /**
- * Finds the entrant with the best mean over all samples, to within a tolerance, on as few scores as it can (after
- * Even-Dar, Mannor and Mansour 2006). An entrant is paused while the leader is shown to be no more than the tolerance
+ * Finds the entrant with the best mean over all samples, to within a tolerance, on as few scores as it can.
+ * An entrant is paused while the leader is shown to be no more than the tolerance
  * behind it, and goes on if the lead passes to one that isn't. Dropping it for good would let tolerances add up.
  *
  * @example
