@@ -5,12 +5,20 @@ import { RefusalError } from "../evaluation/errors.ts";
 import { type SliceValue, sliceKeysOf } from "../evaluation/gate.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import type { Labels } from "../evaluation/sample.ts";
-import type { MissedName, RemeasuredEndRecord, RemeasuredRecord, RunHeader, TrialRecord } from "../runlog/format.ts";
+import type {
+  MissedName,
+  OutputRecord,
+  RemeasuredEndRecord,
+  RemeasuredRecord,
+  RunHeader,
+  TrialRecord,
+} from "../runlog/format.ts";
 import type { Location } from "../runlog/lines.ts";
 import type { Entry, LogReader } from "../runlog/reader.ts";
 import { Remeasured } from "../runlog/remeasured.ts";
 import { HashColumn, NumberColumn } from "./table/columns.ts";
 import { EvaluatorFacts } from "./table/evaluator-facts.ts";
+import { LoggedFiles } from "./table/logged-files.ts";
 import { MeasurementColumn } from "./table/measurement-column.ts";
 import { SliceColumn } from "./table/slice-column.ts";
 import { UsageColumns } from "./table/usage-columns.ts";
@@ -40,6 +48,7 @@ export class RunTable {
   /** Specs that measurements revealed. The header has those known ahead. */
   readonly revealed = new Map<string, MetricSpec>();
   readonly usage: UsageColumns;
+  readonly files: LoggedFiles;
   /** Each name that an evaluator missed, and in how many trials. */
   readonly missedNames = new Map<string, MissedName & { trials: number }>();
   /** By row, for the trials that held one. */
@@ -73,6 +82,7 @@ export class RunTable {
   constructor(log: LogReader) {
     this.log = log;
     this.header = log.header;
+    this.files = new LoggedFiles(log.header);
     const { samples } = log.header.selection;
     this.#plannedRows = samples * log.header.repeats;
     this.#indexes = new NumberColumn(Uint32Array, samples);
@@ -101,7 +111,7 @@ export class RunTable {
   /** Takes in the next line of its log, of whatever type. */
   take({ record, offset, length }: Entry): void {
     if (record.type === "trial") this.add(record, { offset, length });
-    else if (record.type === "output") this.usage.addUnfinished(record);
+    else if (record.type === "output") this.addUnfinished(record);
     else if (record.type === "usage") this.usage.addOutsideTrials(record);
     else if (record.type === "metric") this.declare(record.name, record.spec);
     else if (record.type === "remeasured" || record.type === "remeasured-end") this.addRemeasured(record);
@@ -123,6 +133,7 @@ export class RunTable {
     this.#lengths.set(row, at.length);
     this.#setMeasurements(row, trial);
     this.usage.add(row, trial);
+    this.files.add(trial.files);
     this.evaluators.add(trial);
     for (const missed of trial.missedNames ?? []) {
       const key = `${missed.evaluator}.${missed.name}`;
@@ -136,6 +147,11 @@ export class RunTable {
   addRemeasured(record: RemeasuredRecord | RemeasuredEndRecord): void {
     this.remeasured.add(record);
     if (record.type === "remeasured") this.usage.evaluators.add(record.evaluatorUsage);
+  }
+
+  addUnfinished(output: OutputRecord): void {
+    this.usage.addUnfinished(output);
+    this.files.add(output.files);
   }
 
   declare(name: string, spec: MetricSpec): void {

@@ -83,6 +83,7 @@ export function summarize(table: RunTable, options: SummarizeOptions): RunSummar
     ...stops,
     ...unattributed.problems,
     ...missedNameProblems(table),
+    ...table.files.problems(),
     ...errors,
     ...consequences,
     ...labelProblems(run, metrics),

@@ -47,7 +47,11 @@ export function keepBaseline(log: LogReader): KeptBaseline {
   const isLost = !file || !existsSync(file);
   const why =
     whyNotBaseline(summary) ?? (isLost && `its eval file, ${file ?? "which is unknown"}, is not in this folder`);
-  if (why) throw new RefusalError(`Run ${id} of "${evaluation}" (${variant}) can't be a baseline: ${why}.`);
+  if (why)
+    throw new RefusalError(`Run ${id} of "${evaluation}" (${variant}) can't be a baseline: ${why}.`, {
+      code: "not-a-baseline",
+      data: { id },
+    });
   const path = baselinePath(log.header, variant);
   try {
     const changed = replaceFile(path, (draft) => {
@@ -57,18 +61,23 @@ export function keepBaseline(log: LogReader): KeptBaseline {
     return { id, evaluation, variant, path, status: (summary as RunSummary).status, changed };
   } catch (error) {
     if (PlumblineError.is(error)) throw error;
-    throw new PlumblineError(`Could not write ${path}: ${(error as Error).message}.`, { cause: error });
+    throw new PlumblineError(`Could not write ${path}: ${(error as Error).message}.`, {
+      cause: error,
+      code: "write-failed",
+      data: { path },
+    });
   }
 }
 
 function writeBaseline(path: string, log: LogReader, summary: RunSummary): void {
-  writeFileSync(path, lineOf(baselineHeader(log.header)));
-  appendRecords(path, baselineBody(log, summary));
+  const table = RunTable.read(log);
+  writeFileSync(path, lineOf(baselineHeader(log.header, table.files.hashes())));
+  appendRecords(path, baselineBody(table, summary));
   appendRecords(path, [{ ...baselineSummary(summary, log.header), bodyHash: new LogReader(path).bodyHash() }]);
 }
 
-function* baselineBody(log: LogReader, summary: RunSummary): Generator<object> {
-  const table = RunTable.read(log);
+function* baselineBody(table: RunTable, summary: RunSummary): Generator<object> {
+  const { log } = table;
   const keptTrial = baselineTrials(log.header, Object.keys(summary.metrics), log.blobs);
   for (const name of [...table.revealed.keys()].sort()) yield { type: "metric", name, spec: table.revealed.get(name) };
   for (const trial of table.records(rowsById(table))) yield keptTrial(trial);

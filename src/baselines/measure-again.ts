@@ -1,4 +1,4 @@
-import { differ } from "../analysis/compare/changed-keys.ts";
+import { changedFiles } from "../analysis/compare/changed-keys.ts";
 import { pairSamples } from "../analysis/compare/pairing.ts";
 import { measureRun } from "../analysis/measured-run.ts";
 import type { RunTable } from "../analysis/run-table.ts";
@@ -156,9 +156,9 @@ class Pass {
 
   #toMeasure({ evidence, waiting, moved }: Task, withSpotChecks: boolean): RowPair[] {
     if (!evidence.isCostly || evidence.reusesVerdicts || evidence.givesCause) return [...waiting];
-    const [before, after] = [this.#baseline.header, this.#run.header];
+    const knowsSource = this.#baseline.header.source && this.#run.header.source;
     // A judge's fingerprint covers its instructions, and a second answer would differ by chance alone.
-    const mayHaveChanged = !evidence.isJudge && (!before.source || differ(before.source, after.source));
+    const mayHaveChanged = !evidence.isJudge && (!knowsSource || changedFiles(this.#baseline, this.#run).length > 0);
     const step = Math.ceil(moved.length / MAX_SPOT_CHECKS);
     return withSpotChecks && mayHaveChanged ? moved.filter((_, at) => at % step === 0) : [];
   }

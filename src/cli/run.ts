@@ -4,6 +4,7 @@ import { RunStore } from "../runlog/store.ts";
 import type { RunSummary } from "../runlog/summary.ts";
 import type { RunPlan } from "../runner/plan.ts";
 import { withPlans } from "../runner/prepare.ts";
+import { asOneCommand } from "../runner/resume/runs-to-resume.ts";
 import { baselineOption, keyValue, repeated, shard, wholeNumber } from "./arguments.ts";
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
@@ -81,7 +82,7 @@ export function define(): Command {
     .option("--dry-run", "check everything and count the calls, making none")
     .option("--show-prompts", "print what each judge reads, for one trial")
     .option("--watch", "rerun what changes")
-    .option("--resume", "go on with each evaluation's latest run, if it is unfinished or invalid")
+    .option("--resume", "finish this command, if it was interrupted or left a run invalid")
     .option("--shard <i/n>", "run one part of the dataset, for plumbline merge", shard);
   return addOutcomeFlags(addRunningFlags(addQueueFlags(command)));
 }
@@ -122,7 +123,7 @@ async function runFiles(files: readonly string[], flags: Flags, hooks: Hooks = {
     const { plans, unchanged } = withoutUnchangedCalibrations(planned, files, flags);
     if (flags.dryRun) return { exitCode: await (await import("./dry-run.ts")).showDryRun(plans, flags), runs: [] };
     for (const plan of plans.flatMap(({ runs }) => runs)) if (plan.resumes) tell(resuming(plan));
-    const outcome = await runWithProgress(plans, store, flags, onQueue);
+    const outcome = await runWithProgress(asOneCommand(plans), store, flags, onQueue);
     if (flags.showPrompts) (await import("./show-prompts.ts")).showStoredPrompts(outcome.runs, flags);
     const exitCode = await showOutcome({ ...outcome, unchanged }, flags);
     if (outcome.runs.some(({ problems }) => problems.some(({ code }) => code === "interrupted")))

@@ -224,8 +224,10 @@ export class Step {
   }
 
   timeOut(): void {
-    const { name, timeoutMs } = this.options;
-    const message = `${name} timed out after ${count(timeoutMs, "ms", "ms")}. If it needs longer, raise "timeoutMs".`;
+    const { name, timeoutMs, trial } = this.options;
+    // A run's report gives its own advice, which depends on whether it can be resumed.
+    const advice = trial ? "" : ' If it needs longer, raise "timeoutMs".';
+    const message = `${name} timed out after ${count(timeoutMs, "ms", "ms")}.${advice}`;
     this.fail(new TimeoutError(message, { code: "timeout", data: { timeoutMs } }));
   }
 

@@ -3,6 +3,7 @@ import { Dispatcher } from "../runner/dispatcher.ts";
 import type { Job, TrialSink } from "../runner/job.ts";
 import { createStepRunners, type PaceOptions, type StepRunners } from "../runner/step-runners.ts";
 import { VariantContext } from "../runner/variant-context.ts";
+import { withFilesRead } from "../runner/with-files-read.ts";
 import type { Outbox } from "./outbox.ts";
 import { Depot } from "./parcel.ts";
 import { type Assignment, type Terms, trialKey } from "./protocol.ts";
@@ -69,7 +70,12 @@ export class BatchRunner {
     const sink = this.#context.outbox.sink(run);
     // A setup() that this worker's Ctrl-C cut short is no fault of the run, which other workers can finish.
     const isExcused = (code: string): boolean => code === "setup-failed" && this.#context.signal.aborted;
-    return { ...sink, halt: (problem) => (isExcused(problem.code) ? undefined : sink.halt(problem)) };
+    const withFiles = withFilesRead(this.#context.target.filesRead, this.#context.headers[run]?.files);
+    return {
+      ...sink,
+      write: (record) => sink.write(record.type === "usage" ? record : withFiles(record)),
+      halt: (problem) => (isExcused(problem.code) ? undefined : sink.halt(problem)),
+    };
   }
 
   async #start({ id, assignments }: Batch): Promise<void> {

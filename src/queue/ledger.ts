@@ -182,10 +182,10 @@ export class Ledger implements Tally {
   }
 
   #assignment({ run, job, output }: Ticket): Assignment {
-    const reusable = output && outputStands(output, this.#execution.evaluation.definition);
-    const { sample, repeat, earlier } = reusable
-      ? jobOnStoredOutput(this.#run(run).table.log, output, job.sample)
-      : job;
+    const { table } = this.#run(run);
+    const { definition } = this.#execution.evaluation;
+    const reusable = output && outputStands(table, output, definition);
+    const { sample, repeat, earlier } = reusable ? jobOnStoredOutput(table.log, output, definition, job.sample) : job;
     const stored = earlier && { text: sample.text, files: (sample.live?.files ?? []).map(pack), earlier };
     return { run, id: sample.id, index: sample.index, repeat, stored };
   }

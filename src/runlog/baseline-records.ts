@@ -15,9 +15,11 @@ export function isTimed({ gates }: RunHeader): boolean {
   return gates.some(({ metric }) => metric === "usage.durationMs");
 }
 
-export function baselineHeader(header: RunHeader): RunHeader {
-  const { stopEarly: _order, commandGates: _gates, rescoredFrom: _origin, baseline: _source, ...kept } = header;
-  return { ...kept, selection: { samples: header.selection.samples }, isBaseline: true };
+/** `files` are all those that the run read, since a baseline's trials name none. */
+export function baselineHeader(header: RunHeader, files: RunHeader["files"]): RunHeader {
+  const { stopEarly: _order, commandGates: _gates, rescoredFrom: _origin, baseline: _source, ...rest } = header;
+  const { command: _command, datasetFiles: _datasetFiles, files: _files, ...kept } = rest;
+  return { ...kept, selection: { samples: header.selection.samples }, files, isBaseline: true };
 }
 
 /** Makes the function that turns a run's trial into its baseline's. `metrics` gives the order of the measurements. */

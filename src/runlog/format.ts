@@ -5,6 +5,7 @@ import type { MetricSpec } from "../evaluation/metric.ts";
 import type { Labels } from "../evaluation/sample.ts";
 import type { Usage } from "../evaluation/usage.ts";
 import type { StoredVerdict } from "../evaluation/verdict.ts";
+import type { FileHashes, FileUpdates } from "../values/files-read.ts";
 import type { Json, JsonObject } from "../values/json.ts";
 import type { RunSummary } from "./summary.ts";
 
@@ -64,6 +65,12 @@ export interface RunHeader {
   git?: { commit: string; branch?: string; dirty?: true };
   /** A hash of each imported file of the project, by its path from the root. */
   source?: Record<string, string>;
+  /** The same for the other project files read before the first trial. Trials name the rest; a baseline has all here. */
+  files?: FileHashes;
+  /** The same for the files that plumbline read the dataset from. */
+  datasetFiles?: FileHashes;
+  /** Present when the command ran several evaluations. One that resumed another has that one's start. */
+  command?: { startedAt: string; evaluations: string[] };
   /** The samples were taken in an order drawn from this seed, so that the run could stop early. */
   stopEarly?: {
     seed: string;
@@ -155,6 +162,8 @@ export interface TrialRecord {
   /** By evaluator, which of `WATCHED_FIELDS` it read. One that read none has no entry. */
   reads?: Record<string, WatchedField[]>;
   missedNames?: MissedName[];
+  /** The project files that the run has first read since its last trial's line. */
+  files?: FileUpdates;
   /** The evaluators that didn't read the output. */
   outputUnread?: string[];
   /** The evaluators that were slow, or called a model. */

@@ -58,8 +58,10 @@ function jobsOnOutdatedVerdicts({ table, plan }: OpenRun, { evaluation }: Execut
     if (outdated.length === 0) continue;
     const kept = withoutEvaluators(record, outdated);
     const sample = plan.sampleOf?.(record);
-    const mustCallSubject = sample && !outputStands(kept, evaluation.definition);
-    const job = mustCallSubject ? { sample, repeat: record.repeat } : jobOnStoredOutput(table.log, kept, sample);
+    const mustCallSubject = sample && !outputStands(table, kept, evaluation.definition);
+    const job = mustCallSubject
+      ? { sample, repeat: record.repeat }
+      : jobOnStoredOutput(table.log, kept, evaluation.definition, sample);
     jobs.push({ ...job, verdicts: record.verdicts?.filter(isCurrent) });
   }
   return jobs;

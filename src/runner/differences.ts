@@ -1,6 +1,8 @@
-import { changedKeys, differ } from "../analysis/compare/changed-keys.ts";
+import { changedInBoth, changedKeys, differ } from "../analysis/compare/changed-keys.ts";
+import type { RunTable } from "../analysis/run-table.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import { selectionFlags } from "../runlog/selection.ts";
+import { changedOnDisk } from "../values/files-read.ts";
 import { clip } from "../values/text.ts";
 
 const listed = (keys: readonly string[]): string => clip(keys.join(", "), 300);
@@ -22,7 +24,8 @@ const RULES = [
 const rulesOf = (header: RunHeader): Record<string, unknown> =>
   Object.fromEntries(RULES.map((rule) => [rule, header[rule]]));
 
-function selectionOf({ selection, stopEarly, search }: RunHeader): string {
+/** The flags that chose and ordered its samples, short of its shard. */
+export function selectionOf({ selection, stopEarly, search }: RunHeader): string {
   const order =
     search?.kind === "race" ? `--pick-best ${search.metric} among ${search.variants.join(", ")}` : "--stop-early";
   return [...selectionFlags(selection, true), stopEarly && order].filter(Boolean).join(" ") || "every sample";
@@ -46,7 +49,24 @@ export function differences(a: RunHeader, b: RunHeader): string[] {
         ? "its instructions or settings"
         : `${a.simulator?.model ?? "none"}, then ${b.simulator?.model ?? "none"}`),
     "the imported source": listed(changedKeys(a.source, b.source)),
+    "the files read": listed(changedInBoth(a.files, b.files)),
     "the evaluation": listed(changedKeys(rulesOf(a), rulesOf(b))),
   };
+  return describeAll(found);
+}
+
+/**
+ * Why today's command can't go on with a stored run. `infoKeys` are those of the evaluation's own `info`: a label
+ * from `--info`, such as a build number, may differ.
+ */
+export function changesSince(stored: RunTable, today: RunHeader, infoKeys: readonly string[]): string[] {
+  const found = {
+    "the files read": listed(changedOnDisk(stored.files.hashes())),
+    "its info": listed(infoKeys.filter((key) => differ(stored.header.info[key], today.info[key]))),
+  };
+  return [...differences({ ...stored.header, files: undefined }, today), ...describeAll(found)];
+}
+
+function describeAll(found: Record<string, string | false>): string[] {
   return Object.entries(found).flatMap(([what, how]) => (how ? [`${what} (${how})`] : []));
 }

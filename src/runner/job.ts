@@ -3,6 +3,7 @@ import type { MetricSpec } from "../evaluation/metric.ts";
 import type { StoredVerdict } from "../evaluation/verdict.ts";
 import type { OutputRecord, StoredMeasurement, TrialRecord, UsageRecord } from "../runlog/format.ts";
 import type { FileRef } from "../values/file-ref.ts";
+import type { GoneField } from "./resume/gone-state.ts";
 import type { CheckedSample } from "./samples/checked-sample.ts";
 
 /** One trial to run. A sample that holds an output, recorded or stored by an earlier attempt, needs no subject call. */
@@ -17,11 +18,16 @@ export interface Job {
 }
 
 export interface EarlierAttempt
-  extends Pick<TrialRecord, "reused" | "evaluatorUsage" | "reads" | "outputUnread" | "costly" | "verdicts"> {
+  extends Pick<
+    TrialRecord,
+    "reused" | "evaluatorUsage" | "reads" | "outputUnread" | "costly" | "verdicts" | "missedNames" | "deferred"
+  > {
   /** What still stands. An evaluator with an entry here isn't run again. */
   readonly measurements: Readonly<Record<string, StoredMeasurement>>;
   /** The subject's failure, when it is to be carried over. */
   readonly error?: ErrorRecord;
+  /** An evaluator that reads one of these errors, and ends the run. */
+  readonly gone?: readonly GoneField[];
 }
 
 /** Where trials go: a run's log, or a worker's reply. A method that can't store its part throws. */

@@ -21,11 +21,13 @@ import { type Entry, LogReader } from "../runlog/reader.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter, writeFailure } from "../runlog/writer.ts";
 import type { FileRef } from "../values/file-ref.ts";
+import type { FilesRead } from "../values/files-read.ts";
 import { DrawnJobs } from "./drawn-jobs.ts";
 import { EarlyStop } from "./early-stop.ts";
 import { type RunEvent, type RunListeners, trialEnded } from "./events.ts";
 import type { Job, TrialSink } from "./job.ts";
 import { type RunPlan, withBaselineVerdicts } from "./plan.ts";
+import { withFilesRead } from "./with-files-read.ts";
 
 const MAX_PROBLEMS = 5;
 /** The fields that lie beside the log when they are large. */
@@ -40,18 +42,20 @@ export class OpenRun implements TrialSink {
   readonly #writer: LogWriter;
   readonly #problems: Remark[] = [];
   readonly #listeners: RunListeners;
+  readonly #withFilesRead: ReturnType<typeof withFilesRead>;
   readonly #start = performance.now();
   #earlyStop: EarlyStop | undefined;
   /** The jobs of a later round, once the plan's own have been taken. */
   #round: readonly Job[] | undefined;
   #kept = 0;
 
-  constructor(plan: RunPlan, path: string, listeners: RunListeners = {}) {
+  constructor(plan: RunPlan, path: string, listeners: RunListeners = {}, filesRead?: FilesRead) {
     this.plan = plan;
     this.#listeners = listeners;
     this.#writer = plan.resumes?.writer ?? new LogWriter(path);
     if (!plan.resumes) this.#writer.begin(plan.header);
     this.table = plan.resumes?.table ?? new RunTable(new LogReader(path));
+    this.#withFilesRead = withFilesRead(filesRead, this.table.files.hashes());
     this.drawn = plan.order && new DrawnJobs(this.table, plan.order, withBaselineVerdicts(plan));
     if (this.drawn && !plan.header.search) this.#earlyStop = new EarlyStop(this.table, plan.baseline, this.drawn);
     const { id: runId, evaluation, variant } = plan.header;
@@ -98,18 +102,19 @@ export class OpenRun implements TrialSink {
     return this.#problems.length > 0;
   }
 
-  write(whole: TrialRecord | OutputRecord | UsageRecord): void {
-    if (whole.type === "usage") {
-      this.#writer.append(whole);
-      this.table.usage.addOutsideTrials(whole);
+  write(given: TrialRecord | OutputRecord | UsageRecord): void {
+    if (given.type === "usage") {
+      this.#writer.append(given);
+      this.table.usage.addOutsideTrials(given);
       return;
     }
+    const whole = this.#withFilesRead(given);
     const line = JSON.stringify(whole);
     const isLarge = line.length > MAX_INLINE_LENGTH;
     const record = isLarge ? this.#withLargeFieldsBeside(whole) : whole;
     const location = this.#writer.append(isLarge ? record : line);
     if (record.type === "output") {
-      this.table.usage.addUnfinished(record);
+      this.table.addUnfinished(record);
       return;
     }
     this.table.add(record, location);

@@ -31,7 +31,7 @@ export class OpenTrial implements StepTrial {
   readonly values: TrialValues;
   readonly cleanups: Cleanups;
   readonly measurements: TrialMeasurements;
-  readonly missedNames: MissedName[] = [];
+  readonly missedNames: MissedName[];
   /** Why the trial as a whole failed. */
   error: ErrorRecord | undefined;
   /** The session stopped before one of its steps had ended, so it is left for a resume. */
@@ -55,6 +55,7 @@ export class OpenTrial implements StepTrial {
     this.values = new TrialValues(job, this.#fields, variant);
     this.cleanups = new Cleanups(variant.runners.timeoutMs);
     this.measurements = new TrialMeasurements(job);
+    this.missedNames = [...(earlier?.missedNames ?? [])];
     this.error = earlier?.error;
     this.size = sample.text.length;
     for (const file of sample.live?.files ?? []) variant.storeFile(file);
@@ -180,7 +181,7 @@ export class OpenTrial implements StepTrial {
       ...this.#fields,
       retries: this.#retries || undefined,
       reused: earlier?.reused,
-      deferred: this.#deferred || undefined,
+      deferred: this.#deferred || earlier?.deferred,
       missedNames: this.missedNames.length > 0 ? this.missedNames : undefined,
       error: this.error,
       ...this.measurements.fields(),

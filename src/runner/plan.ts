@@ -8,6 +8,7 @@ import { FORMAT_VERSION, type RunHeader } from "../runlog/format.ts";
 import { readGitState } from "../runlog/git-state.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import type { LogWriter } from "../runlog/writer.ts";
+import type { FilesRead } from "../values/files-read.ts";
 import { fingerprint } from "../values/hash.ts";
 import { type JsonObject, mapEntries } from "../values/json.ts";
 import { projectPath } from "../values/project-path.ts";
@@ -21,6 +22,8 @@ export interface Target {
   /** The absolute path of its eval file. */
   readonly file?: string | undefined;
   readonly source?: RunHeader["source"];
+  /** The other project files that it has read, which grow as it runs. */
+  readonly filesRead?: FilesRead | undefined;
 }
 
 /** A run that has passed every check, and has not yet written or called anything. */
@@ -71,7 +74,7 @@ export async function newOccasion(info: Occasion["info"]): Promise<Occasion> {
 }
 
 export function newHeader(
-  { definition, file, source }: Target,
+  { definition, file, source, filesRead }: Target,
   run: Pick<RunHeader, "id" | "variant" | "dataset" | "selection" | "stopEarly" | "baseline">,
   occasion: Occasion,
 ): RunHeader {
@@ -103,6 +106,7 @@ export function newHeader(
     selection: run.selection,
     git: occasion.git,
     source,
+    files: filesRead?.hashes(),
     ...(run.stopEarly && { stopEarly: run.stopEarly }),
     ...(run.baseline !== undefined && { baseline: run.baseline }),
     recordsReads: true,

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { Baselines, runBefore } from "../baselines/baselines.ts";
 import { calibrationsWaiting } from "../calibration/calibrations-waiting.ts";
-import { variantNames } from "../evaluation/definition.ts";
+import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { isThresholdGate } from "../evaluation/gate.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { ReadableRun, RunStore } from "../runlog/store.ts";
+import { recordFilesRead } from "../values/files-read.ts";
 import { checkDatasetSize, checkGates } from "./check-gates.ts";
 import {
   type EvaluationPlan,
@@ -18,7 +19,8 @@ import {
 } from "./plan.ts";
 import { evaluationToRace } from "./plan-race.ts";
 import { refuseUnknownVariants } from "./refuse-unknown-variants.ts";
-import { resumePlan, runsToResume } from "./resume/resume-plan.ts";
+import { isOutdated, resumePlan } from "./resume/resume-plan.ts";
+import { runsToResume } from "./resume/runs-to-resume.ts";
 import { checkDataset, type DatasetContext } from "./samples/check-dataset.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
 import { clustersToDraw, drawOrder } from "./samples/draw-order.ts";
@@ -71,7 +73,7 @@ export async function withPlans<T>(
   const held: RunPlan[] = [];
   try {
     for (const { definition, file } of wanted)
-      datasets.push(await checkDataset(definition, { ...options, evalFile: file }));
+      datasets.push(await checkDatasetAndFiles(definition, { ...options, evalFile: file }));
     const waiting = calibrationsWaiting(wanted, datasets);
     const usable = datasets.filter((_, at) => !waiting.has(wanted[at] as Wanted));
     for (const [at, target] of wanted.entries())
@@ -87,18 +89,27 @@ export async function withPlans<T>(
       stopEarly,
       commandGates: wanted.reduce((sum, target) => sum + target.variants.length * regressionGates(target), 0),
       occasion: await pendingOccasion,
-      stored: options.resume ? store.readable() : [],
     };
     for (const reason of waiting.values()) options.whenLeftOut?.(reason);
-    const plans = wanted.flatMap((target, at) =>
-      waiting.has(target) ? [] : (planEvaluation(target, datasets[at] as CheckedDataset, context) ?? []),
+    const drafts = wanted.flatMap((target, at) =>
+      waiting.has(target) ? [] : (draftEvaluation(target, datasets[at] as CheckedDataset, context) ?? []),
     );
+    const headers = drafts.flatMap((draft) => draft.headers);
+    const resumable = runsToResume(headers, options.resume ? store.readable() : []);
+    const plans = drafts.map((draft) => planEvaluation(draft, resumable, context));
     if (plans.length === 0) refuseEmptySelection(options);
     return await use(plans);
   } finally {
     for (const dataset of datasets) dataset.close();
     for (const plan of held) plan.resumes?.writer.close();
   }
+}
+
+async function checkDatasetAndFiles(definition: Definition, context: DatasetContext): Promise<CheckedDataset> {
+  const { files, stop } = recordFilesRead({ ownReads: true });
+  const dataset = await checkDataset(definition, context).finally(stop);
+  dataset.files = files.hashes();
+  return dataset;
 }
 
 /** Each run has a fresh order, or fixing the failures that a report shows would fix just the samples that come first. */
@@ -155,7 +166,6 @@ interface Context {
   readonly store: RunStore;
   readonly options: PrepareOptions;
   readonly occasion: Occasion;
-  readonly stored: readonly ReadableRun[];
   readonly held: RunPlan[];
   readonly baselines: Baselines;
   readonly stopEarly: RunHeader["stopEarly"];
@@ -163,11 +173,19 @@ interface Context {
   readonly commandGates: number;
 }
 
-function planEvaluation(
+/** An evaluation's selected samples, and the headers that its runs would have if they began afresh. */
+interface Draft {
+  readonly target: Wanted;
+  readonly dataset: CheckedDataset;
+  readonly indexes: Uint32Array;
+  readonly headers: readonly RunHeader[];
+}
+
+function draftEvaluation(
   target: Wanted,
   dataset: CheckedDataset,
-  { store, options, occasion, stored, held, baselines, stopEarly, commandGates }: Context,
-): EvaluationPlan | undefined {
+  { store, options, occasion, stopEarly, commandGates }: Context,
+): Draft | undefined {
   const { failed, resume = false } = options;
   const failures =
     failed && failedSamples(store, { evaluation: target.definition.name, variants: target.variants, failed, resume });
@@ -186,20 +204,31 @@ function planEvaluation(
     ),
     ...(stopEarly && clusters && { stopEarly: { ...stopEarly, clusters } }),
     ...(search && { search }),
+    datasetFiles: dataset.files,
     ...(sharesCorrection && { commandGates }),
   }));
-  const resumable = runsToResume(headers, stored);
-  const runs = headers.map((header, at) => {
-    const begun = resumable[at];
+  return { target, dataset, indexes, headers };
+}
+
+function planEvaluation(
+  { target, dataset, indexes, headers }: Draft,
+  resumable: ReadonlyMap<RunHeader, ReadableRun>,
+  { store, options, held, baselines }: Context,
+): EvaluationPlan {
+  const { definition } = target;
+  const infoKeys = Object.keys(definition.info ?? {}).filter((key) => !Object.hasOwn(options.info ?? {}, key));
+  const runs = headers.map((header) => {
+    const stored = resumable.get(header);
+    const begun = stored && !isOutdated(stored, header, infoKeys) ? stored : undefined;
     const { stopEarly: draw, clusterBy } = begun?.header ?? header;
     const seed = draw?.seed;
     const drawn = seed === undefined ? indexes : drawOrder(indexes, dataset, seed, draw?.clusters && clusterBy);
     const fresh = freshPlan(header, dataset, drawn);
-    const plan = begun ? resumePlan(begun, fresh, target.definition, dataset, drawn) : fresh;
+    const plan = begun ? resumePlan(begun, { fresh, definition, dataset, indexes: drawn, infoKeys }) : fresh;
     held.push(plan);
     return {
       ...plan,
-      baseline: search ? undefined : baselines.of(plan.header),
+      baseline: header.search ? undefined : baselines.of(plan.header),
       previous: options.previous ? runBefore(header, store) : undefined,
       order: seed === undefined ? undefined : Array.from(drawn, (index) => dataset.idAt(index)),
     };

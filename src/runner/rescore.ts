@@ -1,16 +1,18 @@
 import { differ } from "../analysis/compare/changed-keys.ts";
 import { RunTable } from "../analysis/run-table.ts";
+import { mixedHash } from "../analysis/table/logged-files.ts";
 import { Baselines } from "../baselines/baselines.ts";
-import { variantNames } from "../evaluation/definition.ts";
+import { declarationOf, evaluatorOf } from "../evaluation/declaration.ts";
+import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { LogReader } from "../runlog/reader.ts";
 import type { RunStore } from "../runlog/store.ts";
-import { shortHash } from "../values/hash.ts";
 import { mapEntries } from "../values/json.ts";
 import { suggest } from "../values/text.ts";
 import { checkGates } from "./check-gates.ts";
 import { type EvaluationPlan, newHeader, newOccasion, strayErrors, type Target } from "./plan.ts";
+import { describeGoneRead, type GoneField, goneFields } from "./resume/gone-state.ts";
 import { storedSample } from "./samples/stored-sample.ts";
 
 /** A new run of today's evaluators on the samples and outputs that `log` holds. The subject is never called. */
@@ -23,18 +25,21 @@ export async function rescorePlan(
   if (log.header.isBaseline)
     throw new RefusalError(
       `${log.path} is a baseline, which lacks transcripts and held-out samples. Rescore the run that it came from, ${log.header.id}.`,
+      { code: "cannot-rescore" },
     );
   const { id, variant, dataset, selection, settings, info, repeats, recorded } = log.header;
   const variants = variantNames(target.definition);
   if (!variants.includes(variant))
     throw new RefusalError(
       `Run ${id} is of the variant "${variant}", which "${target.definition.name}" no longer has. ${suggest(variant, variants)}`,
+      { code: "unknown-variant" },
     );
   checkGates(target.definition);
   const table = RunTable.read(log);
   if (table.isCutShort)
     throw new RefusalError(
       `Run ${id} was made with ${log.header.search ? "--pick-best" : "--stop-early"}, and has too few samples to settle anything but its own gates.`,
+      { code: "cannot-rescore" },
     );
   const locations = table.locations();
   const today = newHeader(
@@ -42,6 +47,7 @@ export async function rescorePlan(
     { id: store.newId(), variant, dataset, selection, baseline },
     await newOccasion(undefined),
   );
+  refuseReadersOfGoneState(table, target.definition, today);
   const source = bothSources(log.header.source, today.source);
   return {
     ...target,
@@ -56,6 +62,8 @@ export async function rescorePlan(
           recorded,
           simulator: log.header.simulator,
           source,
+          // The first trial names the files that have been read today.
+          files: table.files.hashes(),
           search: log.header.search,
           rescoredFrom: id,
         },
@@ -68,7 +76,13 @@ export async function rescorePlan(
             yield {
               sample: storedSample(log, record),
               repeat: record.repeat,
-              earlier: { measurements: {}, error: record.error, reused: true },
+              earlier: {
+                measurements: {},
+                error: record.error,
+                reused: true,
+                deferred: record.deferred,
+                gone: goneFields(log, record, target.definition),
+              },
               verdicts: record.verdicts ?? [],
             };
           }
@@ -78,10 +92,40 @@ export async function rescorePlan(
   };
 }
 
+/** Refuses what the log shows ahead. A new or edited evaluator is stopped when it reads what is gone. */
+function refuseReadersOfGoneState(table: RunTable, definition: Definition, today: RunHeader): void {
+  const { log, header, evaluators: seen } = table;
+  const gone = new Set<GoneField>();
+  let wasCleanedUp = false;
+  for (const record of table.records(table.rows())) {
+    if (record.error) continue;
+    for (const field of goneFields(log, record, definition)) gone.add(field);
+    wasCleanedUp ||= record.deferred === true;
+  }
+  const reasons = Object.entries(definition.evaluators).flatMap(([name, evaluator]) => {
+    if (wasCleanedUp && !declarationOf(evaluator))
+      return `The evaluator "${name}" may look at what the subject's clean-up, from defer(), has removed.`;
+    if (!header.recordsReads || !header.evaluators.includes(name) || differ(codeOf(name, header), codeOf(name, today)))
+      return [];
+    if (gone.has("fixture") && seen.reads(name).includes("fixture")) return describeGoneRead(name, "fixture");
+    return gone.has("output") && seen.readsOutput(name) ? describeGoneRead(name, "output") : [];
+  });
+  if (reasons.length > 0)
+    throw new RefusalError(
+      `Run ${header.id} can't be rescored. ${reasons.join(" ")} Call the subject again with "plumbline run", or rescore without such evaluators.`,
+      { code: "state-gone", data: { id: header.id } },
+    );
+}
+
+function codeOf(evaluator: string, { evaluatorCode, metrics }: RunHeader): unknown {
+  const judges = Object.entries(metrics).filter(([name]) => evaluatorOf(name) === evaluator);
+  return evaluatorCode?.[evaluator] ?? judges.map(([, { judge }]) => judge?.fingerprint ?? null);
+}
+
 /** A file that was edited between making the outputs and measuring them is the same as neither of its versions. */
 function bothSources(then: RunHeader["source"], now: RunHeader["source"]): RunHeader["source"] {
   if (!then || !now) return undefined;
   return mapEntries({ ...then, ...now }, (hash, path) =>
-    then[path] === now[path] ? hash : shortHash(`${then[path]} ${now[path]}`),
+    then[path] === now[path] ? hash : mixedHash(then[path], now[path]),
   );
 }

@@ -63,7 +63,8 @@ export async function runPlans(
   const runEvaluation = async (evaluation: EvaluationPlan, startNext: () => void): Promise<Outcome> => {
     const runs: OpenRun[] = [];
     try {
-      for (const plan of evaluation.runs) runs.push(new OpenRun(plan, store.pathOf(plan.header.id), listeners));
+      for (const plan of evaluation.runs)
+        runs.push(new OpenRun(plan, store.pathOf(plan.header.id), listeners, evaluation.filesRead));
       for (const run of runs) open.add(run);
       const race = VariantRace.among(runs);
       await completeRuns(

@@ -1,4 +1,5 @@
-import { describeError } from "../evaluation/errors.ts";
+import { variantNames } from "../evaluation/definition.ts";
+import { describeError, type ErrorRecord } from "../evaluation/errors.ts";
 import { noUsage } from "../evaluation/usage.ts";
 import type { Step } from "../execution/step.ts";
 import type { RetriedResult } from "../execution/step-runner.ts";
@@ -7,6 +8,8 @@ import type { SubjectTraces } from "../traces/subject-traces.ts";
 import type { Job } from "./job.ts";
 import { NameWatch } from "./name-watch.ts";
 import { OpenTrial } from "./open-trial.ts";
+import { describeGoneRead } from "./resume/gone-state.ts";
+import { hasChanged } from "./samples/checked-sample.ts";
 import type { BoundEvaluator, VariantContext } from "./variant-context.ts";
 
 /** Tells whoever starts trials when there may be room for another. */
@@ -18,9 +21,17 @@ export interface TrialListener {
 /** An output that took less is cheaper to make again than to write twice. */
 const WORTH_SAVING_MS = 5;
 
+const SAMPLE_CHANGED: ErrorRecord = {
+  name: "Error",
+  code: "sample-changed",
+  message:
+    "an object in the sample was changed, and other trials share it because it can't be copied (it has private state or a function in a field, or is a constant). Give the sample plain data, and make the object in the subject",
+};
+
 /** Runs one trial: the subject, the evaluators, the clean-ups, and then its record. */
 export async function runTrial(variant: VariantContext, job: Job, listener: TrialListener): Promise<void> {
   const trial = new OpenTrial(variant, job);
+  if (hasChanged(job.sample)) trial.error ??= SAMPLE_CHANGED;
 
   const traces = variant.traces?.newTraces();
   const result = trial.needsOutput ? await callSubject(variant, trial, listener, traces) : undefined;
@@ -35,11 +46,16 @@ export async function runTrial(variant: VariantContext, job: Job, listener: Tria
     await Promise.all(evaluators.map((evaluator) => callEvaluator(evaluator, trial)));
   }
   trial.evaluatorsEnded();
+  if (sharesSamples(variant) && hasChanged(job.sample)) trial.error ??= SAMPLE_CHANGED;
 
   const failure = await trial.cleanups.run();
   if (failure) trial.error ??= failure;
 
   trial.end();
+}
+
+function sharesSamples({ definition }: VariantContext): boolean {
+  return variantNames(definition).length * (definition.repeats ?? 1) > 1;
 }
 
 async function callSubject(
@@ -90,9 +106,19 @@ async function callEvaluator(evaluator: BoundEvaluator, trial: OpenTrial): Promi
     return callEvaluator(evaluator, trial);
   }
 
+  const gone = trial.values.gone.find((field) => read.includes(field));
   if (result.status === "cancelled") trial.cancelled = true;
-  if (result.status === "failed") measurements.add({ [name]: { value: null, error: describeError(result.error) } });
-  if (result.status === "done") measurements.add(checker.check(result.value));
+  else if (gone) {
+    // Whatever it made of the field, and even if it caught the error.
+    const problem = {
+      code: "state-gone",
+      message: `${describeGoneRead(name, gone)} Call the subject again, with "plumbline run".`,
+    };
+    measurements.add({ [name]: { value: null, error: { name: "Error", ...problem } } });
+    trial.run.halt(problem);
+  } else if (result.status === "failed")
+    measurements.add({ [name]: { value: null, error: describeError(result.error) } });
+  else measurements.add(checker.check(result.value));
   measurements.addStep(name, result, read);
   if (result.usage) trial.saveSoon();
 }

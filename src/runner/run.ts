@@ -5,6 +5,7 @@ import { RefusalError } from "../evaluation/errors.ts";
 import { maxCostRule } from "../execution/budget.ts";
 import { RunStore } from "../runlog/store.ts";
 import type { RunSummary } from "../runlog/summary.ts";
+import { recordFilesRead } from "../values/files-read.ts";
 import { preview } from "../values/text.ts";
 import { type DryRun, dryRun } from "./dry-run.ts";
 import { evalFileOf } from "./eval-file-of.ts";
@@ -77,9 +78,15 @@ export async function run(
   const definition = definitionOf(evaluation);
   const store = new RunStore(options.dir);
   const variants = options.variant === undefined ? variantNames(definition).slice(0, 1) : [options.variant];
-  return withPlans([{ definition, file: evalFileOf(definition) }], store, { ...options, variants }, async (plans) => {
-    if (options.dryRun) return (await dryRun(plans, store))[0];
-    const { runs } = await runPlans(plans, store, options);
-    return validRun(runs[0] as RunSummary);
-  });
+  const { files: filesRead, stop } = recordFilesRead();
+  return withPlans(
+    [{ definition, file: evalFileOf(definition), filesRead }],
+    store,
+    { ...options, variants },
+    async (plans) => {
+      if (options.dryRun) return (await dryRun(plans, store))[0];
+      const { runs } = await runPlans(plans, store, options);
+      return validRun(runs[0] as RunSummary);
+    },
+  ).finally(stop);
 }

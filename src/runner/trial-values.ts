@@ -1,12 +1,14 @@
+import { PlumblineError } from "../evaluation/errors.ts";
 import type { Message } from "../evaluation/transcript.ts";
 import type { Cleanup, SubjectContext, Trial } from "../evaluation/trial.ts";
 import { atOriginalCost, unknownUsage } from "../evaluation/usage.ts";
 import { guardedTranscript, throwOnRead, unknownTexts } from "../models/transcript/unknown-fields.ts";
-import { copyData } from "../values/copy.ts";
+import { copyData, copyWithInstances } from "../values/copy.ts";
 import { decode } from "../values/decode.ts";
 import type { Findings } from "../values/encode.ts";
 import type { JsonObject } from "../values/json.ts";
 import type { Job } from "./job.ts";
+import type { GoneField } from "./resume/gone-state.ts";
 import type { SampleFields } from "./samples/sample-fields.ts";
 
 /** What all the trials of a variant share. */
@@ -22,14 +24,14 @@ interface Abortable {
 
 /**
  * What users' code sees of a trial. The subject and each evaluator get their own copies, so that `output.sort()` in
- * one can't change another's score.
+ * one can't change another's score. A sample's class instances are copied once for the whole trial.
  */
 export class TrialValues {
   readonly #job: Job;
   readonly #shared: Shared;
   readonly #fields: SampleFields;
-  /** The values that can't be copied faithfully. */
-  readonly #uncopied: unknown[];
+  /** An output that holds live objects, which its evaluators share. */
+  #liveOutput: unknown;
 
   /** `encoded` is the sample's text, parsed. */
   constructor(job: Job, encoded: object, shared: Shared) {
@@ -38,13 +40,17 @@ export class TrialValues {
     const fields = (text.includes('"$type"') ? decode(encoded as JsonObject, locate) : encoded) as SampleFields;
     this.#job = job;
     this.#shared = shared;
-    this.#fields = Object.assign({}, fields, live?.fields);
-    this.#uncopied = Object.values(live?.fields ?? {});
+    this.#fields = Object.assign({}, fields, live && copyWithInstances(live.fields));
+  }
+
+  /** The fields of a stored trial that are no longer as they were. */
+  get gone(): readonly GoneField[] {
+    return this.#job.earlier?.gone ?? [];
   }
 
   /** `findings` are those of encoding it. */
   setOutput(output: unknown, { lossy }: Findings): void {
-    if (lossy) this.#uncopied.push(output);
+    if (lossy) this.#liveOutput = output;
     this.#fields.output = this.#copy(output);
   }
 
@@ -79,6 +85,14 @@ export class TrialValues {
       durationMs,
     });
     for (const field of unknownTexts(this.#fields)) throwOnRead(trial, field);
+    for (const field of this.gone) {
+      // Throwing spares a judge its call.
+      const get = (): never => {
+        read.push(field);
+        throw new PlumblineError(`"${field}" is no longer as it was`, { code: "state-gone", data: { field } });
+      };
+      Object.defineProperty(trial, field, { get, enumerable: true });
+    }
     return watched(trial, step, read);
   }
 
@@ -94,7 +108,7 @@ export class TrialValues {
   }
 
   #copy<T>(field: T): T {
-    return this.#uncopied.includes(field) ? field : copyData(field);
+    return field === this.#liveOutput ? field : copyData(field);
   }
 }
 

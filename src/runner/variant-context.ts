@@ -92,6 +92,10 @@ export class VariantContext {
     this.#orHalt(() => this.#sink.storeFile(file));
   }
 
+  halt(problem: { code: string; message: string }): void {
+    this.#sink.halt(problem);
+  }
+
   /** Ends the run over a trial that can't be stored or read back, as on a full disk. */
   haltOn(error: unknown): void {
     this.#sink.halt({ code: "write-failed", message: describeError(error).message });

@@ -36,9 +36,10 @@ export class FilesRead {
     return new FilesRead(this.#notes, isWanted);
   }
 
-  hashes(): FileHashes {
+  /** Undefined when there are none. */
+  hashes(): FileHashes | undefined {
     const read = Object.entries(this.follow()()).filter((file): file is [string, string] => file[1] !== null);
-    return Object.fromEntries(read.sort(([a], [b]) => (a < b ? -1 : 1)));
+    return sortedHashes(read);
   }
 
   /** Makes a function that gives what has been read since it was last called. */
@@ -121,6 +122,12 @@ class Recorder {
 const isOwnCode = (file: string | undefined): boolean => file?.startsWith(PACKAGE_CODE) ?? false;
 
 const isFolder = (path: string): boolean => existsSync(join(path, sep));
+
+/** In the order of their paths, so that a baseline's text is stable. Undefined when there are none. */
+export function sortedHashes(files: Iterable<[path: string, hash: string]>): FileHashes | undefined {
+  const sorted = [...files].sort(([a], [b]) => (a < b ? -1 : 1));
+  return sorted.length > 0 ? Object.fromEntries(sorted) : undefined;
+}
 
 /** The recorded files that now differ or are gone. */
 export function changedOnDisk(recorded: FileHashes = {}): string[] {

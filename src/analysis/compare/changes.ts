@@ -35,7 +35,7 @@ export function changesBetween(before: MeasuredRun, after: MeasuredRun, counts: 
   const found: Record<Change["kind"], (string | Described)[]> = {
     variant: settingChanges(a, b),
     info: changedKeys(a.info, b.info).map((key) => valueChange(`info ${key}`, a.info[key], b.info[key])),
-    source: sourceChanges(a, b),
+    source: sourceChanges(before.table, after.table),
     dataset:
       a.dataset.fingerprint === b.dataset.fingerprint
         ? []
@@ -90,11 +90,12 @@ function settingChanges(a: RunHeader, b: RunHeader): (string | Described)[] {
   return changedKeys(from, to).map((key) => valueChange(`setting ${key}`, from[key], to[key]));
 }
 
-/** A run from the library has no fingerprints of its source, so its commit stands in. */
-function sourceChanges(a: RunHeader, b: RunHeader): (string | Described)[] {
-  if (a.source && b.source)
-    return listing("source", changedFiles(a, b)).map((files) => withDiffs(files, sourceDiffs(a, b)));
-  const [from, to] = [a.git?.commit.slice(0, 8), b.git?.commit.slice(0, 8)];
+/** A run from the library has no fingerprints of its imports, so its commit stands in. */
+function sourceChanges(a: RunTable, b: RunTable): (string | Described)[] {
+  const changed = changedFiles(a, b);
+  if (changed.length > 0 || (a.header.source && b.header.source))
+    return listing("source", changed).map((files) => withDiffs(files, sourceDiffs(a, b)));
+  const [from, to] = [a, b].map(({ header }) => header.git?.commit.slice(0, 8));
   return from && to && from !== to ? [`source: commit ${from} → ${to}`] : [];
 }
 

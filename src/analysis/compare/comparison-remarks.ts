@@ -86,7 +86,7 @@ function attribution({ changed, metrics }: Comparison, tables: Two): Record<"war
   if (causes > 0 || has("info") || moved.length === 0) return { warnings, notes };
   if (tables.every(({ header }) => header.source))
     warnings["unexplained-change"] =
-      `${listed(moved)} moved, though nothing of yours changed that a run records. Look at the model, at services that the subject calls, and at files and variables that it reads.`;
+      `${listed(moved)} moved, though nothing of yours changed that a run records. Look at the model, at services that the subject calls, and at environment variables.`;
   else
     notes["unexplained-change"] =
       `${listed(moved)} moved, though nothing changed that these runs record. Only runs from the CLI record their source.`;
@@ -97,9 +97,10 @@ function attribution({ changed, metrics }: Comparison, tables: Two): Record<"war
  * `info` only labels a run, a served model follows from the one asked for, a judge may be a variant's setting, and
  * a setting, a judge or an evaluator is edited in some file.
  */
-function separateCauses(changed: readonly Change[], [{ header: a }, { header: b }]: Two): number {
+function separateCauses(changed: readonly Change[], [a, b]: Two): number {
   const ofKind = (wanted: Change["kind"]): number => changed.filter(({ kind }) => kind === wanted).length;
-  const editedInSource = ofKind("judge") + ofKind("evaluator") + (a.variant === b.variant ? ofKind("variant") : 0);
+  const editedInSource =
+    ofKind("judge") + ofKind("evaluator") + (a.header.variant === b.header.variant ? ofKind("variant") : 0);
   const isSourceExplained = editedInSource > 0 && changedFiles(a, b).length <= 1;
   const others = ofKind("evaluator") + ofKind("dataset") + (isSourceExplained ? 0 : ofKind("source"));
   return Math.max(ofKind("variant"), ofKind("judge")) + others;

@@ -6,6 +6,7 @@ import type { RunHeader } from "../../runlog/format.ts";
 import type { Json } from "../../values/json.ts";
 import { member } from "../../values/path.ts";
 import { changedFiles } from "../compare/changed-keys.ts";
+import type { RunTable } from "../run-table.ts";
 import { findSourceText } from "./source-texts.ts";
 import { diffTexts } from "./text-diff.ts";
 
@@ -30,19 +31,24 @@ export function valueDiffs(name: string, before: Json | undefined, after: Json |
 }
 
 /** A diff of each changed project file whose two texts can be had, prose first. Never of a `.env` file or a table. */
-export function sourceDiffs(before: RunHeader, after: RunHeader): TextDiff[] {
+export function sourceDiffs(earlier: RunTable, later: RunTable): TextDiff[] {
+  const [before, after] = [earlier.header, later.header];
   // Any file may have samples written in it, so with a holdout only changed lines show, and only if no sample changed.
   const hasHoldout = before.holdout !== undefined || after.holdout !== undefined;
   if (hasHoldout && before.dataset.fingerprint !== after.dataset.fingerprint) return [];
   const commits = [...new Set([before, after].flatMap(({ git }) => git?.commit ?? []))];
   const folderOf = ({ file = "" }: RunHeader): string => posix.dirname(file);
-  return changedFiles(before, after)
+  const [hashesBefore, hashesAfter] = [earlier, later].map(({ header, files }) => ({
+    ...files.hashes(),
+    ...header.source,
+  }));
+  return changedFiles(earlier, later)
     .filter((path) => !ENV_FILE.test(path) && !DATA_FILE.test(path))
     .sort((a, b) => Number(PROSE_FILE.test(b)) - Number(PROSE_FILE.test(a)))
     .slice(0, MAX_DIFFS)
     .flatMap((path) => {
       const earlierPath = posix.join(folderOf(before), posix.relative(folderOf(after), path));
-      const [fromHash, toHash] = [before.source?.[earlierPath], after.source?.[path]];
+      const [fromHash, toHash] = [hashesBefore?.[earlierPath], hashesAfter?.[path]];
       if (fromHash === undefined || toHash === undefined) return [];
       const from = findSourceText(path, fromHash, commits);
       const to = from === undefined ? undefined : findSourceText(path, toHash, commits);

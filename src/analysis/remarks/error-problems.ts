@@ -16,8 +16,12 @@ const EVALUATORS_SHOWN = 5;
 /** Messages that all differ would otherwise fill memory. */
 const CAUSES_KEPT = 1000;
 
+// A resume refuses an edited eval file, so advice says which of its parts is for later runs.
 const SUBJECT_ADVICE =
-  'Run these again with --resume. Set "retries" to retry network errors and 5xx, or "maxErrorRate" to allow some errors.';
+  'Run these again with --resume. For later runs, set "retries" to retry network errors and 5xx, or "maxErrorRate" to allow some errors.';
+const CLI_TIMEOUT_ADVICE =
+  "If they need longer, run them again with --resume and a higher --timeout, such as --timeout 10m. Leave the eval file as it is until then.";
+const LIBRARY_TIMEOUT_ADVICE = 'If they need longer, raise "timeoutMs".';
 
 type ErrorOf = (record: TrialRecord, row: number) => ErrorRecord;
 
@@ -43,7 +47,7 @@ export function errorProblems(run: MeasuredRun, errored: Rows): Remark[] {
   }));
   if (isTooMany(failed)) {
     const causes = commonestCauses(table, failed, (record) => record.error as ErrorRecord);
-    const message = `${explain(table, `${culprit(causes)} failed`, causes)}\n${SUBJECT_ADVICE}`;
+    const message = explain(table, `${culprit(causes)} failed`, causes, SUBJECT_ADVICE);
     problems.unshift({ code: "subject-errors", message });
   }
   const others = faulty.slice(EVALUATORS_SHOWN).map(({ name }) => name);
@@ -66,8 +70,9 @@ function culprit({ commonest }: Causes): string {
   return named.replace(/^./, (initial) => initial.toUpperCase());
 }
 
-function explain(table: RunTable, what: string, { trials, commonest }: Causes): string {
-  const { maxErrorRate } = table.header;
+function explain(table: RunTable, what: string, { trials, commonest }: Causes, advice?: string): string {
+  const { maxErrorRate, source } = table.header;
+  const timeoutAdvice = source ? CLI_TIMEOUT_ADVICE : LIBRARY_TIMEOUT_ADVICE;
   const causes = commonest.slice(0, CAUSES_SHOWN);
   const rest = trials - causes.reduce((total, cause) => total + cause.times, 0);
   const allowance = maxErrorRate > 0 ? `, and maxErrorRate is ${maxErrorRate}` : "";
@@ -75,6 +80,8 @@ function explain(table: RunTable, what: string, { trials, commonest }: Causes): 
     `${what} in ${formatCount(trials)} of ${count(table.size, "trial")}${allowance}:`,
     ...causes.map(({ times, text }) => `  ${formatCount(times)}× ${text}`),
     ...(rest > 0 ? [`  and ${count(rest, "other")}`] : []),
+    ...(advice && commonest.some(({ isTimeout }) => !isTimeout) ? [advice] : []),
+    ...(commonest.some(({ isTimeout }) => isTimeout) ? [timeoutAdvice] : []),
   ].join("\n");
 }
 
@@ -82,6 +89,7 @@ interface Cause {
   times: number;
   readonly text: string;
   readonly culprit: string;
+  readonly isTimeout: boolean;
 }
 
 interface Causes {
@@ -101,7 +109,8 @@ function commonestCauses(table: RunTable, rows: Rows, errorOf: ErrorOf): Causes 
     if (known) known.times++;
     else if (causes.size < CAUSES_KEPT) {
       const sample = record.holdout ? "" : ` [sample ${clip(record.id, 60)}]`;
-      causes.set(key, { times: 1, text: errorText({ ...error, message }) + sample, culprit: culpritOf(error) });
+      const text = errorText({ ...error, message }) + sample;
+      causes.set(key, { times: 1, text, culprit: culpritOf(error), isTimeout: error.code === "timeout" });
     }
   }
   return { trials: rows.length, commonest: [...causes.values()].sort((a, b) => b.times - a.times) };

@@ -47,6 +47,7 @@ export class RemainingWork {
       this.table.take(entry);
     }
     this.#reopenErrored();
+    this.#dropOutputsOnGoneState();
   }
 
   /** How many trials need nothing more. */
@@ -64,9 +65,10 @@ export class RemainingWork {
     for (const index of this.#indexes) {
       for (let repeat = 0; repeat < repeats; repeat++) {
         const slot = index * repeats + repeat;
+        const output = this.#outputs.get(slot);
         if (this.#states[slot] === TO_DO) yield { sample: this.#dataset.at(index), repeat };
-        else if (this.#states[slot] === HAS_OUTPUT)
-          yield this.#jobOnStoredOutput(index, this.#outputs.get(slot) as StoredOutput);
+        else if (output)
+          yield jobOnStoredOutput(this.#log, this.#attemptAt(output), this.#definition, this.#dataset.at(index));
       }
     }
   }
@@ -82,7 +84,7 @@ export class RemainingWork {
     this.#outputs.delete(slot);
     if (record.error) this.#states[slot] = TO_DO;
     else if (record.type === "trial") this.#states[slot] = DONE;
-    else this.#goOnFrom(slot, record, { at, faulty: [] });
+    else this.#goOnFrom(slot, { at, faulty: [] });
   }
 
   /** Some errors show only beside other trials, such as a key that the others have. */
@@ -96,23 +98,28 @@ export class RemainingWork {
       if (this.#states[slot] !== DONE) continue;
       const errored = [...run.metrics.values()].filter((metric) => metric.status(row) === "errored");
       const faulty = errored.map(({ name }) => evaluatorOf(name));
-      this.#goOnFrom(slot, withoutEvaluators(record, faulty), { at: this.table.location(row), faulty });
+      this.#goOnFrom(slot, { at: this.table.location(row), faulty });
     }
   }
 
-  #goOnFrom(slot: number, record: Attempted, output: StoredOutput): void {
-    const stands = outputStands(record, this.#definition);
-    this.#states[slot] = stands ? HAS_OUTPUT : TO_DO;
-    if (stands) this.#outputs.set(slot, output);
+  #goOnFrom(slot: number, output: StoredOutput): void {
+    this.#states[slot] = HAS_OUTPUT;
+    this.#outputs.set(slot, output);
+  }
+
+  /** Comes last, since any trial may show that an evaluator reads the fixture. */
+  #dropOutputsOnGoneState(): void {
+    for (const [slot, output] of this.#outputs)
+      if (!outputStands(this.table, this.#attemptAt(output), this.#definition)) this.#states[slot] = TO_DO;
   }
 
   #slotOf({ id, index, repeat }: Attempted): number {
     return (this.#dataset.indexOf(id, index) ?? -1) * this.#log.header.repeats + repeat;
   }
 
-  #jobOnStoredOutput(index: number, { at, faulty }: StoredOutput): Job {
+  #attemptAt({ at, faulty }: StoredOutput): Attempted {
     const [record] = this.#log.trialsAt([at]);
-    return jobOnStoredOutput(this.#log, withoutEvaluators(record as Attempted, faulty), this.#dataset.at(index));
+    return withoutEvaluators(record as Attempted, faulty);
   }
 }
 

@@ -1,30 +1,48 @@
+import type { RunTable } from "../../analysis/run-table.ts";
 import { declarationOf, evaluatorOf } from "../../evaluation/declaration.ts";
 import type { Definition } from "../../evaluation/definition.ts";
 import type { OutputRecord, TrialRecord } from "../../runlog/format.ts";
 import type { LogReader } from "../../runlog/reader.ts";
 import type { Job } from "../job.ts";
 import { storedSample } from "../samples/stored-sample.ts";
+import { goneFields } from "./gone-state.ts";
 
 export type Attempted = TrialRecord | OutputRecord;
 
-/** Whether the measurements that an attempt lacks can be made from its output alone. */
-export function outputStands(record: Attempted, { setup, evaluators }: Definition): boolean {
-  if (!record.deferred && !setup) return true;
-  // Code may inspect what the subject left in the fixture, which is gone. A judge reads the output.
+/** Whether the measurements that an attempt lacks can be made without calling the subject again. */
+export function outputStands(table: RunTable, record: Attempted, definition: Definition): boolean {
+  if (!definition.subject) return true;
+  const gone = goneFields(table.log, record, definition);
+  if (gone.length === 0 && !record.deferred) return true;
   const measured = Object.keys(soundMeasurements(record)).map(evaluatorOf);
-  return Object.entries(evaluators).every(
-    ([name, evaluator]) => measured.includes(name) || declarationOf(evaluator)?.calls,
+  const left = Object.entries(definition.evaluators).filter(([name]) => !measured.includes(name));
+  if (gone.some((field) => field !== "fixture")) return left.length === 0;
+  const mayReadFixture = (name: string): boolean =>
+    !table.header.recordsReads || table.size === 0 || table.evaluators.reads(name).includes("fixture");
+  // Code may look at what the subject left anywhere. A judge sees only what it reads from the trial.
+  return left.every(
+    ([name, evaluator]) => declarationOf(evaluator)?.calls && !(definition.setup && mayReadFixture(name)),
   );
 }
 
-export function jobOnStoredOutput(log: LogReader, record: Attempted, fresh: Job["sample"] | undefined): Job {
-  const { type, repeat, reused, evaluatorUsage, reads, outputUnread, costly, verdicts } = record;
+/** `fresh` is the same sample from today's dataset, which has whole what the log doesn't. */
+export function jobOnStoredOutput(
+  log: LogReader,
+  record: Attempted,
+  definition: Definition,
+  fresh: Job["sample"] | undefined,
+): Job {
+  const { type, repeat, reused, evaluatorUsage, reads, outputUnread, costly, verdicts, deferred } = record;
   // Only a trial's line is counted, so what an output's line spent is still to be added.
   const spent = type === "trial" ? { reused: true as const } : { reused, evaluatorUsage };
+  const measurements = soundMeasurements(record);
+  const measured = Object.keys(measurements).map(evaluatorOf);
+  const missedNames = record.missedNames?.filter(({ evaluator }) => measured.includes(evaluator));
+  const gone = goneFields(log, record, definition).filter((field) => !(field in (fresh?.live?.fields ?? {})));
   return {
     sample: storedSample(log, record, fresh),
     repeat,
-    earlier: { measurements: soundMeasurements(record), reads, outputUnread, costly, verdicts, ...spent },
+    earlier: { measurements, reads, outputUnread, costly, verdicts, missedNames, deferred, gone, ...spent },
     verdicts,
   };
 }

@@ -11,6 +11,8 @@ import { Spool } from "./spool.ts";
 /** A whole dataset, read once: what is checked is what runs, even if its source would now give something else. */
 export class CheckedDataset {
   size = 0;
+  /** The files that it was read from, when they were recorded. */
+  files: RunHeader["datasetFiles"];
   #inputHashes = new HashColumn();
   #expectedHashes = new HashColumn();
   /** By index. A sample with no id here goes by its input's hash. */

@@ -2,7 +2,7 @@ import { clusterName } from "../../evaluation/cluster.ts";
 import type { EvaluationSettings } from "../../evaluation/definition.ts";
 import { encode, type Findings } from "../../values/encode.ts";
 import type { FileRef } from "../../values/file-ref.ts";
-import { shortHash } from "../../values/hash.ts";
+import { fingerprint, shortHash } from "../../values/hash.ts";
 import type { SampleFields } from "./sample-fields.ts";
 
 /** A sample ready to run. It is kept as text, so each trial reads a copy that no other trial has touched. */
@@ -24,6 +24,8 @@ export interface LiveParts {
   readonly files: readonly FileRef[];
 }
 
+const fingerprints = new WeakMap<LiveParts["fields"], string>();
+
 /** `findings` are those of encoding `fields`. */
 export function liveParts(fields: SampleFields, { lossy, files }: Findings): LiveParts | undefined {
   if (!lossy && !files) return undefined;
@@ -32,7 +34,19 @@ export function liveParts(fields: SampleFields, { lossy, files }: Findings): Liv
     encode(value, findings);
     return findings.lossy === true;
   };
-  return { fields: lossy ? Object.fromEntries(Object.entries(fields).filter(isLossy)) : {}, files: files ?? [] };
+  const live = lossy ? Object.fromEntries(Object.entries(fields).filter(isLossy)) : {};
+  if (lossy) fingerprints.set(live, fingerprint(live));
+  return { fields: live, files: files ?? [] };
+}
+
+/** Whether its live fields are no longer as they were checked. Only a part that trials can't copy can be changed. */
+export function hasChanged({ live }: CheckedSample): boolean {
+  if (!live || !fingerprints.has(live.fields)) return false;
+  try {
+    return fingerprint(live.fields) !== fingerprints.get(live.fields);
+  } catch {
+    return true;
+  }
 }
 
 /** By cluster, or else by input, so that samples which belong together are never split between the two sides. */
