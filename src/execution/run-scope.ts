@@ -20,6 +20,8 @@ export class RunScope {
   readonly subjectUsage = new UsageList();
   readonly evaluatorUsage = new UsageList();
   hasSeenCall = false;
+  /** The application gives its own account of its calls. */
+  usesRecord = false;
   /** The subject has sent a request or started a process, so it may be spending money. */
   hasReachedOut = false;
   readonly #openCalls = new Set<Promise<unknown>>();

@@ -4,7 +4,7 @@ import { currentStep } from "../execution/context.ts";
 import type { RunScope } from "../execution/run-scope.ts";
 import type { Session } from "../execution/session.ts";
 import type { Step } from "../execution/step.ts";
-import { noteCall } from "./calls/attribution.ts";
+import { noteRecord } from "./calls/attribution.ts";
 import { countInsteadOfEnclosingCall, enclosingCall } from "./calls/call.ts";
 import { scopeOfCall } from "./calls/owner.ts";
 import { addRecordedUsage, afterOpenStreams } from "./calls/recorded-usage.ts";
@@ -29,8 +29,8 @@ export function record(recording: Recording): void {
   const scope = scopeOfCall(recording?.messages);
   const session = step?.options.session ?? scope?.session;
   if (!session) return;
-  const noteEnd = noteCall(recording?.messages);
-  noteEnd();
+  noteRecord(recording?.messages);
+  if (scope) scope.usesRecord = true;
   try {
     checkOptions("record()", recording, FIELDS);
     if ("usage" in recording) for (const usage of usageIn(recording, session)) count(usage, session, step, scope);

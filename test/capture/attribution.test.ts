@@ -175,6 +175,24 @@ describe("calls that can be attributed leave the run valid", () => {
   });
 });
 
+test.each([1, 3])("an application that records %i queued calls in their own trial keeps its figures", async (calls) => {
+  const { chat } = await provider({ latencyMs: 2, reply: ({ text }) => ({ text: text.slice(-12) }) });
+  const queued = lossyQueue();
+  const subject = async (input) => {
+    for (let call = 0; call < calls; call++) {
+      const content = `${call} ${input}`;
+      const { choices, usage } = await queued(() => chat(content));
+      record({ messages: [{ role: "user", content }, choices[0].message], usage });
+    }
+  };
+  const { run, trials } = await observe(subject, together);
+  expect(run).toMatchObject({ status: "passed", usage: { subject: { calls: 6 * calls, inputTokens: 600 * calls } } });
+  for (const { input, usage, transcript } of trials) {
+    expect(usage).toMatchObject({ calls, inputTokens: 100 * calls });
+    expect(transcript.messages.map(({ text }) => text.slice(2))).toEqual(Array(2 * calls).fill(input));
+  }
+});
+
 describe("calls outside a trial", () => {
   test("those of setup, and those after a trial's end, count toward the run", async () => {
     const { answer } = await provider();

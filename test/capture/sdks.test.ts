@@ -179,6 +179,10 @@ test("LangChain's maxConcurrency makes a run invalid, and every call still count
   expect(problems).toEqual(["unattributed-calls"]);
   expect(run.usage.subject).toMatchObject({ calls: 20, inputTokens: 2000 });
   expect((await observe(subject, { dataset: questions(6), concurrency: 1 })).problems).toEqual([]);
+  const recording = async (content) => record({ usage: (await llm.invoke(content)).usage_metadata });
+  const recorded = await observe(recording, { dataset: questions(20), concurrency: 8 });
+  expect(recorded.run).toMatchObject({ status: "passed", usage: { subject: { calls: 20 } } });
+  expect(recorded.trials.map(({ usage }) => usage.inputTokens)).toEqual(Array(20).fill(100));
 });
 
 test("embeddings are counted, and add nothing to the transcript", async () => {

@@ -14,6 +14,8 @@ interface NotedCall {
   readonly text: PromptText;
   /** That step's code had returned before the reply came, so it wasn't waiting for it. */
   isUnawaited: boolean;
+  /** It counts toward the run, and is in no trial's transcript or usage. */
+  isSetAside: boolean;
   /** By `performance.now()`. Infinite while the call is open. */
   endedAt: number;
 }
@@ -26,20 +28,37 @@ const state = processWide("attribution", () => ({
   waiters: new WeakMap<Promise<unknown>, { step: Step; since: number }>(),
   /** Subjects that were handed the result of a call which quotes their input. */
   crossed: new WeakSet<Step>(),
+  /** The same for a call that was set aside. Such a subject lacks nothing once it has recorded the call. */
+  unrecorded: new WeakSet<Step>(),
   /** Subjects that were woken after a call that nobody else waited for, and have made none of their own since. */
   suspected: new WeakSet<Step>(),
   /** False in a socket's or timer's callback. Pooled sockets settle promises in the context that opened them. */
   isInContinuation: false,
+  onCall: undefined as (() => void) | undefined,
 }));
 
 /** Follows promises from trial to trial, until the function that it returns is called. */
 export function watchHandovers(): () => void {
-  const stop = promiseHooks.createHook({
-    init(_promise, awaited: Promise<unknown> | undefined) {
-      if (!awaited) return;
-      const step = currentStep();
-      if (step?.options.role === "subject") state.waiters.set(awaited, { step, since: performance.now() });
-    },
+  const stopTagging = promiseHooks.onInit((_promise, awaited: Promise<unknown> | undefined) => {
+    if (!awaited) return;
+    const step = currentStep();
+    if (step?.options.role === "subject") state.waiters.set(awaited, { step, since: performance.now() });
+  });
+  let stopChecking: ReturnType<typeof checkHandovers> | undefined;
+  // Hooks slow every promise, so these wait until there is a call to hand over.
+  state.onCall = () => {
+    stopChecking ??= checkHandovers();
+  };
+  return () => {
+    stopTagging();
+    stopChecking?.();
+    state.onCall = undefined;
+    state.recent.length = 0;
+  };
+}
+
+function checkHandovers(): ReturnType<typeof promiseHooks.createHook> {
+  return promiseHooks.createHook({
     before() {
       state.isInContinuation = true;
     },
@@ -47,28 +66,47 @@ export function watchHandovers(): () => void {
       state.isInContinuation = false;
     },
     settled(promise) {
-      const waiter = state.recent.length > 0 ? state.waiters.get(promise) : undefined;
+      const waiter = state.waiters.get(promise);
       if (waiter) checkHandover(waiter.step, waiter.since);
     },
   });
-  return () => {
-    stop();
-    state.recent.length = 0;
-  };
 }
 
 /** Notes a call of the application's, in the context that it is made in. Gives the function that notes its end. */
-export function noteCall(prompt: unknown): () => void {
+export function noteCall(prompt: unknown): (ending?: { isSetAside: boolean }) => void {
   const from = currentStep();
   const text = new PromptText(prompt);
-  const call: NotedCall = { from, text, isUnawaited: from?.hasReturned ?? true, endedAt: Number.POSITIVE_INFINITY };
+  const call: NotedCall = {
+    from,
+    text,
+    isUnawaited: from?.hasReturned ?? true,
+    isSetAside: false,
+    endedAt: Number.POSITIVE_INFINITY,
+  };
+  state.onCall?.();
   if (state.recent.push(call) > MAX_RECENT_CALLS) state.recent.shift();
   // A lock that keeps the context also wakes one trial from another, and that trial then makes its own call.
   if (from) state.suspected.delete(from);
-  return () => {
+  return (ending) => {
+    call.isSetAside = ending?.isSetAside ?? false;
     call.isUnawaited = from?.hasReturned ?? true;
     call.endedAt = performance.now();
   };
+}
+
+/** Notes a call that the application has recorded. */
+export function noteRecord(messages: unknown): void {
+  const step = currentStep();
+  if (step) state.unrecorded.delete(step);
+  noteCall(messages)();
+}
+
+/** Whether a call in this step's context looks like another trial's. */
+export function mayBeAnothers(step: Step, prompt: unknown): boolean {
+  if (step.hasReturned) return true;
+  const text = new PromptText(prompt);
+  if (text.holdsInputOf(step)) return false;
+  return step.options.session.steps.some((other) => other.options.role === "subject" && text.holdsInputOf(other, step));
 }
 
 function checkHandover(waiter: Step, since: number): void {
@@ -78,14 +116,14 @@ function checkHandover(waiter: Step, since: number): void {
   for (const call of state.recent) {
     if (call.from !== from || call.endedAt < since) continue;
     const [isOwn, isWaiters] = [call.text.holdsInputOf(from, waiter), call.text.holdsInputOf(waiter, from)];
-    if (isWaiters && !isOwn) state.crossed.add(waiter);
+    if (isWaiters && !isOwn) (call.isSetAside ? state.unrecorded : state.crossed).add(waiter);
     else if (call.isUnawaited && state.isInContinuation && isWaiters === isOwn) state.suspected.add(waiter);
   }
 }
 
 /** Whether a call of this subject's, which has ended, may have been made in another context. */
 export function mayLackCalls(subject: Step): boolean {
-  if (state.crossed.has(subject) || state.suspected.has(subject)) return true;
+  if ([state.crossed, state.unrecorded, state.suspected].some((steps) => steps.has(subject))) return true;
   if (subject.usage) return false;
   // A subject that polls for its result, or gets it over a socket, is handed nothing.
   return state.recent.some(

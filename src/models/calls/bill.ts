@@ -27,7 +27,8 @@ export function pricedUsage({ request, step }: Call, bill: Bill): Usage {
 export function addBilledUsage({ request, step }: Call, { tokens }: Bill, usage: Usage): void {
   const model = modelName(request.model);
   if (request.onWire) {
-    addSeenUsage(step, model, usage, { promptCacheTokens: (tokens.cacheRead ?? 0) + (tokens.cacheWrite ?? 0) });
+    const promptCacheTokens = (tokens.cacheRead ?? 0) + (tokens.cacheWrite ?? 0);
+    addSeenUsage(step, model, usage, { promptCacheTokens, list: request.usageList?.() });
     return;
   }
   step.addUsage(usage);

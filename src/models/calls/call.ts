@@ -4,6 +4,7 @@ import { currentStep } from "../../execution/context.ts";
 import type { Fault } from "../../execution/fault.ts";
 import type { Limiter } from "../../execution/pacing/limiter.ts";
 import type { Step } from "../../execution/step.ts";
+import type { UsageList } from "../../execution/usage-list.ts";
 import { processWide } from "../../values/process-wide.ts";
 import type { Bill } from "../cost/bill.ts";
 import type { ModelIdentity } from "../model.ts";
@@ -25,6 +26,8 @@ export interface CallRequest<T> {
   readonly maxRetries?: number | undefined;
   /** It was caught on the wire, so the application may also `record` it. */
   readonly onWire?: true;
+  /** Where its usage goes once it has been answered, if not to its step. */
+  usageList?(): UsageList | undefined;
 }
 
 export interface CacheRule<T> {

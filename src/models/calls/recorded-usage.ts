@@ -28,9 +28,8 @@ export function addSeenUsage(
   step: Step,
   model: string,
   usage: Usage,
-  { promptCacheTokens = 0, isUnread = false },
+  { promptCacheTokens = 0, isUnread = false, list = step.usageList },
 ): void {
-  const list = step.usageList;
   const entry = list.add(usage);
   const earlier = seenCalls.get(list)?.slice(1 - MAX_SEEN_CALLS) ?? [];
   seenCalls.set(list, [...earlier, { list, entry, promptCacheTokens, isUnread }]);

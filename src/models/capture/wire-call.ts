@@ -2,8 +2,9 @@ import { onAbort } from "../../execution/abort.ts";
 import { currentStep } from "../../execution/context.ts";
 import type { RunScope } from "../../execution/run-scope.ts";
 import type { Step } from "../../execution/step.ts";
+import type { UsageList } from "../../execution/usage-list.ts";
 import { fingerprint } from "../../values/hash.ts";
-import { noteCall } from "../calls/attribution.ts";
+import { mayBeAnothers, noteCall } from "../calls/attribution.ts";
 import { cachePath } from "../calls/cache.ts";
 import { countInsteadOfEnclosingCall, enclosingCall } from "../calls/call.ts";
 import { callModel, inStepOfItsOwn, withinStep } from "../calls/call-model.ts";
@@ -64,11 +65,13 @@ export async function captureCall(
   const outlives = step?.status === "failed" && !new PromptText(request.body).holdsInputOf(step);
   const noteEnd = noteCall(request.body);
   const ended = await (outlives ? inStepOfItsOwn : withinStep)((within) => call.make(within), scope);
-  noteEnd();
+  noteEnd({ isSetAside: call.isSetAside });
   caller.end(ended);
 }
 
 class WireCall {
+  /** It counts toward the run, and toward no trial. */
+  isSetAside = false;
   readonly #wire: WireRequest;
   readonly #request: ModelRequest;
   readonly #caller: Caller;
@@ -113,6 +116,7 @@ class WireCall {
     return callModel<Answer>(step, {
       model,
       onWire: true,
+      usageList: () => this.#usageList(step),
       signal: this.#dropSignal(),
       send: (signal) => this.#send(signal),
       maxRetries: isRepeat ? 0 : undefined,
@@ -176,10 +180,18 @@ class WireCall {
     this.#caller.pass(reply);
   }
 
+  /** An application that records its calls does so in the right trial, even where its queue makes them in another. */
+  #usageList(step: Step): UsageList {
+    const { role, trial, scope } = step.options;
+    const isMisplaced = role === "subject" && trial?.scope?.usesRecord && mayBeAnothers(step, this.#request.body);
+    this.isSetAside = Boolean(scope ?? isMisplaced);
+    return (isMisplaced && trial.scope?.subjectUsage) || step.usageList;
+  }
+
   /** Undefined for a reply that can't be read. */
   #messages(step: Step, { body: reply }: Answer): unknown {
     const { api, body } = this.#request;
-    if (this.#isRedirect) return [];
+    if (this.#isRedirect || this.isSetAside) return [];
     return reply && messagesOfExchange(api === "gemini" ? withRepliesAsGiven(step, body, reply) : body, reply);
   }
 
