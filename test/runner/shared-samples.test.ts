@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { defineEvaluation } from "../../src/index.ts";
+import { failureOf, runHere } from "../support/run.ts";
+
+class Message {
+  text = "question";
+}
+
+const repeated = (input, subject, ok) =>
+  defineEvaluation({ name: "chat", repeats: 3, dataset: [{ id: "a", input }], subject }).evaluators({ ok });
+
+test("no trial sees what another did to a list of instances, or to one of them", async () => {
+  const history = [new Message()];
+  const subject = (messages) => {
+    const last = messages.at(-1);
+    messages.push(new Message());
+    last.text += "!";
+    return [messages.length, last.text, last instanceof Message].join();
+  };
+  const { metrics } = await runHere(repeated(history, subject, ({ output }) => output === "2,question!,true"));
+  expect(metrics.ok.mean).toBe(1);
+  expect(history).toEqual([new Message()]);
+});
+
+test("an evaluator sees the instance that its own trial's subject changed", async () => {
+  const subject = (message) => {
+    message.text += "!";
+    return "done";
+  };
+  const { metrics } = await runHere(repeated(new Message(), subject, ({ input }) => input.text === "question!"));
+  expect(metrics.ok.mean).toBe(1);
+});
+
+test("an object that can't be copied may be used, and errors the trial if it is changed", async () => {
+  class Chat {
+    #greeting = "hello";
+    messages = [];
+    greeting() {
+      return this.#greeting;
+    }
+  }
+  const input = { chat: new Chat(), schema: z.object({ text: z.string() }) };
+  const use = ({ chat, schema }) => schema.parse({ text: chat.greeting() }).text;
+  expect((await runHere(repeated(input, use, ({ output }) => output === "hello"))).metrics.ok.mean).toBe(1);
+  const change = ({ chat }) => chat.messages.push("hi");
+  expect((await failureOf(repeated(input, change, () => true))).message).toMatch(/3 of 3 trials.*can't be copied/s);
+});
