@@ -25,7 +25,7 @@ const SAMPLE_CHANGED: ErrorRecord = {
   name: "Error",
   code: "sample-changed",
   message:
-    "an object in the sample was changed, and other trials share it because it can't be copied (it has private state or a function in a field, or is a constant). Give the sample plain data, and make the object in the subject",
+    "an object in the sample was changed, and it can't be copied for each trial: it has private state, is reached through a function, or is a constant. Give the sample plain data, and make the object in the subject",
 };
 
 /** Runs one trial: the subject, the evaluators, the clean-ups, and then its record. */
@@ -46,7 +46,7 @@ export async function runTrial(variant: VariantContext, job: Job, listener: Tria
     await Promise.all(evaluators.map((evaluator) => callEvaluator(evaluator, trial)));
   }
   trial.evaluatorsEnded();
-  if (sharesSamples(variant) && hasChanged(job.sample)) trial.error ??= SAMPLE_CHANGED;
+  if (hasHarmedSample(trial, job)) trial.error ??= SAMPLE_CHANGED;
 
   const failure = await trial.cleanups.run();
   if (failure) trial.error ??= failure;
@@ -54,8 +54,10 @@ export async function runTrial(variant: VariantContext, job: Job, listener: Tria
   trial.end();
 }
 
-function sharesSamples({ definition }: VariantContext): boolean {
-  return variantNames(definition).length * (definition.repeats ?? 1) > 1;
+/** A sample's only trial may change it, as long as its evaluators saw the change. */
+function hasHarmedSample({ run: { definition }, values }: OpenTrial, { sample }: Job): boolean {
+  const isOnlyTrial = variantNames(definition).length * (definition.repeats ?? 1) === 1;
+  return hasChanged(sample) && (!isOnlyTrial || hasChanged(sample, values.liveFields));
 }
 
 async function callSubject(

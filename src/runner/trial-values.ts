@@ -3,7 +3,7 @@ import type { Message } from "../evaluation/transcript.ts";
 import type { Cleanup, SubjectContext, Trial } from "../evaluation/trial.ts";
 import { atOriginalCost, unknownUsage } from "../evaluation/usage.ts";
 import { guardedTranscript, throwOnRead, unknownTexts } from "../models/transcript/unknown-fields.ts";
-import { copyData, copyWithInstances } from "../values/copy.ts";
+import { copyAllButLiveObjects, copyWithInstances } from "../values/copy.ts";
 import { decode } from "../values/decode.ts";
 import type { Findings } from "../values/encode.ts";
 import type { JsonObject } from "../values/json.ts";
@@ -24,9 +24,11 @@ interface Abortable {
 
 /**
  * What users' code sees of a trial. The subject and each evaluator get their own copies, so that `output.sort()` in
- * one can't change another's score. A sample's class instances are copied once for the whole trial.
+ * one can't change another's score. A sample's live objects are copied once for the whole trial.
  */
 export class TrialValues {
+  /** This trial's copy of the sample's live fields. */
+  readonly liveFields: Partial<SampleFields> | undefined;
   readonly #job: Job;
   readonly #shared: Shared;
   readonly #fields: SampleFields;
@@ -40,7 +42,8 @@ export class TrialValues {
     const fields = (text.includes('"$type"') ? decode(encoded as JsonObject, locate) : encoded) as SampleFields;
     this.#job = job;
     this.#shared = shared;
-    this.#fields = Object.assign({}, fields, live && copyWithInstances(live.fields));
+    this.liveFields = live && copyWithInstances(live.fields);
+    this.#fields = Object.assign({}, fields, this.liveFields);
   }
 
   /** The fields of a stored trial that are no longer as they were. */
@@ -108,7 +111,7 @@ export class TrialValues {
   }
 
   #copy<T>(field: T): T {
-    return field === this.#liveOutput ? field : copyData(field);
+    return field === this.#liveOutput ? field : copyAllButLiveObjects(field);
   }
 }
 

@@ -6,28 +6,36 @@ const DATA_FIELD = { enumerable: true, writable: true, configurable: true };
 
 /** Copies arrays, plain objects, maps, sets, dates and bytes all the way down, and shares everything else. */
 export function copyData<T>(value: T): T {
-  return new Copier(() => false).copy(value) as T;
+  return new Copier(emptyCopy).copy(value) as T;
+}
+
+/** Like `copyData`, but shares a plain object that has a function in a field, as it does a class instance. */
+export function copyAllButLiveObjects<T>(value: T): T {
+  return new Copier((part) => (isPlainObject(part) && hasFunction(part) ? undefined : emptyCopy(part))).copy(
+    value,
+  ) as T;
 }
 
 /** Like `copyData`, and also copies each class instance whose state is all in its fields. */
 export function copyWithInstances<T>(value: T): T {
-  return new Copier(canCopyInstance).copy(value) as T;
+  return new Copier((part) => emptyCopy(part) ?? (canCopyInstance(part) ? {} : undefined)).copy(value) as T;
 }
 
 class Copier {
-  readonly #copiesInstance: (instance: object) => boolean;
+  readonly #startCopy: (value: object) => object | undefined;
   /** An object that is referred to twice, or from inside itself, has one copy. */
   readonly #copies = new Map<object, unknown>();
 
-  constructor(copiesInstance: (instance: object) => boolean) {
-    this.#copiesInstance = copiesInstance;
+  /** `startCopy` gives undefined for an object that is to be shared. */
+  constructor(startCopy: (value: object) => object | undefined) {
+    this.#startCopy = startCopy;
   }
 
   copy(value: unknown): unknown {
     if (typeof value !== "object" || value === null) return value;
     const known = this.#copies.get(value);
     if (known) return known;
-    const copy = emptyCopy(value) ?? (this.#copiesInstance(value) ? {} : value);
+    const copy = this.#startCopy(value) ?? value;
     this.#copies.set(value, copy);
     if (copy === value) return value;
     if (Array.isArray(value) && Array.isArray(copy)) for (const item of value) copy.push(this.copy(item));
@@ -62,14 +70,13 @@ function emptyCopy(value: object): object | undefined {
 
 /** A function in a field may be bound to the original. A constant, such as `Colour.Red`, is known by its identity. */
 function canCopyInstance(instance: object): boolean {
-  const fields = Object.values(instance);
   const isBuiltIn = Object.prototype.toString.call(instance) !== "[object Object]" || types.isProxy(instance);
+  if (isBuiltIn || isFileRef(instance) || Object.keys(instance).length === 0) return false;
   const isConstant = Object.isFrozen(instance) || Object.values(instance.constructor ?? {}).includes(instance);
-  const hasFunction = fields.some((field) => typeof field === "function");
-  return (
-    fields.length > 0 && !isBuiltIn && !isConstant && !hasFunction && !isFileRef(instance) && !hasPrivateState(instance)
-  );
+  return !isConstant && !hasFunction(instance) && !hasPrivateState(instance);
 }
+
+const hasFunction = (value: object): boolean => Object.values(value).some((field) => typeof field === "function");
 
 const usesPrivateNames = new WeakMap<object, boolean>();
 

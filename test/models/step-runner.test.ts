@@ -21,13 +21,13 @@ function gauge(task: () => Promise<unknown>) {
   return { seen, work };
 }
 
-test("a time-out aborts the signal and says how to raise it", async () => {
+test("a time-out aborts the signal and names its limit", async () => {
   let signal;
   const { error } = await stageWith({ timeoutMs: 20 }).run((step) => {
     signal = step.signal;
     return never();
   });
-  expect(error).toMatchObject({ name: "TimeoutError", message: expect.stringContaining('raise "timeoutMs"') });
+  expect(error).toMatchObject({ name: "TimeoutError", message: expect.stringContaining("after 20 ms") });
   expect(signal.reason).toBe(error);
 });
 

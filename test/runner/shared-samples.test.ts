@@ -46,3 +46,18 @@ test("an object that can't be copied may be used, and errors the trial if it is 
   const change = ({ chat }) => chat.messages.push("hi");
   expect((await failureOf(repeated(input, change, () => true))).message).toMatch(/3 of 3 trials.*can't be copied/s);
 });
+
+test("each trial has its own object with methods, and a change through a closure is never missed", async () => {
+  const tools = {
+    calls: [],
+    call() {
+      return this.calls.push(1);
+    },
+  };
+  const call = (input) => input.call();
+  const calledOnce = ({ input }) => input.calls.length === 1;
+  expect((await runHere(repeated(tools, call, calledOnce))).metrics.ok.mean).toBe(1);
+  const spy = { calls: [], call: () => spy.calls.push(1) };
+  const once = defineEvaluation({ name: "spy", dataset: [{ id: "a", input: spy }], subject: call });
+  expect((await failureOf(once.evaluators({ calledOnce }))).message).toContain("can't be copied");
+});

@@ -39,11 +39,14 @@ export function liveParts(fields: SampleFields, { lossy, files }: Findings): Liv
   return { fields: live, files: files ?? [] };
 }
 
-/** Whether its live fields are no longer as they were checked. Only a part that trials can't copy can be changed. */
-export function hasChanged({ live }: CheckedSample): boolean {
+/**
+ * Whether its live fields now differ from `copy`, or by default from when they were checked. A trial can change only
+ * the parts that can't be copied.
+ */
+export function hasChanged({ live }: CheckedSample, copy?: LiveParts["fields"]): boolean {
   if (!live || !fingerprints.has(live.fields)) return false;
   try {
-    return fingerprint(live.fields) !== fingerprints.get(live.fields);
+    return fingerprint(live.fields) !== (copy ? fingerprint(copy) : fingerprints.get(live.fields));
   } catch {
     return true;
   }
