@@ -134,6 +134,18 @@ describe("failures", () => {
     expect(run.problems[0].message).toContain("the stream ended before the reply was complete");
   });
 
+  test("a server that is down gives the application its usual error, and stops the run", async () => {
+    const { server } = await provider();
+    await server.close();
+    let cause: unknown;
+    const subject = () =>
+      post(`${server.url}/chat/completions`).catch((error) => {
+        cause = [error.message, error.cause.code];
+      });
+    const { problems } = await observe(subject, { dataset: questions(5), concurrency: 1 });
+    expect([problems[0], cause]).toEqual(["model-unavailable", ["fetch failed", "ECONNREFUSED"]]);
+  });
+
   test("a bad key stops the run", async () => {
     const { server, answer } = await provider({ reply: { error: "bad-key" } });
     const { problems } = await observe(answer, { dataset: questions(100), concurrency: 2 });
