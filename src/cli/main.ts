@@ -64,7 +64,12 @@ async function statusOf(argv: readonly string[], json: boolean): Promise<number>
     if (!(error instanceof CommanderError)) printFailure(error, json);
     else if (error.exitCode === 0) return EXIT_STATUS.passed;
     else if (error.code !== "commander.help")
-      printFailure(new RefusalError(`${error.message.replace(/^error: /, "")}\nAdd --help to see the usage.`), json);
+      printFailure(
+        new RefusalError(`${error.message.replace(/^error: /, "")}\nAdd --help to see the usage.`, {
+          code: "bad-flags",
+        }),
+        json,
+      );
     return EXIT_STATUS.invalid;
   }
 }

@@ -38,6 +38,7 @@ function readPrices(path: string): Prices {
   } catch (error) {
     throw new RefusalError(
       `--prices ${path}: ${(error as Error).message}. It should hold { "model-id": { "input": 0.25, "output": 2 } }.`,
+      { code: "bad-file", data: { path }, cause: error },
     );
   }
 }

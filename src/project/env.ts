@@ -30,7 +30,7 @@ export function loadEnv(files: readonly string[]): void {
   const missing = files.find((file) => !isFile(file));
   if (missing !== undefined)
     throw new RefusalError(`The env file ${missing} is not a file in ${process.cwd()}.`, {
-      code: "file-not-found",
+      code: "missing-file",
       data: { path: missing },
     });
   const found = files.length > 0 ? files.toReversed() : defaultEnvFiles().filter(isFile);

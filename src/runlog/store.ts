@@ -31,7 +31,7 @@ export function runNameOf(run: RunName, usage: string): string {
   const name: unknown = typeof run === "string" ? run : (run as { path?: unknown } | null)?.path;
   if (typeof name === "string") return name;
   const given = isPromiseLike(run) ? "a promise: await it first" : preview(run);
-  throw new RefusalError(`${usage}, and was given ${given}.`, { code: "bad-argument" });
+  throw new RefusalError(`${usage}, and was given ${given}.`, { code: "bad-option" });
 }
 
 /** The `.plumbline` folder of a project. */

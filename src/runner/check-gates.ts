@@ -13,6 +13,7 @@ export function checkGates(definition: Definition): void {
     if (isThresholdGate(gate) && gate.statistic === "kappa" && specs[gate.metric]?.continuous)
       throw new RefusalError(
         `The gate "${describeGate(gate)}" of "${definition.name}" can't be judged: the scores are continuous, so exact agreement means nothing. Use quadraticKappa, or score on a few levels.`,
+        { code: "invalid-gate", data: { gate } },
       );
   }
 }

@@ -117,11 +117,13 @@ function stopEarlyOf({ stopEarly, pickBest, seed, shard }: PrepareOptions): RunH
   if (stopEarly && shard)
     throw new RefusalError(
       "--stop-early can't be used with --shard: no shard sees enough to settle a gate for the whole.",
+      { code: "bad-flags" },
     );
   const isDrawn = stopEarly || pickBest !== undefined;
   if (!isDrawn && seed !== undefined)
     throw new RefusalError(
       "A seed only orders the samples of a run that may stop early. Add --stop-early or --pick-best, or leave it out.",
+      { code: "bad-option" },
     );
   return isDrawn ? { seed: seed ?? randomBytes(4).toString("hex") } : undefined;
 }

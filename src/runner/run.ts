@@ -73,7 +73,9 @@ export async function run(
   options: RunOptions & { readonly dryRun?: boolean } = {},
 ): Promise<unknown> {
   if (!isEvaluation(evaluation))
-    throw new RefusalError(`run() takes what defineEvaluation() returns, and was given ${preview(evaluation)}.`);
+    throw new RefusalError(`run() takes what defineEvaluation() returns, and was given ${preview(evaluation)}.`, {
+      code: "bad-definition",
+    });
   checkOptions("run()", options, OPTIONS);
   const definition = definitionOf(evaluation);
   const store = new RunStore(options.dir);

@@ -17,7 +17,7 @@ export interface AuditFiles {
 type Fact = readonly (readonly (string | false)[])[];
 
 const SHORT_CELLS_SHOWN = 8;
-const LONGEST_VALUE = 30;
+const MAX_VALUE_LENGTH = 30;
 
 /** What a generation made and how varied it is, with no final line break. Its length doesn't grow with the samples. */
 export function renderAudit({ audit, coverage }: Generation, files: AuditFiles, style: Style): string {
@@ -75,7 +75,7 @@ function factsOf(audit: Audit, coverage: readonly CellCoverage[]): Record<string
       : [],
     Expected: expected.map(({ field, distinct, values, commonest }) => [
       `${field.replace(/^expected\.?/, "")}${field === "expected" ? "" : ": "}${count(distinct, "value")}`,
-      ...(distinct < values ? tallied(commonest, LONGEST_VALUE) : ["all different"]),
+      ...(distinct < values ? tallied(commonest, MAX_VALUE_LENGTH) : ["all different"]),
     ]),
     Variety: variety
       ? [
