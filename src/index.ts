@@ -26,6 +26,8 @@ export { type Generation, ShortfallError } from "./generation/generation.ts";
 export type { Model, ModelRequest } from "./models/model.ts";
 export { record } from "./models/record.ts";
 export { track } from "./models/track.ts";
+export type { Optimization, OptimizationPlan } from "./optimize/optimization.ts";
+export { type OptimizeOptions, optimize } from "./optimize/optimize.ts";
 export type { Comparison, MetricComparison } from "./runlog/comparison.ts";
 export type { Explanation, FailureKind } from "./runlog/explanation.ts";
 export type { MetricSummary, RunSummary } from "./runlog/summary.ts";

@@ -18,6 +18,7 @@ const SUBCOMMANDS: Readonly<Record<string, () => Promise<Subcommand>>> = {
   generate: () => import("./generate.ts"),
   report: () => import("./report.ts"),
   explain: () => import("./explain.ts"),
+  optimize: () => import("./optimize.ts"),
   show: () => import("./show.ts"),
   export: () => import("./export.ts"),
   view: () => import("./view.ts"),

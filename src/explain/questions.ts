@@ -28,7 +28,7 @@ export interface SummarisedFailure {
   readonly fault: string;
 }
 
-const objectOf = (properties: JsonObject): JsonObject => ({
+export const objectOf = (properties: JsonObject): JsonObject => ({
   type: "object",
   properties,
   required: Object.keys(properties),

@@ -12,6 +12,7 @@ import { LogReader } from "../runlog/reader.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter } from "../runlog/writer.ts";
 import { Dispatcher } from "../runner/dispatcher.ts";
+import type { RunListener } from "../runner/events.ts";
 import type { Job } from "../runner/job.ts";
 import { OpenRun } from "../runner/open-run.ts";
 import { freshPlan, type RunPlan } from "../runner/plan.ts";
@@ -128,14 +129,10 @@ export class CandidateRun {
 
   #open(table: RunTable | undefined, baseline?: RunTable): OpenRun {
     const resumes = table && { writer: new LogWriter(this.#path), table };
-    const { session, trialEnded } = this.#shared;
-    const run = new StoppingRun(
-      { ...this.#plan, ...(resumes && { resumes }), ...(baseline && { baseline }) },
-      this.#path,
-      {
-        onProgress: (event) => event.type === "trial-ended" && trialEnded(event.errored),
-      },
-    );
+    const { session, trialEnded, prepared } = this.#shared;
+    const plan = { ...this.#plan, ...(resumes && { resumes }), ...(baseline && { baseline }) };
+    const onProgress: RunListener = (event) => event.type === "trial-ended" && trialEnded(event.errored);
+    const run = new StoppingRun(plan, this.#path, { onProgress }, prepared.target.filesRead);
     run.session = session;
     return run;
   }

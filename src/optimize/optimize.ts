@@ -5,6 +5,7 @@ import { maxCostRule } from "../execution/budget.ts";
 import { checkModel } from "../models/model.ts";
 import { RunStore } from "../runlog/store.ts";
 import { evalFileOf } from "../runner/eval-file-of.ts";
+import { recordFilesRead } from "../values/files-read.ts";
 import { preview } from "../values/text.ts";
 import type { Optimization, OptimizationPlan } from "./optimization.ts";
 import type { SearchOptions } from "./prepare.ts";
@@ -57,8 +58,9 @@ export async function optimize(evaluation: AnyEvaluation, options: OptimizeOptio
   ]);
   const definition = definitionOf(evaluation);
   const store = new RunStore(options.dir);
-  return withOptimizationPlan({ definition, file: evalFileOf(definition) }, store, options, (prepared) => {
+  const { files: filesRead, stop } = recordFilesRead();
+  return withOptimizationPlan({ definition, file: evalFileOf(definition), filesRead }, store, options, (prepared) => {
     options.onPlan?.(prepared.plan);
     return runOptimization(prepared, store, options);
-  });
+  }).finally(stop);
 }

@@ -2,15 +2,17 @@
 
 import { randomBytes } from "node:crypto";
 import { toRemarks } from "../analysis/remarks/wording.ts";
+import { RunTable } from "../analysis/run-table.ts";
 import { declaredMetrics } from "../evaluation/check-definition.ts";
 import { declarationOf, evaluatorOf, metricName } from "../evaluation/declaration.ts";
 import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { USAGE_METRICS } from "../evaluation/gate.ts";
 import type { RunHeader } from "../runlog/format.ts";
-import type { RunStore } from "../runlog/store.ts";
+import { LogReader } from "../runlog/reader.ts";
+import { RunStore } from "../runlog/store.ts";
 import { checkGates } from "../runner/check-gates.ts";
-import { differences } from "../runner/differences.ts";
+import { changesSince, differences } from "../runner/differences.ts";
 import { newHeader, newOccasion, type Target } from "../runner/plan.ts";
 import type { ExecuteOptions } from "../runner/run-plans.ts";
 import { checkDataset } from "../runner/samples/check-dataset.ts";
@@ -104,7 +106,7 @@ export async function withOptimizationPlan<T>(
     };
     const run = { id: resumes?.begun.id ?? store.newId(), variant, dataset: dataset.describe() };
     const header = newHeader(target, { ...run, selection: { samples: dataset.size } }, await newOccasion(undefined));
-    if (resumes) refuseIfChanged(resumes, plan, header);
+    if (resumes) refuseIfChanged(resumes, definition, plan, header);
     return await use({ plan, target, dataset, split, start, header, resumes });
   } finally {
     dataset.close();
@@ -158,11 +160,22 @@ function checkMetric(definition: Definition, metric: string): void {
   if (definition.subject && spec?.kind && spec.kind !== "passFail") refuseUnfitMetric(metric, spec);
 }
 
-function refuseIfChanged({ begun }: Journal, plan: OptimizationPlan, header: RunHeader): void {
+function refuseIfChanged(
+  { begun, folder }: Journal,
+  { info = {} }: Definition,
+  plan: OptimizationPlan,
+  header: RunHeader,
+): void {
   const options = (["variant", "tune", "metric", "budget", "seed"] as const)
     .filter((name) => String(plan[name]) !== String(begun.plan[name]))
     .map((name) => `"${name}" (${begun.plan[name]}, then ${plan[name]})`);
-  const changed = [...options, ...differences(begun.run, header)];
+  // Only the trials name the files that were read while they ran.
+  const sinceTrials = new RunStore(folder)
+    .readable()
+    .flatMap((run) =>
+      changesSince(RunTable.read(new LogReader(run.path)), { ...run.header, info: header.info }, Object.keys(info)),
+    );
+  const changed = [...new Set([...options, ...differences(begun.run, header), ...sinceTrials])];
   if (changed.length === 0) return;
   throw new RefusalError(
     `Optimisation ${begun.id} can't be resumed: since it began there has been a change in ${changed.join(", and in ")}. Undo that, or leave out --resume to start afresh.`,

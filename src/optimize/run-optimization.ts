@@ -22,7 +22,7 @@ import type { Prepared } from "./prepare.ts";
 import { runSearch, totalUsage } from "./run-search.ts";
 import { diffSettings } from "./settings-diff.ts";
 
-export interface RunningOptions extends Omit<ExecuteOptions, "onEvent"> {
+export interface RunningOptions extends Omit<ExecuteOptions, "onEvent" | "fresh"> {
   /** The model that rewrites the settings. */
   readonly model: Model;
 }

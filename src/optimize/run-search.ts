@@ -47,6 +47,7 @@ class RunnerTask implements SearchTask<Candidate> {
   readonly start: Candidate;
   readonly samples: readonly number[];
   readonly seed: string;
+  readonly budget: number;
   readonly #shared: Shared;
   readonly #journal: Journal;
   readonly #objective: Objective;
@@ -64,6 +65,7 @@ class RunnerTask implements SearchTask<Candidate> {
       plan.statistic === "kappa" && split.search.map((index) => labelOf(dataset, index, plan.metric) ?? null);
     this.samples = split.search;
     this.seed = plan.seed;
+    this.budget = plan.budget - plan.heldOutTrials;
     this.#shared = shared;
     this.#journal = journal;
     this.#objective = new Objective(plan.metric, labels || undefined);
@@ -154,8 +156,8 @@ class RunnerTask implements SearchTask<Candidate> {
 
   /** Whether these trials leave enough of the budget and the cost cap for the held-out samples. */
   #canAfford(trials: number): boolean {
-    const { budget, heldOutTrials } = this.#shared.prepared.plan;
-    if (this.#trials + trials + heldOutTrials > budget) return false;
+    const { heldOutTrials } = this.#shared.prepared.plan;
+    if (this.#trials + trials > this.budget) return false;
     const cap = this.#shared.session.budget;
     if (!cap || this.#trials === 0) return true;
     const spent = Object.values(this.#usage()).reduce((sum, { cost }) => sum + (cost ?? 0), 0);

@@ -8,6 +8,8 @@ export interface SearchTask<Candidate> {
   readonly start: Candidate;
   readonly samples: readonly number[];
   readonly seed: string;
+  /** About how many trials `measure` will allow. */
+  readonly budget: number;
   /** Runs these trials side by side. Undefined ends the search: there is no budget for them. */
   measure(trials: readonly (readonly [Candidate, number])[]): Promise<readonly Score[] | undefined>;
   /** A new candidate, written from these failures of `parent`. Undefined if the attempt gave none. */
@@ -37,11 +39,11 @@ const FIXED_SHARE_STEP = 0.06;
 const FIX_WEIGHT = 0.5;
 const MAX_HEAD_START = 2;
 /** A race is lenient, since the held-out samples give the verdict. These leads are in samples. */
-const LEAD_TO_WIN = 3;
+const LEAD_TO_WIN = 2.5;
 const LEAD_TO_LOSE = -1;
 const RACE_SAMPLES = 40;
-/** Later gains are smaller, so each change of leader makes races this much longer. */
-const GROWTH_PER_LEADER = 0.1;
+/** Later gains are smaller, so each change of leader makes races longer by this share. */
+const GROWTH_PER_LEADER = 0.2;
 /** While the leader stands, rewrites written from it aren't wasted, so more of them are asked for at once. */
 const REWRITES_PER_WIDENING = 3;
 const MAX_REWRITES_AT_ONCE = 4;
@@ -70,6 +72,7 @@ class Search<Candidate> {
   readonly #latest = new Map<number, Score>();
   #leader: Entrant<Candidate>;
   #formerLeaders = 0;
+  #trials = 0;
   #isSpent = false;
   // These start afresh with each leader.
   #screened: Entrant<Candidate>[] = [];
@@ -109,8 +112,8 @@ class Search<Candidate> {
       const earlier = this.#latest.get(sample);
       return earlier === undefined ? 0 : earlier.failed ? -1 : 1;
     });
-    const hasEnough = () =>
-      this.#failures().filter((sample) => !this.#timesShown.has(sample)).length >= MIN_NEW_FAILURES;
+    const isNew = (sample: number): boolean => !this.#timesShown.has(sample);
+    const hasEnough = (): boolean => this.#failures().filter(isNew).length >= MIN_NEW_FAILURES;
     while (order.length > 0 && !this.#isSpent && !hasEnough())
       await this.#measure(order.splice(0, BATCH).map((sample) => [leader, sample]));
   }
@@ -142,10 +145,11 @@ class Search<Candidate> {
     this.#screened.push(...challengers);
   }
 
-  /** The one that fixed most, if that is enough by now. A shorter one needs only to equal the leader. */
+  /** The one that fixed most, if that is enough by now or no budget is left to wait for a better. A shorter one needs only to equal the leader. */
   #nextToRace(): Entrant<Candidate> | undefined {
     if (this.#isSpent) return undefined;
-    const needed = FIXED_SHARE_TO_RACE - FIXED_SHARE_STEP * (this.#rewritesSinceRace - 1);
+    const isNearEnd = this.#task.budget - this.#trials < 2 * RACE_SAMPLES;
+    const needed = isNearEnd ? 0 : FIXED_SHARE_TO_RACE - FIXED_SHARE_STEP * (this.#rewritesSinceRace - 1);
     return this.#screened
       .map((one) => ({ one, fixed: this.#lead(one, one.shown).net / one.shown.length }))
       .filter(({ one, fixed }) => (fixed > 0 && fixed >= needed) || (fixed >= 0 && this.#isShorter(one)))
@@ -166,7 +170,7 @@ class Search<Candidate> {
     while (won === undefined && order.length > 0 && raced.length < RACE_SAMPLES * growth) {
       const batch = order.splice(0, BATCH);
       await this.#measure([leader, challenger].flatMap((one) => batch.map((sample) => [one, sample] as const)));
-      if (this.#isSpent) return;
+      if (this.#isSpent) break;
       raced.push(...batch);
       const lead = headStart + this.#lead(challenger, raced).net;
       if (lead >= LEAD_TO_WIN * growth || lead <= LEAD_TO_LOSE) won = lead > 0;
@@ -174,7 +178,7 @@ class Search<Candidate> {
     const { net, improved, regressed } = this.#lead(challenger, raced);
     // Where the leader failed no other sample, the challenger had nothing more to gain.
     const fixedAllItCould = headStart > 0 && !raced.some((sample) => leader.scores.get(sample)?.failed);
-    won ??= net > 0 || (net === 0 && (this.#isShorter(challenger) || fixedAllItCould));
+    won ??= net > 0 || (net === 0 && !this.#isSpent && (this.#isShorter(challenger) || fixedAllItCould));
     const race = { won, improved, regressed, samples: raced.length };
     if (this.#task.raced(challenger.candidate, leader.candidate, race)) this.#promote(challenger);
   }
@@ -193,6 +197,7 @@ class Search<Candidate> {
     const trials = wanted.filter(([{ scores }, sample]) => !scores.has(sample));
     if (trials.length === 0) return;
     const scores = await this.#task.measure(trials.map(([{ candidate }, sample]) => [candidate, sample]));
+    this.#trials += trials.length;
     if (!scores) this.#isSpent = true;
     for (const [at, [entrant, sample]] of trials.entries()) {
       const score = scores?.[at];

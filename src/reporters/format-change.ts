@@ -65,7 +65,7 @@ function kappaName({ weighting }: NonNullable<MetricComparison["kappa"]>): strin
   return weighting === "plain" ? "kappa" : `${weighting} kappa`;
 }
 
-function cellsOf({ before, after, difference, interval }: Shift, asShare: boolean): ChangeRow["cells"] {
+export function cellsOf({ before, after, difference, interval }: Shift, asShare: boolean): ChangeRow["cells"] {
   const level = (value: number | null): string => formatMean({ kind: asShare ? "passFail" : "score" }, value);
   const signed = (value: number): string => (value > 0 ? "+" : "") + (asShare ? points(value) : formatNumber(value));
   const change = difference === null ? formatNumber(null) : signed(difference) + (asShare ? " pts" : "");

@@ -60,7 +60,7 @@ export function changeLines(changed: readonly Change[], withDiffs: boolean, styl
 }
 
 /** The diff in about `room` lines. Unchanged lines give way first, and the rest is shared between removals and additions. */
-function diffLines({ lines, leftOut }: TextDiff, room: number, { colors, width }: Style): string[] {
+export function diffLines({ lines, leftOut }: TextDiff, room: number, { colors, width }: Style): string[] {
   const paints: Record<string, (text: string) => string> = { "-": colors.red, "+": colors.green };
   const all = lines.map((line) => {
     const [sign, text] = [line.charAt(0), plainLine(line.slice(1))];
