@@ -284,16 +284,16 @@ describe("stopping", () => {
 
   test("at an outage gives no verdict, and a resume runs what errored", async () => {
     const { trials } = await tune(routing().evaluation);
-    for (const [downFrom, code] of [
-      [0, "too-many-errors"],
-      [trials - 10, "subject-errors"],
+    for (const [downFrom, code, words] of [
+      [0, "too-many-errors", "down"],
+      [trials - 10, "subject-errors", "no verdict"],
     ] as const) {
       let isDown = true;
       const { evaluation, calls } = routing({
         route: (queue) => (isDown && calls.length > downFrom ? Promise.reject(new Error("down")) : queue),
       });
       const dir = scratchFolder();
-      await expect(tune(evaluation, { dir })).rejects.toMatchObject({ code, message: expect.stringContaining("down") });
+      await expect(tune(evaluation, { dir })).rejects.toMatchObject({ code, message: expect.stringContaining(words) });
       isDown = false;
       expect(await tune(evaluation, { dir, resume: true })).toMatchObject({ verdict: "better", trials });
     }
