@@ -6,28 +6,32 @@ const DATA_FIELD = { enumerable: true, writable: true, configurable: true };
 
 /** Copies arrays, plain objects, maps, sets, dates and bytes all the way down, and shares everything else. */
 export function copyData<T>(value: T): T {
-  return new Copier(emptyCopy).copy(value) as T;
+  return copyWith(value, emptyCopy);
 }
 
 /** Like `copyData`, but shares a plain object that has a function in a field, as it does a class instance. */
 export function copyAllButLiveObjects<T>(value: T): T {
-  return new Copier((part) => (isPlainObject(part) && hasFunction(part) ? undefined : emptyCopy(part))).copy(
-    value,
-  ) as T;
+  return copyWith(value, (part) => (isPlainObject(part) && hasFunction(part) ? undefined : emptyCopy(part)));
 }
 
 /** Like `copyData`, and also copies each class instance whose state is all in its fields. */
 export function copyWithInstances<T>(value: T): T {
-  return new Copier((part) => emptyCopy(part) ?? (canCopyInstance(part) ? {} : undefined)).copy(value) as T;
+  return copyWith(value, (part) => emptyCopy(part) ?? (canCopyInstance(part) ? {} : undefined));
+}
+
+/** Gives undefined for an object that is to be shared. */
+type StartCopy = (value: object) => object | undefined;
+
+function copyWith<T>(value: T, startCopy: StartCopy): T {
+  return typeof value === "object" ? (new Copier(startCopy).copy(value) as T) : value;
 }
 
 class Copier {
-  readonly #startCopy: (value: object) => object | undefined;
+  readonly #startCopy: StartCopy;
   /** An object that is referred to twice, or from inside itself, has one copy. */
   readonly #copies = new Map<object, unknown>();
 
-  /** `startCopy` gives undefined for an object that is to be shared. */
-  constructor(startCopy: (value: object) => object | undefined) {
+  constructor(startCopy: StartCopy) {
     this.#startCopy = startCopy;
   }
 
