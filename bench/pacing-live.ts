@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createOpenAI } from "@ai-sdk/openai";
 import { generateText } from "ai";
-import { defineEvaluation, judge, run, track } from "../src/index.ts";
+import { defineEvaluation, judge, run } from "../src/index.ts";
 import { idealMs, type Provider, providers } from "../test/models/simulation.ts";
 import { startProviderServer } from "../test/support/provider-server.ts";
 import { report, scratchProject } from "./support/measure.ts";
@@ -22,6 +22,7 @@ const PROVIDERS: Record<string, Provider> = {
   "50 a second": providers["50 a second"],
   "local, 2 at a time (clock 100x faster)": faster(providers["local, 2 at a time"], 100),
   "unlimited, heavy tail": providers["unlimited, heavy tail"],
+  "70% refused at random": providers["70% refused at random"],
 };
 
 async function serve(provider: Provider) {
@@ -46,16 +47,18 @@ async function serve(provider: Provider) {
   process.send?.({ ideal, refusedShare: total("refused") / total("requests") }, () => process.exit());
 }
 
-async function measure(name: string, { timeoutMs }: Provider, samples: number) {
+async function measure(name: string, { timeoutMs, refuseShare }: Provider, samples: number) {
   const server = fork(fileURLToPath(import.meta.url), ["--serve", name]);
   const [baseURL] = await once(server, "message");
   // A provider name of its own gives each measurement fresh limiters.
   const openai = createOpenAI({ baseURL, apiKey: "test", name: `bench-${server.pid}` });
-  const model = track(openai.chat("subject"));
+  const model = openai.chat("subject");
+  // No two outputs are alike, so that no verdict is reused.
+  let answers = 0;
   const evaluation = defineEvaluation({
     name: "pacing",
     dataset: Array.from({ length: samples }, (_, index) => ({ input: `Question ${index}` })),
-    subject: async (prompt) => (await generateText({ model, prompt })).text,
+    subject: async (prompt) => `${(await generateText({ model, prompt })).text} ${++answers}`,
     timeoutMs,
     maxErrorRate: 1,
   }).evaluators({
@@ -75,9 +78,9 @@ async function measure(name: string, { timeoutMs }: Provider, samples: number) {
     `${name}, ${samples} samples: ${(elapsed / 1000).toFixed(1)} s over the ideal`,
     elapsed / ideal,
     "x",
-    target(1.25),
+    target(refuseShare ? 3 : 1.25),
   );
-  report(`${name}, ${samples} samples: refused`, 100 * refusedShare, "%", target(12));
+  report(`${name}, ${samples} samples: refused`, 100 * refusedShare, "%", refuseShare ? undefined : target(12));
   report(`${name}, ${samples} samples: lost`, samples - metrics.good.scored, "", { atMost: 0 });
 }
 

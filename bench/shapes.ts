@@ -1,27 +1,14 @@
 // Runs of unusual shapes, at three sizes, through the CLI, the library and Vitest. Words narrow it: `deep 1000`.
-import { rmSync, symlinkSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { cliPath, race, repoRoot, report, runNode, scratchProject } from "./support/measure.ts";
+import { cliPath, LIBRARY_AND_VITEST, race, report, runNode, scratchProject } from "./support/measure.ts";
 import { evalFile, SHAPES, tabulate } from "./support/shapes.ts";
 
 async function timeInterfaces(source: string): Promise<number[]> {
-  const root = scratchProject({
-    "a.eval.js": source,
-    "library.js": 'import { run } from "plumbline"; import evaluation from "./a.eval.js"; await run(evaluation);',
-    "a.test.js":
-      'import { evaluates } from "plumbline/vitest"; import evaluation from "./a.eval.js"; evaluates(evaluation);',
-    // Vitest would compile a linked package, which it never does to an installed one.
-    "vitest.config.js": "export default { test: { server: { deps: { external: [/dist/] } } } };",
-  });
-  symlinkSync(join(repoRoot, "node_modules/vitest"), join(root, "node_modules/vitest"), "junction");
-  const once =
-    (...args: string[]) =>
-    (): void =>
-      void runNode(root, args);
-  const times = await race(
-    { cli: once(cliPath, "run"), library: once("library.js"), vitest: once("node_modules/vitest/vitest.mjs", "run") },
-    1,
-  );
+  const root = scratchProject({ "a.eval.js": source, ...LIBRARY_AND_VITEST.files }, ["vitest"]);
+  const { library, Vitest } = LIBRARY_AND_VITEST.args;
+  const once = (args: string[]) => () => runNode(root, args);
+  const times = await race({ cli: once([cliPath, "run"]), library: once(library), vitest: once(Vitest) }, 1);
   rmSync(join(root, ".plumbline"), { recursive: true });
   return Object.values(times);
 }

@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { peersRoot, python } from "./install.ts";
 
 export type WorkName = "trivial" | "model";
 
@@ -19,7 +21,8 @@ export interface Contender {
   store: string | undefined;
   /** A name in the project, and the file here that is copied to it. */
   files(tuning?: Tuning): Record<string, string>;
-  /** Node's arguments. */
+  /** Default: Node. */
+  program?: string;
   args(tuning?: Tuning): string[];
   /** How many samples of the latest run have full marks from every scorer, by its own store or output. */
   scored(project: string, scorers: number, output: string): number;
@@ -156,4 +159,22 @@ export const promptfoo: Contender = {
     ),
 };
 
-export const peers = [evalite, evaliteBeta, vitestEvals, braintrustCli, braintrustScript, promptfoo];
+export const inspect: Contender = {
+  name: "Inspect",
+  folder: "inspect",
+  store: "a zip of JSON",
+  files: () => ({ "main.py": "inspect/main.py", "launch.py": "inspect/launch.py" }),
+  program: python,
+  args: (tuning) => [
+    "launch.py",
+    "eval",
+    "main.py",
+    // Its limit on connections is for each model, so twice as many samples keep both busy.
+    ...(tuning ? [`--max-connections=${tuning.concurrency}`, `--max-samples=${2 * tuning.concurrency}`] : []),
+    ...(tuning ? ["--display=none", "--no-log-realtime", "--log-buffer=1000"] : []),
+  ],
+  scored: (project, scorers) =>
+    Number(execFileSync(python, [join(peersRoot, "inspect/count.py"), join(project, "logs"), String(scorers)])),
+};
+
+export const peers = [evalite, evaliteBeta, vitestEvals, braintrustCli, braintrustScript, promptfoo, inspect];

@@ -4,6 +4,8 @@ import { dirname, join } from "node:path";
 import { npm, repoRoot } from "../support/measure.ts";
 
 export const peersRoot = join(repoRoot, "bench/peers");
+export const venv = join(peersRoot, ".cache/inspect");
+export const python = join(venv, "bin/python");
 
 /** A Node that every peer runs on: this one if it is new enough for promptfoo, or else one from conda-forge. */
 export function nodeForPeers(): string {
@@ -19,13 +21,19 @@ export function nodeForPeers(): string {
   return node;
 }
 
-/** Installs what one folder's package.json pins, unless that is done. No package's install script is run. */
+/** Installs what one folder's package.json or requirements.txt pins, unless that is done. No install script is run. */
 export function installPackages(folder: string): void {
   const cwd = join(peersRoot, folder);
-  const [wanted, done] = [join(cwd, "package.json"), join(cwd, "node_modules/.installed.json")];
+  const isPython = existsSync(join(cwd, "requirements.txt"));
+  const [wanted, done] = isPython
+    ? [join(cwd, "requirements.txt"), join(venv, "installed.txt")]
+    : [join(cwd, "package.json"), join(cwd, "node_modules/.installed.json")];
   if (existsSync(done) && readFileSync(done).equals(readFileSync(wanted))) return;
   console.log(`Installing bench/peers/${folder}`);
-  install(cwd);
+  if (isPython) {
+    execFileSync("python3", ["-m", "venv", venv]);
+    execFileSync(python, ["-m", "pip", "install", "--quiet", "--only-binary=:all:", "--requirement", wanted]);
+  } else install(cwd);
   copyFileSync(wanted, done);
 }
 

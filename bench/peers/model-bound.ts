@@ -1,23 +1,22 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { join } from "node:path";
+// A long run of quick calls to a server with a limit, where a framework's own work and its pacing both show.
+
+import { idealMs } from "../support/server.ts";
 import {
   braintrustCli,
   braintrustScript,
   evalite,
   evaliteBeta,
+  inspect,
   loop,
   plumbline,
   promptfoo,
   vitestEvals,
 } from "./contenders.ts";
-import { best, measureAll, type Plan, type Row } from "./figures.ts";
-import { peersRoot } from "./install.ts";
+import { best, measureAll, type Plan, type Row, TUNED_RETRIES } from "./figures.ts";
 
 const LATENCY_MS = 250;
 const IN_FLIGHT = 32;
-/** Enough that a peer which sends more than the server takes loses nothing. */
-const TUNED_RETRIES = 20;
+const PROVIDER = { meanMs: LATENCY_MS, maxInFlight: IN_FLIGHT };
 
 /** A peer that holds to a fixed number at once takes time in proportion, so a few rounds of it are enough. */
 function defaultPlans(rounds: number): Plan[] {
@@ -29,6 +28,7 @@ function defaultPlans(rounds: number): Plan[] {
     { contender: braintrustCli },
     { contender: braintrustScript },
     { contender: promptfoo, timedOn: 4 * rounds },
+    { contender: inspect },
   ];
 }
 
@@ -37,13 +37,15 @@ function defaultPlans(rounds: number): Plan[] {
  * doesn't scale, so those run in full. Braintrust's CLI is its script with a slower start.
  */
 function tunedPlans(rounds: number, concurrencies: number[]): Plan[] {
-  return [evalite, evaliteBeta, vitestEvals, braintrustScript, promptfoo].flatMap((contender) =>
+  const plans = [evalite, evaliteBeta, vitestEvals, braintrustScript, promptfoo].flatMap((contender) =>
     concurrencies.map((concurrency) => ({
       contender,
       tuning: { concurrency, retries: TUNED_RETRIES },
       timedOn: concurrency <= IN_FLIGHT ? concurrency * rounds : undefined,
     })),
   );
+  // Inspect has a limit for each model, so the server's own is the best.
+  return [...plans, { contender: inspect, tuning: { concurrency: IN_FLIGHT } }];
 }
 
 export async function modelBound(quick: boolean): Promise<Row[]> {
@@ -51,22 +53,17 @@ export async function modelBound(quick: boolean): Promise<Row[]> {
   console.log(
     `\nSubject and judge: ${samples} samples, ${LATENCY_MS} ms ± 20% a call, ${IN_FLIGHT} in flight per model`,
   );
-  const args = [...process.execArgv, join(peersRoot, "server.ts"), String(LATENCY_MS), String(IN_FLIGHT)];
-  const server = spawn(process.execPath, args, { stdio: ["pipe", "pipe", "inherit"] });
-  const url = String(await once(server.stdout, "data")).trim();
-  const measured = (plans: Plan[]) => measureAll(plans, "model", samples, url);
-  const ours = measured([{ contender: plumbline }]);
-  measured([{ contender: loop }]);
-  const defaults = measured(defaultPlans(rounds));
-  const tunings = measured(tunedPlans(rounds, concurrencies));
-  server.stdin.end();
+  const measured = (plans: Plan[]) => measureAll(plans, "model", samples, PROVIDER);
+  const ours = await measured([{ contender: plumbline }]);
+  await measured([{ contender: loop }]);
+  const defaults = await measured(defaultPlans(rounds));
+  const tunings = await measured(tunedPlans(rounds, concurrencies));
   const [{ ms }, atDefaults, tuned] = [best(ours), best(defaults), best([...defaults, ...tunings])];
   const unrefused = best(tunings.filter(({ tuning }) => tuning?.concurrency === IN_FLIGHT));
-  // The judge can't start before the first answer.
-  const idealMs = (Math.ceil(samples / IN_FLIGHT) + 1) * LATENCY_MS;
+  const ideal = idealMs(PROVIDER, samples);
   return [
-    [`subject and judge, defaults: ${atDefaults.label} over ours`, atDefaults.ms / ms, { atLeast: 5 }],
-    [`subject and judge, defaults: ours over the ideal ${idealMs / 1000} s`, ms / idealMs, { atMost: 1.25 }],
+    [`subject and judge, defaults: ${atDefaults.label} over ours`, atDefaults.ms / ms, { atLeast: 3 }],
+    [`subject and judge, defaults: ours over the ideal ${(ideal / 1000).toFixed(1)} s`, ms / ideal, { atMost: 1.25 }],
     [`subject and judge: ${tuned.label} over ours`, tuned.ms / ms, { atLeast: 1.7 }],
     [`  with no refusal to retry: ${unrefused.label} over ours`, unrefused.ms / ms],
   ];

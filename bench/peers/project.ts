@@ -16,9 +16,9 @@ import type { Contender, Tuning, WorkName } from "./contenders.ts";
 import { peersRoot } from "./install.ts";
 
 const SCORERS = { trivial: 3, model: 1 };
-const LONGEST_RUN_MS = 120_000;
+const LONGEST_RUN_MS = 240_000;
 
-/** Evalite and vitest-evals have nothing to turn off, and Braintrust is told to send no logs where it is run. */
+/** Evalite, vitest-evals and Inspect have nothing to turn off, and Braintrust is told to send no logs where it is run. */
 const OFFLINE = {
   PROMPTFOO_DISABLE_TELEMETRY: "1",
   PROMPTFOO_DISABLE_UPDATE: "1",
@@ -35,7 +35,7 @@ export interface Outcome {
 }
 
 /** A user's project for one contender and one kind of work, in a home folder of its own. */
-export function createProject(contender: Contender, work: WorkName, tuning?: Tuning, serverUrl?: string) {
+export function createProject(contender: Contender, work: WorkName, tuning?: Tuning) {
   const home = scratchFolder();
   const cwd = join(home, "project");
   linkPackages("", home);
@@ -50,7 +50,7 @@ export function createProject(contender: Contender, work: WorkName, tuning?: Tun
   // Real projects are in Git, and some contenders spend time asking it.
   execFileSync("git", ["init", "--quiet"], { cwd });
 
-  return (samples: number): Outcome => {
+  return (samples: number, server?: { url: string; maxInFlight: number }): Outcome => {
     const probe = withProbe();
     // Nothing else of the environment is passed on, so no key or proxy of the user's is seen.
     const env = {
@@ -58,15 +58,17 @@ export function createProject(contender: Contender, work: WorkName, tuning?: Tun
       ...probe.env,
       PATH: process.env.PATH,
       HOME: home,
+      BENCH_WORK: work,
       BENCH_SAMPLES: String(samples),
       BENCH_CONCURRENCY: tuning?.concurrency.toString(),
       BENCH_RETRIES: tuning?.retries?.toString(),
-      BENCH_URL: serverUrl,
+      BENCH_URL: server?.url,
+      BENCH_LIMIT: server?.maxInFlight.toString(),
     };
     const outputFile = join(home, "output.txt");
     const sink = openSync(outputFile, "w");
     const start = performance.now();
-    const { error } = spawnSync(process.execPath, contender.args(tuning), {
+    const { error } = spawnSync(contender.program ?? process.execPath, contender.args(tuning), {
       cwd,
       env,
       stdio: ["ignore", sink, sink],

@@ -1,24 +1,21 @@
-import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { peers } from "./contenders.ts";
+import { inspect, peers } from "./contenders.ts";
 import type { Row } from "./figures.ts";
-import { peersRoot } from "./install.ts";
+import { peersRoot, venv } from "./install.ts";
 
 /** What a compiler leaves behind, which someone who gets the prebuilt module doesn't have. */
 const COMPILER_OUTPUT = /better-sqlite3\/build\/(?!Release\/better_sqlite3\.node)/;
 
 /** As `du` counts it. */
-function megabytesOnDisk(folder: string): number {
-  const root = join(peersRoot, folder, "node_modules");
+function megabytesOnDisk(root: string): number {
   const paths = readdirSync(root, { recursive: true, encoding: "utf8" }).filter((path) => !COMPILER_OUTPUT.test(path));
   return paths.reduce((sum, path) => sum + lstatSync(join(root, path)).blocks * 512, 0) / 2 ** 20;
 }
 
 function printSize(folder: string): { folder: string; mb: number } {
-  const { dependencies = {} } = JSON.parse(readFileSync(join(peersRoot, folder, "package.json"), "utf8"));
-  const pinned = Object.entries(dependencies).map((entry) => entry.join(" "));
-  const mb = megabytesOnDisk(folder);
-  console.log(`  ${(pinned.join(" with ") || folder).padEnd(42)}${mb.toFixed(1).padStart(9)} MB`);
+  const mb = megabytesOnDisk(folder === inspect.folder ? join(venv, "lib") : join(peersRoot, folder, "node_modules"));
+  console.log(`  ${folder.padEnd(42)}${mb.toFixed(1).padStart(9)} MB`);
   return { folder, mb };
 }
 

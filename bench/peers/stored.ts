@@ -3,6 +3,7 @@ import {
   braintrustScript,
   evalite,
   evaliteBeta,
+  inspect,
   loop,
   plumbline,
   promptfoo,
@@ -15,20 +16,21 @@ const withTunings = (plan: Plan, ...concurrencies: number[]): Plan[] => [
   ...concurrencies.map((concurrency) => ({ ...plan, tuning: { concurrency } })),
 ];
 
-export function stored(quick: boolean): Row[] {
+export async function stored(quick: boolean): Promise<Row[]> {
   const [samples, timedOn, rounds] = quick ? [10_000, 500, 1] : [100_000, 1000, 3];
   const count = samples.toLocaleString("en");
   console.log(`\n${count} samples: a trivial subject and three code scorers`);
   const measured = (...plans: Plan[]) => measureAll(plans, "trivial", samples);
-  const ours = best(measured({ contender: plumbline, rounds }));
-  measured({ contender: loop, rounds });
-  const theirs = measured(
+  const ours = best(await measured({ contender: plumbline, rounds }));
+  await measured({ contender: loop, rounds });
+  const theirs = await measured(
     ...withTunings({ contender: braintrustCli, rounds }, 1, 32),
     ...withTunings({ contender: braintrustScript, rounds }, 1, 32),
     ...withTunings({ contender: vitestEvals }, 32),
     ...withTunings({ contender: evalite, timedOn }, 32),
     ...withTunings({ contender: evaliteBeta, timedOn: 2 * timedOn }, 32),
     ...withTunings({ contender: promptfoo, timedOn }, 32),
+    ...withTunings({ contender: inspect, timedOn }, 32),
   );
   const storing = best(theirs.filter(({ contender }) => contender.store));
   const braintrust = best(theirs.filter(({ contender }) => contender === braintrustCli));

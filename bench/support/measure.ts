@@ -8,10 +8,13 @@ import ts from "typescript";
 export const repoRoot = fileURLToPath(new URL("../..", import.meta.url));
 export const cliPath = join(repoRoot, "dist/cli.js");
 
-const compiledProbe = ts.transpile(readFileSync(join(repoRoot, "bench/support/probe.ts"), "utf8"), {
-  module: ts.ModuleKind.CommonJS,
-  target: ts.ScriptTarget.ES2023,
-});
+/** A file of this repository as JavaScript, which Node runs with no loader. */
+export function compiled(path: string, kind: "CommonJS" | "ESNext"): string {
+  const source = readFileSync(join(repoRoot, path), "utf8");
+  return ts.transpile(source, { module: ts.ModuleKind[kind], target: ts.ScriptTarget.ES2023 });
+}
+
+const compiledProbe = compiled("bench/support/probe.ts", "CommonJS");
 
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] as number;
@@ -72,17 +75,31 @@ export function scratchFolder(): string {
   return mkdtempSync(join(scratchRoot, "p"));
 }
 
-/** A temporary project with the built package linked in. It is removed at exit. */
-export function scratchProject(files: Record<string, string | Uint8Array> = {}): string {
+/** A temporary project with the built package linked in, and any `packages` of this repository's. It is removed at exit. */
+export function scratchProject(files: Record<string, string | Uint8Array> = {}, packages: string[] = []): string {
   const root = scratchFolder();
   mkdirSync(join(root, "node_modules"));
   symlinkSync(repoRoot, join(root, "node_modules/plumbline"), "junction");
+  for (const name of packages)
+    symlinkSync(join(repoRoot, "node_modules", name), join(root, "node_modules", name), "junction");
   for (const [name, content] of Object.entries({ "package.json": '{ "type": "module" }', ...files })) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), content);
   }
   return root;
 }
+
+/** The files and Node's arguments that run a project's `a.eval.js` through the two interfaces besides the CLI. */
+export const LIBRARY_AND_VITEST = {
+  files: {
+    "library.js": 'import { run } from "plumbline"; import evaluation from "./a.eval.js"; await run(evaluation);',
+    "a.test.js":
+      'import { evaluates } from "plumbline/vitest"; import evaluation from "./a.eval.js"; evaluates(evaluation);',
+    // Vitest would compile a linked package, which it never does to an installed one.
+    "vitest.config.js": "export default { test: { server: { deps: { external: [/dist/] } } } };",
+  },
+  args: { library: ["library.js"], Vitest: ["node_modules/vitest/vitest.mjs", "run"] },
+};
 
 /** Runs Node to its end, and throws unless it exits with one of `codes`. */
 export function runNode(

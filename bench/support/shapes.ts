@@ -1,8 +1,14 @@
 // Evaluations of unusual shapes, as the source of eval files.
 
-const SIZES = [30, 1000, 100_000];
+export const SIZES = [30, 1000, 100_000];
 
-const HEAD = `import { category, defineEvaluation, judge } from "plumbline";
+/** Those that a word names, in whole or by one of their own words, or all if none is named. */
+export function named<T extends string | number>(all: readonly T[], words: readonly string[]): readonly T[] {
+  const chosen = all.filter((it) => words.some((word) => String(it).split(/,? /).includes(word)));
+  return chosen.length > 0 ? chosen : all;
+}
+
+const HEAD = `import { category, conversation, defineEvaluation, judge } from "plumbline";
 import { classification, exactMatch, jsonSimilarity } from "plumbline/evaluators";
 const tree = (depth, n) => depth ? { a: tree(depth - 1, n), b: [tree(depth - 1, n + 1), n], c: "x" + n } : n;
 const call = (n) => [
@@ -40,6 +46,11 @@ export const SHAPES = {
     "",
     ".evaluators({ calls: ({ transcript }) => transcript.toolCalls.length })",
   ],
+  "conversations, clustered": [
+    '{ input: ["Book " + n, "For two", "At eight", "Thanks"], metadata: { guest: n >> 2 } }',
+    'clusterBy: "guest", subject: conversation({ user: (lines) => lines, agent: (line) => "Noted: " + line })',
+    ".evaluators({ whole: ({ output }) => output.turns === 4 })",
+  ],
   "whole-run measures": [
     '{ input: n, expected: "c" + (n % 5) }',
     'subject: (n) => "c" + (n % 11 && n % 5)',
@@ -64,19 +75,17 @@ export async function tabulate(
   words: readonly string[],
   measure: (name: string, size: number, shape: Shape) => Promise<number[]>,
 ): Promise<void> {
-  const orAll = <T>(all: T[], isNamed: (it: T) => boolean): T[] => (all.some(isNamed) ? all.filter(isNamed) : all);
-  const sizes = orAll(SIZES, (size) => words.includes(String(size)));
-  const shapes = orAll(Object.entries(SHAPES), ([name]) => words.some((word) => name.split(/,? /).includes(word)));
+  const sizes = named(SIZES, words);
   const print = (name: string, cells: string[]) => console.log(name.padEnd(26), ...cells.map((it) => it.padStart(28)));
   console.log(`Seconds: ${title}`);
   print(
     "",
     sizes.map((size) => `${size} samples`),
   );
-  for (const [name, shape] of shapes) {
+  for (const name of named(Object.keys(SHAPES) as (keyof typeof SHAPES)[], words)) {
     const cells: string[] = [];
     for (const size of sizes)
-      cells.push((await measure(name, size, shape)).map((ms) => (ms / 1000).toFixed(2)).join(" / "));
+      cells.push((await measure(name, size, SHAPES[name])).map((ms) => (ms / 1000).toFixed(2)).join(" / "));
     print(name, cells);
   }
 }

@@ -3,7 +3,7 @@ import { openSync, writeSync } from "node:fs";
 import { makeSamples } from "./settings.ts";
 import { createWork } from "./work.ts";
 
-const IN_FLIGHT = 32;
+const IN_FLIGHT = Number(process.env.BENCH_LIMIT ?? 32);
 
 function createPool() {
   const waiting: (() => void)[] = [];

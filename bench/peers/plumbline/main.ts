@@ -1,7 +1,7 @@
-import { defineEvaluation, track } from "plumbline";
+import { defineEvaluation } from "plumbline";
 import { makeSamples } from "./settings.ts";
 import { createWork } from "./work.ts";
 
-const { subject, scorers } = createWork(track);
+const { subject, scorers } = createWork();
 
 export default defineEvaluation({ name: "bench", dataset: makeSamples(), subject }).evaluators(scorers);

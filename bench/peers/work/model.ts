@@ -1,19 +1,18 @@
-// One call to the subject's model and one to the judge's, through the AI SDK.
+// One call to the subject's model and one to the judge's, through an AI SDK client that knows of no framework.
 import { createOpenAI } from "@ai-sdk/openai";
-import { generateText, type LanguageModel } from "ai";
+import { generateText } from "ai";
 import { maxRetries } from "./settings.ts";
 
 const openai = createOpenAI({ baseURL: process.env.BENCH_URL, apiKey: "test" });
-const ask = async (model: LanguageModel, prompt: string) => (await generateText({ model, prompt, maxRetries })).text;
+const ask = async (id: string, prompt: string) =>
+  (await generateText({ model: openai.chat(id), prompt, maxRetries })).text;
 
-export function createWork(wrap = (model: ReturnType<typeof openai.chat>): LanguageModel => model) {
-  const answerer = wrap(openai.chat("subject"));
-  const judge = wrap(openai.chat("judge"));
+export function createWork() {
   return {
-    subject: (input: string) => ask(answerer, input),
+    subject: (input: string) => ask("subject", input),
     scorers: {
       judged: async ({ output }: { output: string }): Promise<number> =>
-        JSON.parse(await ask(judge, `Score this answer 0 or 1, as JSON: ${output}`)).score,
+        JSON.parse(await ask("judge", `Score this answer 0 or 1, as JSON: ${output}`)).score,
     },
   };
 }
