@@ -176,7 +176,7 @@ test("a GateError gives its figure as reports do", async () => {
   const evaluation = defineEvaluation({ name: "a", dataset: numbered(6), subject: (n) => n })
     .evaluators({ first: ({ output }) => output === 0 })
     .gates((m) => [m.first.mean.atLeast(0.5)]);
-  expect((await runHere(evaluation)).assert).toThrow(/got 0\.167$/);
+  expect((await runHere(evaluation)).assert).toThrow("got 0.167 (within noise");
 });
 
 test("keeps the signal in a spread copy of the subject's context and of a trial", async () => {

@@ -64,16 +64,23 @@ describeInBrowser("figures", () => {
     expect(places).toEqual(["21.25%", "28.75%", "71.25%", "78.75%"]);
   });
 
-  test("a run says what its baseline could not be compared on, and which figure a gate holds", async () => {
+  test("a run compares a rewritten judge with its baseline measured again, and says which figure a gate holds", async () => {
     const space = workspace();
     const baseline = space.store.pathOf(await space.add(judged("Is it apt?")));
     const id = await space.add(judged("Is it fit?"), { baseline });
     const page = await open(`${await space.serve()}#/run/${id}`);
     await expectText(section(page, "Against the baseline")).toMatch(
-      /stories › a · 6 paired samples.*apt is not compared: its judge changed\./,
+      /stories › a · 6 paired samples.*apt 6 paired · no sample moved/,
     );
-    await expectText(section(page, "What changed")).toContain("judge: apt");
     expect(await page.locator(".threshold text").allTextContents()).toEqual(["gate (lower bound) ≥ 10%"]);
+  });
+
+  test("two runs with different judges aren't compared on that metric", async () => {
+    const space = workspace();
+    const ids = [await space.add(judged("Is it apt?")), await space.add(judged("Is it fit?"))];
+    const page = await open(`${await space.serve()}#/compare/${ids.join("/")}`);
+    await expectText(page.locator("main")).toContain("apt is not compared: its judge changed.");
+    await expectText(section(page, "What changed")).toContain("judge: apt");
   });
 
   test("a boolean whose true is bad reads as yes and no, in a run and to a rater", async () => {
