@@ -42,6 +42,14 @@ const hooksThread: UserConfig = {
 // Applications ship this one, in any runtime, so it shares no chunk with the rest.
 const track: UserConfig = { ...hooksThread, entry: { track: "src/models/track-entry.ts" }, dts: true };
 
+// Most runs never need secretlint's rules, which would add a sixth to the library's load time.
+const tokenRules: UserConfig = {
+  ...hooksThread,
+  entry: { "token-rules": "src/values/secrets/token-rules.ts" },
+  format: "cjs",
+  plugins: [license({ thirdParty: { output: "dist/token-rules.NOTICES.txt" } })],
+};
+
 const styles = [
   "base",
   "controls",
@@ -73,4 +81,4 @@ const page: UserConfig = {
   plugins: [license({ thirdParty: { output: "dist/viewer/THIRD_PARTY_NOTICES.txt" } })],
 };
 
-export default defineConfig([library, hooksThread, track, page]);
+export default defineConfig([library, hooksThread, track, tokenRules, page]);

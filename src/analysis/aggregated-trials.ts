@@ -1,6 +1,8 @@
 import type { AggregatedTrial } from "../evaluation/aggregate.ts";
 import { isStored } from "../runlog/blobs.ts";
 import type { TrialRecord } from "../runlog/format.ts";
+import { redactedFields } from "../runlog/redact-trial.ts";
+import { guardRedacted, makeUnreadable } from "../values/secrets/unreadable.ts";
 import type { MeasuredRun } from "./measured-run.ts";
 
 /** What custom aggregates see of each trial whose subject succeeded, by row. */
@@ -29,11 +31,16 @@ function aggregatedTrial({ table, metrics, clusters }: MeasuredRun, record: Tria
     values,
     durationMs: record.durationMs,
   };
+  const redacted = redactedFields(record, table.log);
+  if (redacted.includes("metadata")) guardRedacted(trial, "metadata");
   for (const name of ["input", "output", "expected"] as const) {
     const field = record[name];
+    if (!isStored(field)) {
+      trial[name] = blobs.value(field);
+      if (redacted.includes(name)) guardRedacted(trial, name);
+    } else if (redacted.includes(name)) makeUnreadable(trial, name);
     // A large value is read anew each time, so that a run of them never has to fit in memory.
-    if (isStored(field)) Object.defineProperty(trial, name, { get: () => blobs.value(field) });
-    else trial[name] = blobs.value(field);
+    else Object.defineProperty(trial, name, { get: () => blobs.value(field) });
   }
   return trial;
 }

@@ -78,7 +78,7 @@ function writeBaseline(path: string, log: LogReader, summary: RunSummary): void 
 
 function* baselineBody(table: RunTable, summary: RunSummary): Generator<object> {
   const { log } = table;
-  const keptTrial = baselineTrials(log.header, Object.keys(summary.metrics), log.blobs);
+  const keptTrial = baselineTrials(log, Object.keys(summary.metrics));
   for (const name of [...table.revealed.keys()].sort()) yield { type: "metric", name, spec: table.revealed.get(name) };
   for (const trial of table.records(rowsById(table))) yield keptTrial(trial);
 }

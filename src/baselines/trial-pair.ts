@@ -1,6 +1,8 @@
 import { differ } from "../analysis/compare/changed-keys.ts";
 import type { Two } from "../analysis/compare/pairing.ts";
 import type { TrialRecord, WatchedField } from "../runlog/format.ts";
+import { redactedFields } from "../runlog/redact-trial.ts";
+import { haveSameSettings } from "../runlog/stored-settings.ts";
 import { isStoredWhole, outputHashOf, transcriptHashOf } from "../runlog/stored-trial.ts";
 
 interface Evaluator {
@@ -16,9 +18,10 @@ export class TrialPair {
   readonly #hasSetup: boolean;
   readonly #isSameOutput: boolean;
   readonly #isWhole: boolean;
+  readonly #isTranscriptRedacted: boolean;
 
   constructor(tables: Two, [stored, today]: readonly [TrialRecord, TrialRecord], hasSetup: boolean) {
-    const [then, now] = [tables[0].log.blobs, tables[1].log.blobs];
+    const [then, now] = [tables[0].log, tables[1].log];
     const outputHash = outputHashOf(stored, then);
     const sample = [today.input, today.expected ?? null, today.metadata ?? {}];
     this.stored = stored;
@@ -26,8 +29,11 @@ export class TrialPair {
     this.#tables = tables;
     this.#hasSetup = hasSetup;
     this.#isSameOutput = outputHash !== undefined && outputHash === outputHashOf(today, now);
+    this.#isTranscriptRedacted = redactedFields(stored, then).includes("messages");
     this.#isWhole =
-      stored.output !== undefined && outputHash !== undefined && sample.every((field) => isStoredWhole(field, now));
+      stored.output !== undefined &&
+      outputHash !== undefined &&
+      sample.every((field) => isStoredWhole(field, now.blobs));
   }
 
   /** Whether all that the evaluator reads is the same in both, so that today's score serves for both. */
@@ -54,13 +60,14 @@ export class TrialPair {
     const [before, after] = this.#tables;
     switch (field) {
       case "transcript":
+        if (this.#isTranscriptRedacted) return false;
         return !before.header.isBaseline || !(stored.transcriptHash || today.messages || today.error);
       case "usage":
         return true;
       case "durationMs":
         return stored.durationMs !== undefined;
       case "variant":
-        return !differ(before.header.settings, after.header.settings);
+        return haveSameSettings(before.header, after.header);
       case "fixture":
         return !this.#hasSetup;
     }
@@ -70,7 +77,10 @@ export class TrialPair {
     const { stored, today } = this;
     const [before, after] = this.#tables;
     if (field === "transcript")
-      return transcriptHashOf(stored, before.log.blobs) === transcriptHashOf(today, after.log.blobs);
+      return (
+        !this.#isTranscriptRedacted &&
+        transcriptHashOf(stored, before.log.blobs) === transcriptHashOf(today, after.log.blobs)
+      );
     return field === "usage" || field === "durationMs" ? !differ(stored[field], today[field]) : this.#isKept(field);
   }
 }

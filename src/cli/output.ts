@@ -1,6 +1,6 @@
 import { describeError, errorText, PlumblineError } from "../evaluation/errors.ts";
 import { plain } from "../reporters/terminal/plain.ts";
-import { environmentRedactor, redactShapes } from "../values/secrets.ts";
+import { redactMessage } from "../values/secrets/redactor.ts";
 
 /** Bound now, before `reserveStdout` or users' code can replace it. */
 const write = process.stdout.write.bind(process.stdout);
@@ -22,7 +22,7 @@ export function tell(text: string): void {
 export function refusal(error: unknown): { status: "invalid"; error: string; runs: []; comparisons: [] } {
   const text = PlumblineError.is(error) ? error.message : errorText(describeError(error));
   // A refusal may quote an argument, and that may be a URL with a password.
-  return { status: "invalid", error: redactShapes(environmentRedactor()(text)), runs: [], comparisons: [] };
+  return { status: "invalid", error: redactMessage(text), runs: [], comparisons: [] };
 }
 
 export function printFailure(error: unknown, json: boolean): void {

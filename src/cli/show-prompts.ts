@@ -4,6 +4,7 @@ import { LogReader } from "../runlog/reader.ts";
 import type { RunSummary } from "../runlog/summary.ts";
 import type { EvaluationPlan } from "../runner/plan.ts";
 import { previewTrial } from "../runner/preview-trial.ts";
+import { Redactor } from "../values/secrets/redactor.ts";
 import { print, tell } from "./output.ts";
 
 interface Flags {
@@ -11,7 +12,7 @@ interface Flags {
 }
 
 function show(heading: string, prompts: readonly string[], { json }: Flags): void {
-  const text = [`── ${heading}`, ...prompts.map((prompt) => `${prompt}\n`)].join("\n");
+  const text = [`── ${heading}`, ...prompts.map((prompt) => `${new Redactor().text(prompt)}\n`)].join("\n");
   if (json) tell(text);
   else print(plain(text));
 }

@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { redactShapes } from "../values/secrets.ts";
+import { redactMessage } from "../values/secrets/redactor.ts";
 import { clip, preview } from "../values/text.ts";
 
 const PLUMBLINE_ERROR = Symbol.for("plumbline.error");
@@ -18,7 +18,8 @@ export class PlumblineError extends Error {
   declare readonly data: Readonly<Record<string, unknown>>;
 
   constructor(message: string, { code = "failed", data = {}, ...options }: PlumblineErrorOptions = {}) {
-    super(message, options);
+    // A message may quote an argument or a sample.
+    super(redactMessage(message), options);
     this.code = code;
     // Not enumerable, or an uncaught error would print its facts a second time.
     Object.defineProperty(this, "data", { value: data });
@@ -54,6 +55,7 @@ export interface ErrorRecord {
 
 const MAX_MESSAGE_LENGTH = 2000;
 const MAX_REPLY_LENGTH = 20_000;
+const MAX_SECRET_LENGTH = 12_000;
 const PACKAGE_CODE = new URL(".", import.meta.url);
 
 /** Describes anything thrown. Only the name, message and place are kept: providers' errors carry headers. */
@@ -63,20 +65,25 @@ export function describeError(thrown: unknown): ErrorRecord {
       const { message } = Object(thrown) as { message?: unknown };
       const text =
         typeof message === "string" ? message : `threw ${preview(withoutNested(thrown), MAX_MESSAGE_LENGTH)}`;
-      return { name: "Error", message: redactShapes(clip(text, MAX_MESSAGE_LENGTH)) };
+      return { name: "Error", message: keptMessage(text) };
     }
     const { code, reply } = thrown as { code?: unknown; reply?: unknown };
     const at = userFrame(thrown.stack);
     return {
       name: String(thrown.name),
-      message: redactShapes(clip(String(thrown.message), MAX_MESSAGE_LENGTH)),
+      message: keptMessage(String(thrown.message)),
       ...(typeof code === "string" && { code }),
       ...(at && { at }),
-      ...(typeof reply === "string" && { reply: clip(reply, MAX_REPLY_LENGTH) }),
+      ...(typeof reply === "string" && { reply: keptMessage(reply, MAX_REPLY_LENGTH) }),
     };
   } catch {
     return { name: "Error", message: "threw a value that can't be read" };
   }
+}
+
+/** Redacted before it is cut, since a part of a credential isn't recognised. */
+function keptMessage(text: string, length = MAX_MESSAGE_LENGTH): string {
+  return clip(redactMessage(text.slice(0, length + MAX_SECRET_LENGTH)), length);
 }
 
 /** A thrown object is often a provider's raw response, so only its status and code are shown. */

@@ -49,6 +49,15 @@ export function sliceKeysOf(sliceBy: readonly string[] | undefined, gates: reado
   return [...(sliceBy ?? []), ...gates.flatMap(({ slice = {} }) => Object.keys(slice))];
 }
 
+/** The metadata keys that make a run's slices and clusters. */
+export function groupKeysOf(run: {
+  readonly sliceBy?: readonly string[] | undefined;
+  readonly clusterBy?: string | undefined;
+  readonly gates: readonly Gate[];
+}): string[] {
+  return [...sliceKeysOf(run.sliceBy, run.gates), ...(run.clusterBy === undefined ? [] : [run.clusterBy])];
+}
+
 export function isThresholdGate(gate: Gate): gate is ThresholdGate {
   return gate.kind === "atLeast" || gate.kind === "atMost";
 }

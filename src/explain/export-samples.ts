@@ -4,8 +4,9 @@ import type { RunTable } from "../analysis/run-table.ts";
 import { loadSamples } from "../dataset/load-samples.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { openOutput } from "../generation/output-file.ts";
-import type { Blobs } from "../runlog/blobs.ts";
 import type { TrialRecord } from "../runlog/format.ts";
+import type { LogReader } from "../runlog/reader.ts";
+import { redactedFields } from "../runlog/redact-trial.ts";
 import { fingerprint } from "../values/hash.ts";
 import { isPlainObject, typeName } from "../values/json.ts";
 import { clip } from "../values/text.ts";
@@ -37,7 +38,7 @@ export async function exportSamples(table: RunTable, rows: readonly number[], ou
     for (const record of table.records(rows)) {
       if (seen.has(record.id)) continue;
       seen.add(record.id);
-      const sample = sampleOf(record, table.log.blobs);
+      const sample = sampleOf(record, table.log);
       const input = fingerprint(sample.input);
       if (inputs.has(input)) continue;
       inputs.add(input);
@@ -64,16 +65,21 @@ async function samplesIn(path: string): Promise<{ inputs: Set<string>; ids: Set<
 }
 
 /** The sample as it will be read back. A date or a URL becomes text. */
-function sampleOf({ id, input, expected, metadata, trajectory }: TrialRecord, blobs: Blobs): Row {
+function sampleOf(record: TrialRecord, log: LogReader): Row {
+  const { id, input, expected, metadata, trajectory } = record;
+  const refusal = (why: string): RefusalError =>
+    new RefusalError(`The sample ${clip(id, 60)} ${why}, so nothing was exported. Copy it from its own dataset.`, {
+      code: "unexportable-sample",
+      data: { id },
+    });
+  const redacted = redactedFields(record, log).find((field) => field !== "output" && field !== "messages");
+  if (redacted) throw refusal(`had a credential in its ${redacted}, which the log doesn't keep`);
   const fields = Object.entries({ input, expected, metadata, trajectory });
-  const sample = Object.fromEntries(fields.map(([name, field]) => [name, blobs.value(field)]));
+  const sample = Object.fromEntries(fields.map(([name, field]) => [name, log.blobs.value(field)]));
   const text = JSON.stringify(sample, function (this: Record<string, unknown>, key, value: unknown) {
     const lost = whatJsonLoses(this[key]);
     if (lost === undefined) return value;
-    throw new RefusalError(
-      `The sample ${clip(id, 60)} holds ${lost}, which JSON Lines can't keep, so nothing was exported. Copy it from its own dataset.`,
-      { code: "unexportable-sample", data: { id } },
-    );
+    throw refusal(`holds ${lost}, which JSON Lines can't keep`);
   });
   return JSON.parse(text) as Row;
 }

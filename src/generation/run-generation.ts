@@ -5,7 +5,7 @@ import { Session } from "../execution/session.ts";
 import { watchCalls } from "../models/capture/watch-calls.ts";
 import { RunStore } from "../runlog/store.ts";
 import type { Remark } from "../runlog/summary.ts";
-import { environmentRedactor } from "../values/secrets.ts";
+import { redactMessage } from "../values/secrets/redactor.ts";
 import { count } from "../values/text.ts";
 import { auditOf } from "./audit.ts";
 import { Batches } from "./batches.ts";
@@ -115,5 +115,5 @@ function explain({ code, message }: Remark, { audit }: Generation, failure: unkn
       code !== "model-unavailable" &&
       `${count(audit.batches.failed, "batch", "batches")} failed, the last with: ${errorText(describeError(failure))}`,
   ];
-  return { code, message: environmentRedactor()(lines.filter(Boolean).join("\n")) };
+  return { code, message: redactMessage(lines.filter(Boolean).join("\n")) };
 }

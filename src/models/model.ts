@@ -2,7 +2,6 @@ import type { Rule } from "../evaluation/check-options.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import { isPromiseLike, type JsonObject, typeName } from "../values/json.ts";
-import { redactShapes } from "../values/secrets.ts";
 import { preview } from "../values/text.ts";
 import type { Sampling } from "./sampling.ts";
 
@@ -65,9 +64,8 @@ export function checkModel(model: unknown, who: string): asserts model is Model 
 function problemWith(model: unknown): string | undefined {
   if (typeof model === "function")
     return "languageModel" in model ? "It was given a provider: call it with a model id." : undefined;
-  if (typeof model === "string" && /^[\w.-]+[/:][\w.:/@-]+$|^[a-z][a-z\d.-]{1,40}$/.test(model))
-    return hintFor(redactShapes(model));
-  if (typeof model !== "object" || model === null) return `It was given ${redactShapes(preview(model))}.`;
+  if (typeof model === "string" && /^[\w.-]+[/:][\w.:/@-]+$|^[a-z][a-z\d.-]{1,40}$/.test(model)) return hintFor(model);
+  if (typeof model !== "object" || model === null) return `It was given ${preview(model)}.`;
   if (isPromiseLike(model)) return "It was given a promise: await it.";
   const { doGenerate, specificationVersion } = model as Partial<LanguageModel>;
   if ("doEmbed" in model) return "It was given an embedding model.";

@@ -32,6 +32,8 @@ interface TrackedCall<T> extends Omit<CallRequest<T>, "model" | "cache"> {
   request: unknown;
   /** The reply without what must not be stored. */
   storable?(reply: T): T;
+  /** A stream's pieces put together, since a credential may lie across several. */
+  joined?(reply: T): unknown;
 }
 
 /**
@@ -120,6 +122,7 @@ function stream(model: SdkModel, request: Request): Promise<Streaming> {
     canRetry: () => !relay.begun,
     bill: (parts) => billOf(assemble(parts, relay.headers)),
     messages: (parts) => exchange(request, assemble(parts)),
+    joined: (parts) => assemble(parts).content,
   });
   const ended = whole.then(
     (parts) => relay.close(parts),
@@ -131,10 +134,14 @@ function stream(model: SdkModel, request: Request): Promise<Streaming> {
   return Promise.race([relay.opened, ended.then(() => relay.opened)]);
 }
 
-function tracked<T>(model: ModelIdentity, { request, storable, ...call }: TrackedCall<T>): Promise<T> {
+function tracked<T>(model: ModelIdentity, { request, storable, joined, ...call }: TrackedCall<T>): Promise<T> {
   const work = async (step: Step): Promise<T> => {
     try {
-      return await callModel(step, { ...call, model, cache: { path: cachePath(step, model, request), storable } });
+      return await callModel(step, {
+        ...call,
+        model,
+        cache: { path: cachePath(step, model, request), storable, joined },
+      });
     } catch (error) {
       throw forApplication(error);
     }

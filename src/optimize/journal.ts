@@ -7,7 +7,7 @@ import { FORMAT_VERSION, type RunHeader } from "../runlog/format.ts";
 import { readLines } from "../runlog/lines.ts";
 import type { RunStore } from "../runlog/store.ts";
 import { LogWriter } from "../runlog/writer.ts";
-import { redactShapes } from "../values/secrets.ts";
+import { Redactor } from "../values/secrets/redactor.ts";
 import { tryParseJson } from "../values/try-parse-json.ts";
 import type {
   ClimbPoint,
@@ -98,9 +98,7 @@ export class Journal {
   }
 
   append(line: Line): void {
-    this.open().append(
-      JSON.stringify(line, (_key, value) => (typeof value === "string" ? redactShapes(value) : value)),
-    );
+    this.open().append(JSON.stringify(new Redactor().value(line)));
     this.#take(line);
   }
 

@@ -3,6 +3,7 @@ import { type Execution, interleave } from "../runner/execute.ts";
 import type { Job } from "../runner/job.ts";
 import type { OpenRun } from "../runner/open-run.ts";
 import { jobOnStoredOutput, outputStands } from "../runner/resume/stored-output.ts";
+import { holdsSecret } from "../values/secrets/redactor.ts";
 import type { Tally } from "./intake.ts";
 import { pack } from "./parcel.ts";
 import { type Assignment, type Report, trialKey } from "./protocol.ts";
@@ -184,9 +185,11 @@ export class Ledger implements Tally {
   #assignment({ run, job, output }: Ticket): Assignment {
     const { table } = this.#run(run);
     const { definition } = this.#execution.evaluation;
-    const reusable = output && outputStands(table, output, definition);
+    const reusable = output && outputStands(table, output, definition, () => job.sample);
     const { sample, repeat, earlier } = reusable ? jobOnStoredOutput(table.log, output, definition, job.sample) : job;
-    const stored = earlier && { text: sample.text, files: (sample.live?.files ?? []).map(pack), earlier };
+    // A sample's credentials must not reach Redis, so the worker starts such a trial afresh, from its own dataset.
+    const travels = earlier && !holdsSecret(JSON.parse(sample.text));
+    const stored = travels ? { text: sample.text, files: (sample.live?.files ?? []).map(pack), earlier } : undefined;
     return { run, id: sample.id, index: sample.index, repeat, stored };
   }
 }

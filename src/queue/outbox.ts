@@ -1,5 +1,5 @@
 import type { TrialSink } from "../runner/job.ts";
-import { environmentRedactor } from "../values/secrets.ts";
+import { redactMessage } from "../values/secrets/redactor.ts";
 import { pack } from "./parcel.ts";
 import type { News, ShiftState } from "./protocol.ts";
 import type { Sitting } from "./sitting.ts";
@@ -15,8 +15,6 @@ export class Outbox {
   readonly sharedFiles = new Set<string>();
   readonly #sitting: Sitting;
   readonly #onFailure: (error: unknown) => void;
-  /** This machine's keys are unknown to the coordinator, and must not reach Redis. */
-  readonly #redact = environmentRedactor();
   #news = noNews();
   #characters = 0;
   #serial = 0;
@@ -36,7 +34,7 @@ export class Outbox {
 
   /** Never rejects. */
   send(holding?: string[]): Promise<void> {
-    const state = JSON.parse(this.#redact(JSON.stringify(this.state))) as ShiftState;
+    const state = structuredClone(this.state);
     const report = { ...state, ...this.#news, holding, serial: ++this.#serial };
     clearImmediate(this.#due);
     this.#due = undefined;
@@ -50,7 +48,7 @@ export class Outbox {
     return {
       write: (record) => {
         const line = JSON.stringify(record);
-        this.news.lines.push([run, this.#redact(line)]);
+        this.news.lines.push([run, line]);
         this.#grow(line.length);
       },
       storeFile: (file) => {
@@ -61,7 +59,8 @@ export class Outbox {
       declare: (name, spec) => void this.state.metrics.push([run, name, spec]),
       halt: (problem) => {
         if (this.state.problems.some(([at, { code }]) => at === run && code === problem.code)) return;
-        this.state.problems.push([run, problem]);
+        // This machine's keys are unknown to the coordinator, and must not reach Redis.
+        this.state.problems.push([run, { ...problem, message: redactMessage(problem.message) }]);
         void this.send();
       },
     };

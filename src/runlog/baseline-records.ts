@@ -2,11 +2,14 @@
 
 import { evaluatorOf } from "../evaluation/declaration.ts";
 import type { ErrorRecord } from "../evaluation/errors.ts";
+import { groupKeysOf } from "../evaluation/gate.ts";
 import { atOriginalCost, type Usage, unknownUsage } from "../evaluation/usage.ts";
 import type { StoredVerdict } from "../evaluation/verdict.ts";
-import { isPlainObject, type Json, mapEntries } from "../values/json.ts";
-import type { Blobs } from "./blobs.ts";
-import type { LogRecord, RunHeader, StoredMeasurement, TrialRecord } from "./format.ts";
+import { isPlainObject, type Json, type JsonObject, mapEntries } from "../values/json.ts";
+import { type LogRecord, MEASURED_FIELDS, type RunHeader, type StoredMeasurement, type TrialRecord } from "./format.ts";
+import type { LogReader } from "./reader.ts";
+import { redactedFields, TrialRedactor } from "./redact-trial.ts";
+import { redactSettings } from "./stored-settings.ts";
 import { outputHashOf, transcriptHashOf } from "./stored-trial.ts";
 
 const HIDDEN_RATIONALE = "The verdict is the baseline's, which keeps no rationale for a held-out sample.";
@@ -19,18 +22,28 @@ export function isTimed({ gates }: RunHeader): boolean {
 export function baselineHeader(header: RunHeader, files: RunHeader["files"]): RunHeader {
   const { stopEarly: _order, commandGates: _gates, rescoredFrom: _origin, baseline: _source, ...rest } = header;
   const { command: _command, datasetFiles: _datasetFiles, files: _files, ...kept } = rest;
-  return { ...kept, selection: { samples: header.selection.samples }, files, isBaseline: true };
+  return {
+    ...kept,
+    ...redactSettings(header),
+    selection: { samples: header.selection.samples },
+    files,
+    isBaseline: true,
+  };
 }
 
 /** Makes the function that turns a run's trial into its baseline's. `metrics` gives the order of the measurements. */
-export function baselineTrials(header: RunHeader, metrics: readonly string[], blobs: Blobs) {
+export function baselineTrials(log: LogReader, metrics: readonly string[]) {
+  const { header, blobs } = log;
+  const groupKeys = groupKeysOf(header);
   const names = [...new Set(metrics.flatMap((name) => [evaluatorOf(name), name]))];
   const timed = isTimed(header);
-  return (trial: TrialRecord): object => {
+  const redactor = new TrialRedactor(groupKeys);
+  return (logged: TrialRecord): object => {
+    const trial = header.secretDigests ? logged : redactOlder(logged, log, redactor);
     const { id, repeat, inputHash, expectedHash, holdout, metadata, labels, measurements } = trial;
     // Reviewers read a baseline's diff, so a held-out sample's texts stay out of it.
     const texts = holdout
-      ? { input: null, outputHash: outputHashOf(trial, blobs) }
+      ? { input: null, outputHash: outputHashOf(trial, log) }
       : { input: blobs.json(trial.input), expected: blobs.json(trial.expected), output: blobs.json(trial.output) };
     const readsTranscript = Object.values(trial.reads ?? {}).some((fields) => fields.includes("transcript"));
     const models = trial.evaluatorUsage?.models;
@@ -46,13 +59,14 @@ export function baselineTrials(header: RunHeader, metrics: readonly string[], bl
       error: trial.error && keptError(trial.error, holdout),
       holdout,
       ...texts,
-      metadata,
+      metadata: holdout && metadata ? onlyKeys(metadata, groupKeys) : metadata,
       labels,
       durationMs: timed ? trial.durationMs : undefined,
       usage: keptUsage(trial.usage),
       // What evaluators spent depends on which verdicts were reused.
       evaluatorUsage: models && { ...unknownUsage(0), models },
       deferred: trial.deferred,
+      redacted: trial.redacted,
       transcriptHash: readsTranscript ? transcriptHashOf(trial, blobs) : undefined,
       verdicts: trial.verdicts && keptVerdicts(trial.verdicts, holdout),
       simulatorUsage: keptUsage(trial.simulatorUsage),
@@ -61,6 +75,16 @@ export function baselineTrials(header: RunHeader, metrics: readonly string[], bl
       expectedHash,
     };
   };
+}
+
+/** An older version's log may still hold credentials, which must not be committed. */
+function redactOlder(trial: TrialRecord, log: LogReader, redactor: TrialRedactor): TrialRecord {
+  const inline = Object.fromEntries(MEASURED_FIELDS.map((field) => [field, log.blobs.json(trial[field])]));
+  return redactor.redact({ ...trial, ...inline, redacted: redactedFields(trial, log) });
+}
+
+function onlyKeys(metadata: JsonObject, keys: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(metadata).filter(([key]) => keys.includes(key)));
 }
 
 export function keptMeasurements(

@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { replaceFile } from "../values/replace-file.ts";
-import { environmentRedactor } from "../values/secrets.ts";
+import { Redactor } from "../values/secrets/redactor.ts";
 import { tryParseJson } from "../values/try-parse-json.ts";
 import type { Explanation } from "./explanation.ts";
 import { FORMAT_VERSION } from "./format.ts";
@@ -22,7 +22,7 @@ export function storeExplanation(log: LogReader, explanation: Explanation): void
   const path = explanationPath(log.path);
   const file: ExplanationFile = { format: FORMAT_VERSION, logBytes: statSync(log.path).size, ...explanation };
   try {
-    replaceFile(path, (draft) => writeFileSync(draft, `${environmentRedactor()(JSON.stringify(file))}\n`));
+    replaceFile(path, (draft) => writeFileSync(draft, `${JSON.stringify(new Redactor().value(file))}\n`));
   } catch (error) {
     throw writeFailure(path, error);
   }

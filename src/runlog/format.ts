@@ -37,6 +37,11 @@ export interface RunHeader {
   /** The variant's settings, encoded. */
   settings: Json;
   info: JsonObject;
+  /**
+   * A short digest of each redacted part of `settings` and `info`, by its path, so that a change shows. A log without
+   * this is older, and its trials don't say what was `redacted`.
+   */
+  secretDigests?: Record<string, string>;
   startedAt: string;
   /** The eval file, relative to the project's root, with forward slashes. */
   file?: string;
@@ -94,6 +99,10 @@ export interface RunHeader {
 /** The fields of a trial, besides its sample and its output, that a measurement may depend on. */
 export const WATCHED_FIELDS = ["transcript", "usage", "durationMs", "variant", "fixture"] as const;
 export type WatchedField = (typeof WATCHED_FIELDS)[number];
+
+/** The encoded fields of a trial that evaluators see. */
+export const MEASURED_FIELDS = ["input", "expected", "metadata", "trajectory", "output", "messages"] as const;
+export type MeasuredField = (typeof MEASURED_FIELDS)[number];
 
 /** A name that an evaluator read and the sample lacks, such as "metadata.maxWords", and its likely twin there. */
 export interface MissedName {
@@ -157,6 +166,8 @@ export interface TrialRecord {
   reused?: true;
   /** The subject deferred a clean-up, so its evaluators may have read state that is gone. */
   deferred?: true;
+  /** These held a credential, so they aren't stored as its evaluators saw them. */
+  redacted?: MeasuredField[];
   /** How often the subject was called again after a network error or a 5xx. */
   retries?: number;
   /** By evaluator, which of `WATCHED_FIELDS` it read. One that read none has no entry. */

@@ -1,7 +1,6 @@
 import { closeSync, fstatSync, fsyncSync, ftruncateSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { PlumblineError } from "../evaluation/errors.ts";
-import { environmentRedactor } from "../values/secrets.ts";
 import { Blobs } from "./blobs.ts";
 import type { LogRecord, RunHeader } from "./format.ts";
 import { bodyStart, type Location, lastLine } from "./lines.ts";
@@ -12,8 +11,6 @@ import type { RunSummary } from "./summary.ts";
 export class LogWriter {
   readonly path: string;
   readonly blobs: Blobs;
-  /** Blanks the environment's keys. `append` applies it; text bound for a blob needs it too. */
-  readonly redact = environmentRedactor();
   readonly #fd: number;
   readonly #unlock: () => void;
   #size: number;
@@ -44,7 +41,7 @@ export class LogWriter {
         code: "log-closed",
         data: { path: this.path },
       });
-    const line = `${this.redact(typeof record === "string" ? record : JSON.stringify(record))}\n`;
+    const line = `${typeof record === "string" ? record : JSON.stringify(record)}\n`;
     const offset = this.#size;
     const bytes = Buffer.byteLength(line);
     try {
@@ -72,7 +69,7 @@ export class LogWriter {
 
   /** Appends the summary and closes. Gives the summary as a reader would get it: invalid, if it couldn't be kept. */
   finish(summary: RunSummary): RunSummary {
-    const { path, ...stored } = JSON.parse(this.redact(JSON.stringify(summary))) as RunSummary;
+    const { path, ...stored } = JSON.parse(JSON.stringify(summary)) as RunSummary;
     try {
       this.append({ type: "summary", ...stored, bodyBytes: this.#size - bodyStart(this.#fd) });
       fsyncSync(this.#fd);

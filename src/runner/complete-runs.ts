@@ -6,8 +6,9 @@ import { Dispatcher } from "./dispatcher.ts";
 import type { Execute, Execution } from "./execute.ts";
 import type { Job, TrialSink } from "./job.ts";
 import type { OpenRun } from "./open-run.ts";
+import { asRead } from "./resume/gone-state.ts";
 import { jobOnStoredOutput, outputStands, withoutEvaluators } from "./resume/stored-output.ts";
-import { storedSample } from "./samples/stored-sample.ts";
+import { storedSample, withWholeSample } from "./samples/stored-sample.ts";
 import { createStepRunners } from "./step-runners.ts";
 import { VariantContext } from "./variant-context.ts";
 
@@ -58,7 +59,7 @@ function jobsOnOutdatedVerdicts({ table, plan }: OpenRun, { evaluation }: Execut
     if (outdated.length === 0) continue;
     const kept = withoutEvaluators(record, outdated);
     const sample = plan.sampleOf?.(record);
-    const mustCallSubject = sample && !outputStands(table, kept, evaluation.definition);
+    const mustCallSubject = sample && !outputStands(table, kept, evaluation.definition, () => sample);
     const job = mustCallSubject
       ? { sample, repeat: record.repeat }
       : jobOnStoredOutput(table.log, kept, evaluation.definition, sample);
@@ -76,7 +77,10 @@ async function measureBaseline(run: OpenRun, execution: Execution, isCurrent: Is
     const { repeat, usage, durationMs } = stored;
     const given = { output: blobs.json(stored.output), messages: blobs.json(stored.messages), usage, durationMs };
     const verdicts = [...run.table.remeasured.verdictsOf(stored), ...(stored.verdicts ?? [])].filter(isCurrent);
-    return { sample: storedSample(run.table.log, { ...today, ...given }), repeat, evaluators, verdicts };
+    const whole = withWholeSample(run.table.log, today, () => run.plan.sampleOf?.(today));
+    const gone = whole.redacted?.filter((field) => !(field in given)).map(asRead);
+    const sample = storedSample(run.table.log, { ...whole, ...given });
+    return { sample, repeat, evaluators, verdicts, earlier: { measurements: {}, gone } };
   };
   const isWhole = await measureBaselineAgain(baseline, run.table, {
     hasSetup: evaluation.definition.setup !== undefined,

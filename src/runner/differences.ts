@@ -2,6 +2,7 @@ import { changedInBoth, changedKeys, differ } from "../analysis/compare/changed-
 import type { RunTable } from "../analysis/run-table.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import { selectionFlags } from "../runlog/selection.ts";
+import { changedSecrets, comparableSettings, isOnlySuspect, type StoredSettings } from "../runlog/stored-settings.ts";
 import { changedOnDisk } from "../values/files-read.ts";
 import { clip } from "../values/text.ts";
 
@@ -33,6 +34,8 @@ export function selectionOf({ selection, stopEarly, search }: RunHeader): string
 
 /** Why trials made under these two headers can't count as one run. Resume, merge and workers all ask this. */
 export function differences(a: RunHeader, b: RunHeader): string[] {
+  const [from, to] = comparableSettings(a, b);
+  const suspects = changedSuspects("settings", from, to);
   const found = {
     "the dataset":
       a.dataset.fingerprint !== b.dataset.fingerprint &&
@@ -41,7 +44,8 @@ export function differences(a: RunHeader, b: RunHeader): string[] {
         : `${a.dataset.samples} samples, then ${b.dataset.samples}`),
     "the selection": selectionOf(a) !== selectionOf(b) && clip(`${selectionOf(a)}, then ${selectionOf(b)}`, 300),
     "the variant's settings":
-      differ(a.settings, b.settings) && (listed(changedKeys(Object(a.settings), Object(b.settings))) || a.variant),
+      (differ(from.settings, to.settings) || suspects.length > 0) &&
+      (listed([...changedKeys(Object(from.settings), Object(to.settings)), ...suspects]) || a.variant),
     "the judge": listed(changedKeys(judges(a), judges(b))),
     "the simulated user":
       differ(a.simulator, b.simulator) &&
@@ -60,11 +64,20 @@ export function differences(a: RunHeader, b: RunHeader): string[] {
  * from `--info`, such as a build number, may differ.
  */
 export function changesSince(stored: RunTable, today: RunHeader, infoKeys: readonly string[]): string[] {
+  const [from, to] = comparableSettings(stored.header, today);
+  const suspects = changedSuspects("info", from, to).map((path) => path.split(".")[0]);
   const found = {
     "the files read": listed(changedOnDisk(stored.files.hashes())),
-    "its info": listed(infoKeys.filter((key) => differ(stored.header.info[key], today.info[key]))),
+    "its info": listed(infoKeys.filter((key) => differ(from.info[key], to.info[key]) || suspects.includes(key))),
   };
   return [...differences({ ...stored.header, files: undefined }, today), ...describeAll(found)];
+}
+
+/** A replaced credential doesn't change what is measured, but a value that only looks like one may. */
+function changedSuspects(part: "settings" | "info", from: StoredSettings, to: StoredSettings): string[] {
+  return changedSecrets(from, to)
+    .filter((path) => path.startsWith(`${part}.`) && isOnlySuspect(path))
+    .map((path) => path.slice(part.length + 1));
 }
 
 function describeAll(found: Record<string, string | false>): string[] {

@@ -20,7 +20,15 @@ export interface Job {
 export interface EarlierAttempt
   extends Pick<
     TrialRecord,
-    "reused" | "evaluatorUsage" | "reads" | "outputUnread" | "costly" | "verdicts" | "missedNames" | "deferred"
+    | "reused"
+    | "evaluatorUsage"
+    | "reads"
+    | "outputUnread"
+    | "costly"
+    | "verdicts"
+    | "missedNames"
+    | "deferred"
+    | "redacted"
   > {
   /** What still stands. An evaluator with an entry here isn't run again. */
   readonly measurements: Readonly<Record<string, StoredMeasurement>>;

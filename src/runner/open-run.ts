@@ -22,6 +22,7 @@ import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter, writeFailure } from "../runlog/writer.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { FilesRead } from "../values/files-read.ts";
+import { redactMessage } from "../values/secrets/redactor.ts";
 import { DrawnJobs } from "./drawn-jobs.ts";
 import { EarlyStop } from "./early-stop.ts";
 import { type RunEvent, type RunListeners, trialEnded } from "./events.ts";
@@ -147,7 +148,8 @@ export class OpenRun implements TrialSink {
 
   halt(problem: Remark): void {
     const isNew = !this.#problems.some(({ code }) => code === problem.code);
-    if (isNew && this.#problems.length < MAX_PROBLEMS) this.#problems.push(problem);
+    if (isNew && this.#problems.length < MAX_PROBLEMS)
+      this.#problems.push({ ...problem, message: redactMessage(problem.message) });
   }
 
   /** `stopped` is why the command stopped starting trials, which matters only if this run still needed some. */
@@ -203,7 +205,7 @@ export class OpenRun implements TrialSink {
     for (const field of LARGE_FIELDS) {
       const json = JSON.stringify(record[field]) ?? "";
       if (json.length > MAX_INLINE_LENGTH)
-        stored[field] = JSON.parse(this.#beside(() => this.#writer.blobs.inline(this.#writer.redact(json))));
+        stored[field] = JSON.parse(this.#beside(() => this.#writer.blobs.inline(json)));
     }
     return stored;
   }

@@ -182,6 +182,7 @@ export class OpenTrial implements StepTrial {
       retries: this.#retries || undefined,
       reused: earlier?.reused,
       deferred: this.#deferred || earlier?.deferred,
+      redacted: earlier?.redacted,
       missedNames: this.missedNames.length > 0 ? this.missedNames : undefined,
       error: this.error,
       ...this.measurements.fields(),

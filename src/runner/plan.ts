@@ -6,6 +6,7 @@ import { declarationOf } from "../evaluation/declaration.ts";
 import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { FORMAT_VERSION, type RunHeader } from "../runlog/format.ts";
 import { readGitState } from "../runlog/git-state.ts";
+import { redactSettings } from "../runlog/stored-settings.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import type { LogWriter } from "../runlog/writer.ts";
 import type { FilesRead } from "../values/files-read.ts";
@@ -85,8 +86,10 @@ export function newHeader(
     evaluation: definition.name,
     variant: run.variant,
     variants: variantNames(definition),
-    settings: encodeSettings(definition.variants?.[run.variant] ?? null),
-    info: encodeSettings({ ...definition.info, ...occasion.info }) as JsonObject,
+    ...redactSettings({
+      settings: encodeSettings(definition.variants?.[run.variant] ?? null),
+      info: encodeSettings({ ...definition.info, ...occasion.info }) as JsonObject,
+    }),
     startedAt: occasion.startedAt,
     file: file && projectPath(file),
     recorded: !definition.subject,

@@ -7,7 +7,9 @@ import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import type { LogReader } from "../runlog/reader.ts";
+import { redactedFields } from "../runlog/redact-trial.ts";
 import type { RunStore } from "../runlog/store.ts";
+import { redactSettings } from "../runlog/stored-settings.ts";
 import { mapEntries } from "../values/json.ts";
 import { suggest } from "../values/text.ts";
 import { checkGates } from "./check-gates.ts";
@@ -27,7 +29,7 @@ export async function rescorePlan(
       `${log.path} is a baseline, which lacks transcripts and held-out samples. Rescore the run that it came from, ${log.header.id}.`,
       { code: "cannot-rescore" },
     );
-  const { id, variant, dataset, selection, settings, info, repeats, recorded } = log.header;
+  const { id, variant, dataset, selection, repeats, recorded } = log.header;
   const variants = variantNames(target.definition);
   if (!variants.includes(variant))
     throw new RefusalError(
@@ -56,8 +58,7 @@ export async function rescorePlan(
         // What made the outputs is the stored run's; what measures them is today's.
         header: {
           ...today,
-          settings,
-          info,
+          ...redactSettings(log.header),
           repeats,
           recorded,
           simulator: log.header.simulator,
@@ -81,6 +82,7 @@ export async function rescorePlan(
                 error: record.error,
                 reused: true,
                 deferred: record.deferred,
+                redacted: redactedFields(record, log),
                 gone: goneFields(log, record, target.definition),
               },
               verdicts: record.verdicts ?? [],
@@ -107,7 +109,8 @@ function refuseReadersOfGoneState(table: RunTable, definition: Definition, today
       return `The evaluator "${name}" may look at what the subject's clean-up, from defer(), has removed.`;
     if (!header.recordsReads || !header.evaluators.includes(name) || differ(codeOf(name, header), codeOf(name, today)))
       return [];
-    if (gone.has("fixture") && seen.reads(name).includes("fixture")) return describeGoneRead(name, "fixture");
+    for (const field of ["fixture", "transcript"] as const)
+      if (gone.has(field) && seen.reads(name).includes(field)) return describeGoneRead(name, field);
     return gone.has("output") && seen.readsOutput(name) ? describeGoneRead(name, "output") : [];
   });
   if (reasons.length > 0)

@@ -94,9 +94,11 @@ async function callEvaluator(evaluator: BoundEvaluator, trial: OpenTrial): Promi
   const { measurements } = trial;
   const read: PropertyKey[] = [];
   let names: NameWatch | undefined;
+  // Looking for a misspelt name's twin reads the sample, which would throw.
+  const lacksPart = trial.values.gone.some((field) => field !== "fixture");
   const result = await runner.run((step) => {
     const values = trial.values.evaluatorTrial(step, read);
-    names = needsPlainData ? undefined : new NameWatch(values);
+    names = needsPlainData || lacksPart ? undefined : new NameWatch(values);
     return measure(names?.trial ?? values);
   }, trial);
   for (const missed of names?.missedNames() ?? []) trial.missedNames.push({ evaluator: name, ...missed });

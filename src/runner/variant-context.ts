@@ -1,12 +1,14 @@
 import { declaredMetrics } from "../evaluation/check-definition.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { describeError, errorText } from "../evaluation/errors.ts";
+import { groupKeysOf } from "../evaluation/gate.ts";
 import type { Cleanup, Trial } from "../evaluation/trial.ts";
 import { Cleanups } from "../execution/cleanups.ts";
 import { RunScope } from "../execution/run-scope.ts";
 import type { StepRunner } from "../execution/step-runner.ts";
 import { watchCalls } from "../models/capture/watch-calls.ts";
 import type { OutputRecord, TrialRecord } from "../runlog/format.ts";
+import { TrialRedactor } from "../runlog/redact-trial.ts";
 import type { TraceCollector } from "../traces/trace-collector.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { TrialSink } from "./job.ts";
@@ -34,6 +36,7 @@ export class VariantContext {
   traces: TraceCollector | undefined;
   readonly #sink: TrialSink;
   readonly #cleanups: Cleanups;
+  #redactor: TrialRedactor | undefined;
   #stopWatching: (() => void) | undefined;
 
   constructor(definition: Definition, variant: string, runners: StepRunners, sink: TrialSink) {
@@ -84,8 +87,13 @@ export class VariantContext {
     if (failure) this.#sink.halt({ code: "cleanup-failed", message: `After the run, ${errorText(failure)}` });
   }
 
+  /** Every trial leaves through here, to a log, a listener or a queue, so this is where it loses its credentials. */
   write(record: TrialRecord | OutputRecord): void {
-    this.#orHalt(() => this.#sink.write(record));
+    this.#orHalt(() => {
+      // Made late, since `setup` or the subject's first call may load keys into the environment.
+      this.#redactor ??= new TrialRedactor(groupKeysOf(this.definition));
+      this.#sink.write(this.#redactor.redact(record));
+    });
   }
 
   storeFile(file: FileRef): void {

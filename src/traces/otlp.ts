@@ -1,7 +1,8 @@
 // OTLP's export requests, in their JSON form, as plain spans and events.
+
 import { PlumblineError } from "../evaluation/errors.ts";
 import { isPlainObject } from "../values/json.ts";
-import { redactShapes } from "../values/secrets.ts";
+import { redactMessage } from "../values/secrets/redactor.ts";
 import { clip, preview } from "../values/text.ts";
 import { type AnyValue, Attributes, type KeyValue, plainValue } from "./attributes.ts";
 
@@ -144,7 +145,7 @@ function readSpan(span: WireSpan, scope: string | undefined, resource: Attribute
     isClient: kind === 3 || kind === "SPAN_KIND_CLIENT",
     start: milliseconds(span.startTimeUnixNano),
     end: milliseconds(span.endTimeUnixNano),
-    error: failed ? redactShapes(String(status.message || "failed")) : undefined,
+    error: failed ? redactMessage(String(status.message || "failed")) : undefined,
     attributes: new Attributes(span.attributes),
     hasDroppedAttributes: Number(span.droppedAttributesCount) > 0,
     scope,

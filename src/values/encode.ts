@@ -1,7 +1,7 @@
 import { types } from "node:util";
 import { type FileRef, isFileRef } from "./file-ref.ts";
 import { isPlainObject, isPromiseLike, type Json, mapEntries, typeName } from "./json.ts";
-import { isSecretKey, REDACTED } from "./secrets.ts";
+import { isSecretKey, REDACTED } from "./secrets/credentials.ts";
 
 export const MAX_DEPTH = 256;
 /** A client or a socket links to much of the process, and walking it would never end. */

@@ -4,11 +4,10 @@ import { encode, MAX_DEPTH } from "./encode.ts";
 import { isFileRef } from "./file-ref.ts";
 import { shortHash } from "./hash.ts";
 import { isPlainObject, type Json, mapEntries, typeName } from "./json.ts";
-import { isSecretKey, REDACTED, redactShapes } from "./secrets.ts";
 
 /**
  * Encodes a variant's settings or a run's `info`. A model becomes its provider and id, a function its
- * name and a hash of its source, and any other live object its type name. Credentials are left out.
+ * name and a hash of its source, and any other live object its type name. Credentials are still in it.
  */
 export function encodeSettings(settings: unknown): Json {
   return encode(withoutLiveParts(settings, []));
@@ -30,7 +29,6 @@ export function sourceFingerprint(fn: (...args: never[]) => unknown): string {
 const nameOf = ({ name }: { name: string }): string => (name === "__vite_ssr_export_default__" ? "default" : name);
 
 function withoutLiveParts(value: unknown, ancestors: readonly unknown[]): unknown {
-  if (typeof value === "string") return redactShapes(value);
   if (typeof value === "function") return `[function ${nameOf(value)} ${sourceFingerprint(value as () => unknown)}]`;
   if (typeof value !== "object" || value === null) return value;
   if (ancestors.includes(value) || ancestors.length >= MAX_DEPTH / 4) return `[${typeName(value)}]`;
@@ -38,10 +36,9 @@ function withoutLiveParts(value: unknown, ancestors: readonly unknown[]): unknow
   if ("modelId" in value && "provider" in value && "specificationVersion" in value)
     return { provider: value.provider, modelId: value.modelId };
   if (Array.isArray(value)) return value.map(inner);
-  if (isPlainObject(value)) return mapEntries(value, (part, key) => (isSecretKey(key) ? REDACTED : inner(part)));
-  if (types.isMap(value))
-    return new Map([...value].map(([key, part]) => [inner(key), isSecretKey(String(key)) ? REDACTED : inner(part)]));
+  if (isPlainObject(value)) return mapEntries(value, inner);
+  if (types.isMap(value)) return new Map([...value].map(([key, part]) => [inner(key), inner(part)]));
   if (types.isSet(value)) return new Set([...value].map(inner));
-  if (value instanceof URL) return redactShapes(value.href);
+  if (value instanceof URL) return value.href;
   return types.isDate(value) || types.isRegExp(value) || isFileRef(value) ? value : `[${typeName(value)}]`;
 }

@@ -93,6 +93,12 @@ describe("a diff", () => {
       ]);
     });
 
+    test("is never of a file of credentials, nor shows a key that a file holds alone", () => {
+      const files = (n) => ({ "secrets/db.txt": `swordfish${n}\n`, "model.txt": `${n}q7Lw2Zr9Xb4Tn8Vk3Hd6\n` });
+      const [a, b] = repository(files(1), files(2));
+      expect(diffsBetween(a, b)).toEqual([]);
+    });
+
     test("is never of a text that the run didn't read, nor shows held-out samples", () => {
       const [a, b] = repository({ "a.ts": "sample\nOne.\n" }, { "a.ts": "sample\nTwo.\n" });
       expect(diffsBetween({ source: { "a.ts": shortHash("never committed") } }, b)).toEqual([]);

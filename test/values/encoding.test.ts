@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { describeError } from "../../src/evaluation/errors.ts";
+import { redactSettings } from "../../src/runlog/stored-settings.ts";
 import { decode } from "../../src/values/decode.ts";
 import { encode } from "../../src/values/encode.ts";
 import { fingerprint } from "../../src/values/hash.ts";
@@ -91,7 +92,7 @@ describe("the canonical encoding", () => {
     }
     const model = { specificationVersion: "v3", provider: "openai", modelId: "small", config: { key: "hunter2" } };
     const settings = { model, client: new Client(), apiKey: "hunter2", db: "redis://me:hunter2@db", maxTokens: 5 };
-    expect(encodeSettings(settings)).toEqual({
+    expect(redactSettings({ settings: encodeSettings(settings), info: {} }).settings).toEqual({
       model: { provider: "openai", modelId: "small" },
       client: "[Client]",
       apiKey: "[redacted]",

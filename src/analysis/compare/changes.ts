@@ -2,9 +2,11 @@ import { inspect } from "node:util";
 import { evaluatorOf } from "../../evaluation/declaration.ts";
 import type { Change, Comparison, TextDiff } from "../../runlog/comparison.ts";
 import type { RunHeader } from "../../runlog/format.ts";
+import { changedSecrets, comparableSettings, type StoredSettings } from "../../runlog/stored-settings.ts";
 import { decode } from "../../values/decode.ts";
 import { formatCount } from "../../values/format-count.ts";
 import { isPlainObject, type Json } from "../../values/json.ts";
+import { member } from "../../values/path.ts";
 import { count } from "../../values/text.ts";
 import { simulatorChanges } from "../conversations.ts";
 import { fromWhereTheyPart } from "../excerpt.ts";
@@ -32,9 +34,13 @@ type Counts = Pick<Comparison, "onlyBefore" | "onlyAfter" | "changedSamples">;
 /** What differs between two runs besides their scores. */
 export function changesBetween(before: MeasuredRun, after: MeasuredRun, counts: Counts): Change[] {
   const [a, b] = [before.table.header, after.table.header];
+  const [from, to] = comparableSettings(a, b);
   const found: Record<Change["kind"], (string | Described)[]> = {
-    variant: settingChanges(a, b),
-    info: changedKeys(a.info, b.info).map((key) => valueChange(`info ${key}`, a.info[key], b.info[key])),
+    variant: settingChanges({ ...a, ...from }, { ...b, ...to }),
+    info: [
+      ...changedKeys(from.info, to.info).map((key) => valueChange(`info ${key}`, from.info[key], to.info[key])),
+      ...secretChanges("info", from, to),
+    ],
     source: sourceChanges(before.table, after.table),
     dataset:
       a.dataset.fingerprint === b.dataset.fingerprint
@@ -81,13 +87,26 @@ function asText(encoded: unknown): string {
 
 function settingChanges(a: RunHeader, b: RunHeader): (string | Described)[] {
   const [from, to] = [a.settings, b.settings];
+  const secrets = secretChanges("settings", a, b);
   // Where each variant is a judge, their names say the most.
   const looksAlike = !differ(from, to) || (typeof from === "string" && asText(from) === asText(to));
-  if (looksAlike && a.variant !== b.variant) return [`variant: ${fromTo(a.variant, b.variant)}`];
-  if (!differ(from, to)) return [];
+  if (looksAlike && secrets.length === 0 && a.variant !== b.variant)
+    return [`variant: ${fromTo(a.variant, b.variant)}`];
+  if (!differ(from, to)) return secrets;
   if (!isPlainObject(from) || !isPlainObject(to) || "$type" in from || "$type" in to)
     return [valueChange("settings", from, to)];
-  return changedKeys(from, to).map((key) => valueChange(`setting ${key}`, from[key], to[key]));
+  return [...changedKeys(from, to).map((key) => valueChange(`setting ${key}`, from[key], to[key])), ...secrets];
+}
+
+/** The credentials that were replaced where nothing else shows it. */
+function secretChanges(part: "settings" | "info", a: StoredSettings, b: StoredSettings): string[] {
+  return changedSecrets(a, b).flatMap((path) => {
+    const [root, ...keys] = path.split(".");
+    const [from, to] = [a, b].map((stored) => keys.reduce<unknown>((value, key) => member(value, key), stored[part]));
+    if (root !== part || differ(from, to)) return [];
+    const name = keys.length === 0 ? part : `${part === "info" ? part : "setting"} ${keys.join(".")}`;
+    return `${name}: another credential`;
+  });
 }
 
 /** A run from the library has no fingerprints of its imports, so its commit stands in. */

@@ -1,6 +1,8 @@
 import { evaluatorOf } from "../../evaluation/declaration.ts";
 import { isStored } from "../../runlog/blobs.ts";
 import type { TrialRecord, WatchedField } from "../../runlog/format.ts";
+import { redactedFields } from "../../runlog/redact-trial.ts";
+import { haveSameSettings } from "../../runlog/stored-settings.ts";
 import { differenceOf } from "../../stats/compare-paired.ts";
 import { contentHash } from "../../values/hash.ts";
 import type { Json } from "../../values/json.ts";
@@ -19,7 +21,7 @@ export function isInconsistent(pairing: Pairing, metrics: Metrics): boolean {
   const [before, after] = pairing.tables;
   const isCode = metrics.every(({ name, spec }) => !spec.judge && !name.startsWith("usage."));
   // Recorded samples have no subject, so their variants can only be ways to measure.
-  const comparesMeasures = after.header.recorded && differ(before.header.settings, after.header.settings);
+  const comparesMeasures = after.header.recorded && !haveSameSettings(before.header, after.header);
   if (!isCode || comparesMeasures || areSiblings(before.header, after.header)) return false;
   const moved = movedTrials(pairing, metrics);
   const step = Math.ceil(moved.length / MAX_TRIALS_READ);
@@ -50,14 +52,16 @@ function movedTrials({ tables, rows }: Pairing, [before, after]: Metrics): [befo
 /** Whether the evaluator saw the same in two trials of one sample: the output, and whatever else it read. */
 function looksTheSame(evaluator: string, [was, is]: readonly [TrialRecord, TrialRecord], tables: Two): boolean {
   const [a, b] = [tables[0].header, tables[1].header];
-  const isEqual = (field: "output" | "metadata" | "messages"): boolean => hashOf(was[field]) === hashOf(is[field]);
+  const redacted = [...redactedFields(was, tables[0].log), ...redactedFields(is, tables[1].log)];
+  const isEqual = (field: "output" | "metadata" | "messages"): boolean =>
+    !redacted.includes(field) && hashOf(was[field]) === hashOf(is[field]);
   if (!showsWholeOutput(was) || !isEqual("output") || !isEqual("metadata")) return false;
   if (was.deferred || is.deferred) return false;
   const isSame: Record<WatchedField, () => boolean> = {
     transcript: () => !a.isBaseline && !b.isBaseline && isEqual("messages"),
     usage: () => !differ(was.usage, is.usage),
     durationMs: () => was.durationMs !== undefined && was.durationMs === is.durationMs,
-    variant: () => !differ(a.settings, b.settings),
+    variant: () => haveSameSettings(a, b),
     fixture: () => false,
   };
   const areReadsKnown = [a, b].some((header) => header.recordsReads && !header.isBaseline);

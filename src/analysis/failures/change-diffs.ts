@@ -5,6 +5,7 @@ import type { TextDiff } from "../../runlog/comparison.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import type { Json } from "../../values/json.ts";
 import { member } from "../../values/path.ts";
+import { kindOfName } from "../../values/secrets/credentials.ts";
 import { changedFiles } from "../compare/changed-keys.ts";
 import type { RunTable } from "../run-table.ts";
 import { findSourceText } from "./source-texts.ts";
@@ -16,6 +17,10 @@ const MAX_DIFFS = 5;
 const PROSE_FILE = /\.(?:md|mdx|txt|prompt|j2|jinja2?|hbs|mustache|liquid)$/i;
 const ENV_FILE = /(?:^|\/)\.env[^/]*$|\.env$/i;
 const DATA_FILE = /\.(?:jsonl|ndjson|csv|tsv|xlsx|parquet)$/i;
+
+/** Such as `.env.local`, `secrets/db.yaml` or `api-key.txt`. */
+const holdsCredentials = (path: string): boolean =>
+  ENV_FILE.test(path) || path.split(/[/.]/).some((name) => kindOfName(name) === "secret");
 
 /** A diff of each long text that differs between two settings, however deep in them it lies. */
 export function valueDiffs(name: string, before: Json | undefined, after: Json | undefined): TextDiff[] {
@@ -30,7 +35,7 @@ export function valueDiffs(name: string, before: Json | undefined, after: Json |
     .slice(0, MAX_DIFFS);
 }
 
-/** A diff of each changed project file whose two texts can be had, prose first. Never of a `.env` file or a table. */
+/** A diff of each changed project file whose two texts can be had, prose first. Never of credentials or a table. */
 export function sourceDiffs(earlier: RunTable, later: RunTable): TextDiff[] {
   const [before, after] = [earlier.header, later.header];
   // Any file may have samples written in it, so with a holdout only changed lines show, and only if no sample changed.
@@ -43,7 +48,7 @@ export function sourceDiffs(earlier: RunTable, later: RunTable): TextDiff[] {
     ...header.source,
   }));
   return changedFiles(earlier, later)
-    .filter((path) => !ENV_FILE.test(path) && !DATA_FILE.test(path))
+    .filter((path) => !holdsCredentials(path) && !DATA_FILE.test(path))
     .sort((a, b) => Number(PROSE_FILE.test(b)) - Number(PROSE_FILE.test(a)))
     .slice(0, MAX_DIFFS)
     .flatMap((path) => {

@@ -1,6 +1,7 @@
 import { structuredPatch } from "diff";
 import type { TextDiff } from "../../runlog/comparison.ts";
-import { environmentRedactor, redactShapes } from "../../values/secrets.ts";
+import { looksGenerated, REDACTED } from "../../values/secrets/credentials.ts";
+import { redactMessage } from "../../values/secrets/redactor.ts";
 
 const MAX_LINES = 60;
 /** A prompt's paragraph is often one line. Past this length it is compared sentence by sentence, and then in parts. */
@@ -10,12 +11,16 @@ const MAX_EDITS = 1000;
 
 /** The lines that differ, with `context` lines on each side and keys blanked. Undefined if none do, or too many. */
 export function diffTexts(name: string, before: string, after: string, context = 1): TextDiff | undefined {
-  const redact = environmentRedactor();
-  const [from = "", to = ""] = [before, after].map((text) => `${linesOf(redactShapes(redact(text))).join("\n")}\n`);
+  const [from = "", to = ""] = [before, after].map((text) => `${linesOf(withoutSecrets(text)).join("\n")}\n`);
   const patch = structuredPatch("", "", from, to, "", "", { context, maxEditLength: MAX_EDITS });
   const lines = patch?.hunks.flatMap((hunk, at) => (at > 0 ? ["…", ...hunk.lines] : hunk.lines)) ?? [];
   if (lines.length === 0) return undefined;
   return { name, lines: lines.slice(0, MAX_LINES), leftOut: Math.max(0, lines.length - MAX_LINES) };
+}
+
+/** A file may hold a key and nothing else. */
+function withoutSecrets(text: string): string {
+  return looksGenerated(text.trim()) ? REDACTED : redactMessage(text);
 }
 
 function linesOf(text: string): string[] {

@@ -8,6 +8,7 @@ import { encode, type Findings } from "../../values/encode.ts";
 import { canonicalText, contentHash, fingerprint } from "../../values/hash.ts";
 import { processWide } from "../../values/process-wide.ts";
 import { replaceFile } from "../../values/replace-file.ts";
+import { holdsSecret } from "../../values/secrets/redactor.ts";
 import { type ModelIdentity, modelName } from "../model.ts";
 import { addBilledUsage, pricedUsage } from "./bill.ts";
 import type { Answered, Call, Middleware } from "./call.ts";
@@ -47,9 +48,11 @@ export const cache: Middleware = async (call, next) => {
   const result = await next();
   if (call.sent?.replayed) countReplay(call, call.sent.replayed, replayedBefore);
   if (result.fault || !isUsable(result.reply)) return result;
+  const entry = { ...result, reply: rule.storable?.(result.reply) ?? result.reply, usage: call.recordedInside };
+  // A reply with a credential is asked for again, since a redacted one can't stand for it.
+  if (holdsSecret(encode([entry.reply, rule.joined?.(result.reply)]))) return result;
   for (const [sentPath, reply] of call.sent?.replies ?? []) writeEntry(sentPath, { ...result, reply });
-  if (!call.sent && !call.hasInnerCalls)
-    writeEntry(path, { ...result, reply: rule.storable?.(result.reply) ?? result.reply, usage: call.recordedInside });
+  if (!call.sent && !call.hasInnerCalls) writeEntry(path, entry);
   return result;
 };
 

@@ -37,6 +37,8 @@ export interface CacheRule<T> {
   isUsable?(reply: T): boolean;
   /** The reply without what must not be stored. */
   storable?(reply: T): T;
+  /** A stream's pieces put together, since a credential may lie across several. */
+  joined?(reply: T): unknown;
 }
 
 /** A call on its way through the middleware. */

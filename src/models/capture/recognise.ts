@@ -1,5 +1,5 @@
 import { isPlainObject } from "../../values/json.ts";
-import { isSecretKey } from "../../values/secrets.ts";
+import { isSecretKey } from "../../values/secrets/credentials.ts";
 import { tryParseJson } from "../../values/try-parse-json.ts";
 import { providerAt } from "../cost/prices.ts";
 import type { ModelIdentity } from "../model.ts";

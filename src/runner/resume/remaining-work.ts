@@ -109,8 +109,10 @@ export class RemainingWork {
 
   /** Comes last, since any trial may show that an evaluator reads the fixture. */
   #dropOutputsOnGoneState(): void {
-    for (const [slot, output] of this.#outputs)
-      if (!outputStands(this.table, this.#attemptAt(output), this.#definition)) this.#states[slot] = TO_DO;
+    for (const [slot, output] of this.#outputs) {
+      const fresh = () => this.#dataset.at(Math.floor(slot / this.#log.header.repeats));
+      if (!outputStands(this.table, this.#attemptAt(output), this.#definition, fresh)) this.#states[slot] = TO_DO;
+    }
   }
 
   #slotOf({ id, index, repeat }: Attempted): number {

@@ -4,15 +4,20 @@ import type { Definition } from "../../evaluation/definition.ts";
 import type { OutputRecord, TrialRecord } from "../../runlog/format.ts";
 import type { LogReader } from "../../runlog/reader.ts";
 import type { Job } from "../job.ts";
-import { storedSample } from "../samples/stored-sample.ts";
+import { storedSample, withWholeSample } from "../samples/stored-sample.ts";
 import { goneFields } from "./gone-state.ts";
 
 export type Attempted = TrialRecord | OutputRecord;
 
 /** Whether the measurements that an attempt lacks can be made without calling the subject again. */
-export function outputStands(table: RunTable, record: Attempted, definition: Definition): boolean {
+export function outputStands(
+  table: RunTable,
+  record: Attempted,
+  definition: Definition,
+  fresh: () => Job["sample"],
+): boolean {
   if (!definition.subject) return true;
-  const gone = goneFields(table.log, record, definition);
+  const gone = goneFields(table.log, withWholeSample(table.log, record, fresh), definition);
   if (gone.length === 0 && !record.deferred) return true;
   const measured = Object.keys(soundMeasurements(record)).map(evaluatorOf);
   const left = Object.entries(definition.evaluators).filter(([name]) => !measured.includes(name));
@@ -28,11 +33,12 @@ export function outputStands(table: RunTable, record: Attempted, definition: Def
 /** `fresh` is the same sample from today's dataset, which has whole what the log doesn't. */
 export function jobOnStoredOutput(
   log: LogReader,
-  record: Attempted,
+  attempt: Attempted,
   definition: Definition,
   fresh: Job["sample"] | undefined,
 ): Job {
-  const { type, repeat, reused, evaluatorUsage, reads, outputUnread, costly, verdicts, deferred } = record;
+  const record = withWholeSample(log, attempt, () => fresh);
+  const { type, repeat, reused, evaluatorUsage, reads, outputUnread, costly, verdicts, deferred, redacted } = record;
   // Only a trial's line is counted, so what an output's line spent is still to be added.
   const spent = type === "trial" ? { reused: true as const } : { reused, evaluatorUsage };
   const measurements = soundMeasurements(record);
@@ -42,7 +48,7 @@ export function jobOnStoredOutput(
   return {
     sample: storedSample(log, record, fresh),
     repeat,
-    earlier: { measurements, reads, outputUnread, costly, verdicts, missedNames, deferred, gone, ...spent },
+    earlier: { measurements, reads, outputUnread, costly, verdicts, missedNames, deferred, redacted, gone, ...spent },
     verdicts,
   };
 }

@@ -4,7 +4,6 @@ import type { Definition } from "../../evaluation/definition.ts";
 import { PlumblineError, RefusalError } from "../../evaluation/errors.ts";
 import type { Prices } from "../../evaluation/prices.ts";
 import { isPlainObject } from "../../values/json.ts";
-import { redactShapes } from "../../values/secrets.ts";
 import { clip, count } from "../../values/text.ts";
 import { CheckedDataset } from "./checked-dataset.ts";
 import { drawnSample } from "./drawn-sample.ts";
@@ -127,6 +126,6 @@ class RowProblems {
     if (this.#total === 0) return;
     const more = this.#total > SCREENFUL ? [`  … and ${count(this.#total - SCREENFUL, "more", "more")}`] : [];
     const heading = `The dataset of "${evaluation}" has ${count(this.#total, "bad row")}, so nothing was run:`;
-    throw new RefusalError(redactShapes([heading, ...this.#shown, ...more].join("\n")), { code: "bad-dataset" });
+    throw new RefusalError([heading, ...this.#shown, ...more].join("\n"), { code: "bad-dataset" });
   }
 }

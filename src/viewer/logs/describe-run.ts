@@ -19,12 +19,13 @@ export function pointOf(ends: LogEnds): HistoryPoint | undefined {
     },
   );
   const { cost, durationMs } = summary.usageMetrics;
+  const settingDigests = Object.entries(header.secretDigests ?? {}).filter(([path]) => path.startsWith("settings"));
   const variantIndex = header.variants?.indexOf(variant) ?? 0;
   return {
     run: { id, evaluation, variant, variantIndex, startedAt, state: stateOf(ends), partial: summary.partial },
     marks: {
       dataset: header.dataset.fingerprint,
-      settings: contentHash(canonicalText(header.settings ?? null)).slice(0, 12),
+      settings: contentHash(canonicalText(header.settings ?? null) + settingDigests.join()).slice(0, 12),
       model: summary.usage.subject.models?.join(", "),
     },
     metrics: Object.fromEntries(means),
