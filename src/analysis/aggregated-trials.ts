@@ -1,8 +1,10 @@
 import type { AggregatedTrial } from "../evaluation/aggregate.ts";
+import { PlumblineError } from "../evaluation/errors.ts";
 import { isStored } from "../runlog/blobs.ts";
 import type { TrialRecord } from "../runlog/format.ts";
 import { redactedFields } from "../runlog/redact-trial.ts";
-import { guardRedacted, makeUnreadable } from "../values/secrets/unreadable.ts";
+import { lostParts, makeUnreadable } from "../values/lost-parts.ts";
+import { REDACTED } from "../values/secrets/credentials.ts";
 import type { MeasuredRun } from "./measured-run.ts";
 
 /** What custom aggregates see of each trial whose subject succeeded, by row. */
@@ -27,20 +29,30 @@ function aggregatedTrial({ table, metrics, clusters }: MeasuredRun, record: Tria
     input: undefined as unknown,
     output: undefined as unknown,
     expected: undefined as unknown,
-    metadata: blobs.value(record.metadata ?? {}),
+    metadata: undefined as unknown,
     values,
     durationMs: record.durationMs,
   };
   const redacted = redactedFields(record, table.log);
-  if (redacted.includes("metadata")) guardRedacted(trial, "metadata");
-  for (const name of ["input", "output", "expected"] as const) {
-    const field = record[name];
-    if (!isStored(field)) {
-      trial[name] = blobs.value(field);
-      if (redacted.includes(name)) guardRedacted(trial, name);
-    } else if (redacted.includes(name)) makeUnreadable(trial, name);
+  for (const name of ["input", "output", "expected", "metadata"] as const) {
+    const field = name === "metadata" ? (record.metadata ?? {}) : record[name];
+    const read = (): unknown => {
+      const json = redacted.includes(name) ? structuredClone(blobs.json(field)) : blobs.json(field);
+      const holder = { [name]: blobs.value(json) };
+      const lost = redacted.includes(name) ? lostParts(json, (text) => text.includes(REDACTED), [name]) : [];
+      for (const path of lost) makeUnreadable(holder, path, () => refuseRedacted(path.join(".")));
+      return holder[name];
+    };
     // A large value is read anew each time, so that a run of them never has to fit in memory.
-    else Object.defineProperty(trial, name, { get: () => blobs.value(field) });
+    if (isStored(field) || redacted.includes(name)) Object.defineProperty(trial, name, { get: read });
+    else trial[name] = read();
   }
   return trial;
+}
+
+function refuseRedacted(part: string): never {
+  throw new PlumblineError(
+    `${part} held a credential, which is never stored, so an aggregate can't read it. Measure it in an evaluator, and aggregate that value.`,
+    { code: "redacted-value", data: { part } },
+  );
 }

@@ -3,7 +3,7 @@ import type { Two } from "../analysis/compare/pairing.ts";
 import type { TrialRecord, WatchedField } from "../runlog/format.ts";
 import { redactedFields } from "../runlog/redact-trial.ts";
 import { haveSameSettings } from "../runlog/stored-settings.ts";
-import { isStoredWhole, outputHashOf, transcriptHashOf } from "../runlog/stored-trial.ts";
+import { outputHashOf, transcriptHashOf } from "../runlog/stored-trial.ts";
 
 interface Evaluator {
   readonly name: string;
@@ -17,23 +17,17 @@ export class TrialPair {
   readonly #tables: Two;
   readonly #hasSetup: boolean;
   readonly #isSameOutput: boolean;
-  readonly #isWhole: boolean;
   readonly #isTranscriptRedacted: boolean;
 
   constructor(tables: Two, [stored, today]: readonly [TrialRecord, TrialRecord], hasSetup: boolean) {
     const [then, now] = [tables[0].log, tables[1].log];
     const outputHash = outputHashOf(stored, then);
-    const sample = [today.input, today.expected ?? null, today.metadata ?? {}];
     this.stored = stored;
     this.today = today;
     this.#tables = tables;
     this.#hasSetup = hasSetup;
     this.#isSameOutput = outputHash !== undefined && outputHash === outputHashOf(today, now);
     this.#isTranscriptRedacted = redactedFields(stored, then).includes("messages");
-    this.#isWhole =
-      stored.output !== undefined &&
-      outputHash !== undefined &&
-      sample.every((field) => isStoredWhole(field, now.blobs));
   }
 
   /** Whether all that the evaluator reads is the same in both, so that today's score serves for both. */
@@ -41,9 +35,9 @@ export class TrialPair {
     return this.#isSameOutput && this.#readsOnly(evaluator, (field) => this.#isSame(field));
   }
 
-  /** Whether all that the evaluator reads has been kept. */
+  /** Whether the fields that the evaluator reads have been kept. A part that they lack shows when it is read. */
   isMeasurableBy(evaluator: Evaluator): boolean {
-    return this.#isWhole && this.#readsOnly(evaluator, (field) => this.#isKept(field));
+    return this.stored.output !== undefined && this.#readsOnly(evaluator, (field) => this.#isKept(field));
   }
 
   #readsOnly({ name, isJudge }: Evaluator, holds: (field: WatchedField) => boolean): boolean {

@@ -1,24 +1,21 @@
 // What can be known of a trial from its line alone.
 
 import { contentHash, shortHash } from "../values/hash.ts";
-import type { Json } from "../values/json.ts";
 import { type Blobs, isStored } from "./blobs.ts";
 import type { TrialRecord } from "./format.ts";
 import type { LogReader } from "./reader.ts";
 import { redactedFields } from "./redact-trial.ts";
 
-/** The tags of values that decode to a stand-in. */
-const STAND_IN = /"\$type":"(?:Live|Instance|Error)"/;
-
-/** Whether this field of a trial has no stand-in for a class instance, a function or a cycle. */
-export function isStoredWhole(field: Json | undefined, blobs: Blobs): boolean {
-  return field !== undefined && !STAND_IN.test(JSON.stringify(blobs.json(field)));
+/** Whether some JSON has the tag of a value that decodes to a stand-in. */
+export function hasStandIn(json: string): boolean {
+  return /"\$type":"(?:Live|Instance|Error)"/.test(json);
 }
 
 /** Known even for a baseline's held-out trial. Undefined when there is no output, or the line can't hold it whole. */
 export function outputHashOf(trial: TrialRecord, log: LogReader): string | undefined {
   const { output, outputHash } = trial;
-  if (!isStoredWhole(output, log.blobs) || redactedFields(trial, log).includes("output")) return outputHash;
+  const isWhole = output !== undefined && !hasStandIn(JSON.stringify(log.blobs.json(output)));
+  if (!isWhole || redactedFields(trial, log).includes("output")) return outputHash;
   return (isStored(output) ? output.value.hash : contentHash(JSON.stringify(output))).slice(0, 16);
 }
 

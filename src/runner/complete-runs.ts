@@ -6,7 +6,7 @@ import { Dispatcher } from "./dispatcher.ts";
 import type { Execute, Execution } from "./execute.ts";
 import type { Job, TrialSink } from "./job.ts";
 import type { OpenRun } from "./open-run.ts";
-import { asRead } from "./resume/gone-state.ts";
+import { goneParts } from "./resume/gone-state.ts";
 import { jobOnStoredOutput, outputStands, withoutEvaluators } from "./resume/stored-output.ts";
 import { storedSample, withWholeSample } from "./samples/stored-sample.ts";
 import { createStepRunners } from "./step-runners.ts";
@@ -78,7 +78,10 @@ async function measureBaseline(run: OpenRun, execution: Execution, isCurrent: Is
     const given = { output: blobs.json(stored.output), messages: blobs.json(stored.messages), usage, durationMs };
     const verdicts = [...run.table.remeasured.verdictsOf(stored), ...(stored.verdicts ?? [])].filter(isCurrent);
     const whole = withWholeSample(run.table.log, today, () => run.plan.sampleOf?.(today));
-    const gone = whole.redacted?.filter((field) => !(field in given)).map(asRead);
+    const gone = [
+      ...goneParts(run.table.log, whole).filter(([field]) => field !== "output" && field !== "transcript"),
+      ...goneParts(baseline.log, stored).filter(([field]) => field === "output"),
+    ];
     const sample = storedSample(run.table.log, { ...whole, ...given });
     return { sample, repeat, evaluators, verdicts, earlier: { measurements: {}, gone } };
   };

@@ -3,7 +3,7 @@ import type { MetricSpec } from "../evaluation/metric.ts";
 import type { StoredVerdict } from "../evaluation/verdict.ts";
 import type { OutputRecord, StoredMeasurement, TrialRecord, UsageRecord } from "../runlog/format.ts";
 import type { FileRef } from "../values/file-ref.ts";
-import type { GoneField } from "./resume/gone-state.ts";
+import type { PartPath } from "../values/lost-parts.ts";
 import type { CheckedSample } from "./samples/checked-sample.ts";
 
 /** One trial to run. A sample that holds an output, recorded or stored by an earlier attempt, needs no subject call. */
@@ -35,7 +35,7 @@ export interface EarlierAttempt
   /** The subject's failure, when it is to be carried over. */
   readonly error?: ErrorRecord;
   /** An evaluator that reads one of these errors, and ends the run. */
-  readonly gone?: readonly GoneField[];
+  readonly gone?: readonly PartPath[];
 }
 
 /** Where trials go: a run's log, or a worker's reply. A method that can't store its part throws. */

@@ -14,7 +14,7 @@ import { mapEntries } from "../values/json.ts";
 import { suggest } from "../values/text.ts";
 import { checkGates } from "./check-gates.ts";
 import { type EvaluationPlan, newHeader, newOccasion, strayErrors, type Target } from "./plan.ts";
-import { describeGoneRead, type GoneField, goneFields } from "./resume/gone-state.ts";
+import { describeGoneRead, goneParts } from "./resume/gone-state.ts";
 import { storedSample } from "./samples/stored-sample.ts";
 
 /** A new run of today's evaluators on the samples and outputs that `log` holds. The subject is never called. */
@@ -83,7 +83,7 @@ export async function rescorePlan(
                 reused: true,
                 deferred: record.deferred,
                 redacted: redactedFields(record, log),
-                gone: goneFields(log, record, target.definition),
+                gone: goneParts(log, record, target.definition),
               },
               verdicts: record.verdicts ?? [],
             };
@@ -94,14 +94,14 @@ export async function rescorePlan(
   };
 }
 
-/** Refuses what the log shows ahead. A new or edited evaluator is stopped when it reads what is gone. */
+/** Refuses what the log shows ahead. Any other evaluator is stopped when it reads a part that is gone. */
 function refuseReadersOfGoneState(table: RunTable, definition: Definition, today: RunHeader): void {
   const { log, header, evaluators: seen } = table;
-  const gone = new Set<GoneField>();
+  const gone = new Set<string>();
   let wasCleanedUp = false;
   for (const record of table.records(table.rows())) {
     if (record.error) continue;
-    for (const field of goneFields(log, record, definition)) gone.add(field);
+    for (const path of goneParts(log, record, definition)) if (path.length === 1) gone.add(path.join());
     wasCleanedUp ||= record.deferred === true;
   }
   const reasons = Object.entries(definition.evaluators).flatMap(([name, evaluator]) => {

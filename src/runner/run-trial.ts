@@ -95,7 +95,7 @@ async function callEvaluator(evaluator: BoundEvaluator, trial: OpenTrial): Promi
   const read: PropertyKey[] = [];
   let names: NameWatch | undefined;
   // Looking for a misspelt name's twin reads the sample, which would throw.
-  const lacksPart = trial.values.gone.some((field) => field !== "fixture");
+  const lacksPart = trial.values.gone.some(([field]) => field !== "fixture");
   const result = await runner.run((step) => {
     const values = trial.values.evaluatorTrial(step, read);
     names = needsPlainData || lacksPart ? undefined : new NameWatch(values);
@@ -110,7 +110,7 @@ async function callEvaluator(evaluator: BoundEvaluator, trial: OpenTrial): Promi
     return callEvaluator(evaluator, trial);
   }
 
-  const gone = trial.values.gone.find((field) => read.includes(field));
+  const gone = trial.values.gone.map((path) => path.join(".")).find((part) => read.includes(part));
   if (result.status === "cancelled") trial.cancelled = true;
   else if (gone) {
     // Whatever it made of the field, and even if it caught the error.

@@ -7,8 +7,8 @@ import { copyAllButLiveObjects, copyWithInstances } from "../values/copy.ts";
 import { decode } from "../values/decode.ts";
 import type { Findings } from "../values/encode.ts";
 import type { JsonObject } from "../values/json.ts";
+import { makeUnreadable, type PartPath } from "../values/lost-parts.ts";
 import type { Job } from "./job.ts";
-import type { GoneField } from "./resume/gone-state.ts";
 import type { SampleFields } from "./samples/sample-fields.ts";
 
 /** What all the trials of a variant share. */
@@ -46,8 +46,8 @@ export class TrialValues {
     this.#fields = Object.assign({}, fields, this.liveFields);
   }
 
-  /** The fields of a stored trial that are no longer as they were. */
-  get gone(): readonly GoneField[] {
+  /** The parts of a stored trial that are no longer as they were. */
+  get gone(): readonly PartPath[] {
     return this.#job.earlier?.gone ?? [];
   }
 
@@ -75,7 +75,7 @@ export class TrialValues {
     return watched(context, step, []);
   }
 
-  /** The name of each field that the evaluator reads is added to `read`. */
+  /** The name of each field that the evaluator reads, and the path of each gone part, is added to `read`. */
   evaluatorTrial(step: Abortable, read: PropertyKey[] = []): Trial {
     const { output, expected, trajectory, messages, usage, durationMs } = this.#fields;
     const trial = Object.assign(this.#common(), {
@@ -88,13 +88,13 @@ export class TrialValues {
       durationMs,
     });
     for (const field of unknownTexts(this.#fields)) throwOnRead(trial, field);
-    for (const field of this.gone) {
+    for (const path of this.gone) {
+      const part = path.join(".");
       // Throwing spares a judge its call.
-      const get = (): never => {
-        read.push(field);
-        throw new PlumblineError(`"${field}" is no longer as it was`, { code: "state-gone", data: { field } });
-      };
-      Object.defineProperty(trial, field, { get, enumerable: true });
+      makeUnreadable(trial, path, () => {
+        read.push(part);
+        throw new PlumblineError(`"${part}" is no longer as it was`, { code: "state-gone", data: { part } });
+      });
     }
     return watched(trial, step, read);
   }

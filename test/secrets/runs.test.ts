@@ -88,6 +88,25 @@ test("a redacted output is never measured again", async () => {
   expect((await app.json("run")).runs[0].baseline.verdict).toBe("better");
 });
 
+test("the other parts of a redacted output are measured again, in rescore and in a baseline", async () => {
+  const source = (read) =>
+    `import { limit } from "./limit.ts";\nimport { inspect } from "node:util";\n${evalFile(
+      `dataset: samples(30), subject: (n) => ({ n, client: { apiKey: canary(n) } })`,
+      `.evaluators({ ok: ({ output }) => ${read} })`,
+    )}`;
+  const app = project({ "limit.ts": "export const limit = 20;", "a.eval.ts": source("output.n >= limit") });
+  await app.cli("run");
+  await app.cli("baseline");
+  app.write({ "limit.ts": "export const limit = 0;" });
+  expect((await app.json("run")).runs[0].baseline.verdict).toBe("unchanged");
+  expect((await app.json("rescore", "latest")).runs[0].metrics.ok.mean).toBe(1);
+  for (const write of ["JSON.stringify", "inspect"]) {
+    app.write({ "a.eval.ts": source(`!${write}(output).includes("CANARY")`) });
+    await app.cli("run");
+    expect((await app.cli("rescore", "latest")).text).toContain('reads "output.client.apiKey"');
+  }
+});
+
 test("a custom aggregate reads the whole parts of an output, and fails on a redacted one", async () => {
   const source = (field) =>
     evalFile(
@@ -111,7 +130,7 @@ test("a baseline keeps only what groups held-out samples, and groups by a creden
       `.evaluators({ ok: () => true }).gates((m) => [m.ok.where({ tier: "gold" }).mean.atLeast(0.5)])`,
     ),
   });
-  await app.cli("run");
+  expect(await app.cli("run")).toMatchObject({ code: 0 });
   await app.cli("baseline");
   const trials = linesOf(app.read("a.baseline.jsonl")).filter(({ type }) => type === "trial");
   const keysOf = (isHeldOut) =>
@@ -188,7 +207,7 @@ test("a sample's credential comes from the dataset when an output is measured ag
     text: expect.stringContaining("had a credential in its metadata"),
   });
   await app.cli("baseline");
-  expect((await app.cli("rescore", "latest")).text).toMatch(/"ok" reads "metadata"/);
+  expect((await app.cli("rescore", "latest")).text).toMatch(/"ok" reads "metadata.apiKey"/);
   app.write({ "limit.ts": source(0) });
   expect((await app.json("run")).runs[0].baseline.verdict).toBe("unchanged");
   expect(app.logs().filter((path) => readFileSync(path, "utf8").includes("CANARY"))).toEqual([]);

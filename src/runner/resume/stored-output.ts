@@ -5,7 +5,7 @@ import type { OutputRecord, TrialRecord } from "../../runlog/format.ts";
 import type { LogReader } from "../../runlog/reader.ts";
 import type { Job } from "../job.ts";
 import { storedSample, withWholeSample } from "../samples/stored-sample.ts";
-import { goneFields } from "./gone-state.ts";
+import { goneParts } from "./gone-state.ts";
 
 export type Attempted = TrialRecord | OutputRecord;
 
@@ -17,11 +17,11 @@ export function outputStands(
   fresh: () => Job["sample"],
 ): boolean {
   if (!definition.subject) return true;
-  const gone = goneFields(table.log, withWholeSample(table.log, record, fresh), definition);
+  const gone = goneParts(table.log, withWholeSample(table.log, record, fresh), definition);
   if (gone.length === 0 && !record.deferred) return true;
   const measured = Object.keys(soundMeasurements(record)).map(evaluatorOf);
   const left = Object.entries(definition.evaluators).filter(([name]) => !measured.includes(name));
-  if (gone.some((field) => field !== "fixture")) return left.length === 0;
+  if (gone.some(([field]) => field !== "fixture")) return left.length === 0;
   const mayReadFixture = (name: string): boolean =>
     !table.header.recordsReads || table.size === 0 || table.evaluators.reads(name).includes("fixture");
   // Code may look at what the subject left anywhere. A judge sees only what it reads from the trial.
@@ -44,7 +44,7 @@ export function jobOnStoredOutput(
   const measurements = soundMeasurements(record);
   const measured = Object.keys(measurements).map(evaluatorOf);
   const missedNames = record.missedNames?.filter(({ evaluator }) => measured.includes(evaluator));
-  const gone = goneFields(log, record, definition).filter((field) => !(field in (fresh?.live?.fields ?? {})));
+  const gone = goneParts(log, record, definition).filter(([field = ""]) => !(field in (fresh?.live?.fields ?? {})));
   return {
     sample: storedSample(log, record, fresh),
     repeat,
