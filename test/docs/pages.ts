@@ -5,7 +5,7 @@ import { repoRoot } from "../support/project.ts";
 
 const manual = readdirSync(join(repoRoot, "docs")).map((name) => `docs/${name}`);
 
-export const pages = ["README.md", "examples/README.md", ...manual]
+export const pages = ["README.md", "CHANGELOG.md", "examples/README.md", ...manual]
   .filter((name) => name.endsWith(".md"))
   .map((name) => ({ name, ...readPage(join(repoRoot, name)) }));
 
@@ -15,8 +15,8 @@ export function readPage(path) {
   const ofType = (...types) => tokens.filter(({ type }) => types.includes(type));
   const blocks = ofType("code").map(({ lang = "", text }) => {
     const [language, ...words] = lang.split(/\s+/);
-    const { file, run, from, exit = 0 } = Object.fromEntries(words.map((word) => [...word.split("="), true]));
-    return { language, text: `${text}\n`, file, run, from, exit: Number(exit) };
+    const { file, run, exit = 0 } = Object.fromEntries(words.map((word) => [...word.split("="), true]));
+    return { language, text: `${text}\n`, file, run, exit: Number(exit) };
   });
   const shell = blocks.filter(({ language }) => /^(sh|bash|console|ya?ml)$/.test(language));
   return {
@@ -54,18 +54,22 @@ export function unnamedExamples({ blocks }) {
   return blocks.filter(({ language, file }) => /^(tsx?|typescript)$/.test(language) && !file).map(({ text }) => text);
 }
 
-/** The lines that a page shows as printed `from` an example, less the command, cuts and times. */
-export function shownOutput({ blocks }, file) {
-  const lines = blocks.filter(({ from }) => from === file).flatMap(({ text }) => text.split("\n"));
-  return lines.filter((line) => !/^\$ |^\s*…?$| ms$/.test(line));
+/** The files that a page's links lead to, by their paths. */
+export function linkedFiles({ path, links }) {
+  return links.filter(isLocal).map((href) => targetOf(path, href).file);
+}
+
+const isLocal = (href) => !/^[a-z]+:/.test(href);
+
+function targetOf(path, href) {
+  const [file, anchor] = decodeURI(href).split("#");
+  return { file: file ? resolve(dirname(path), file) : path, anchor };
 }
 
 export function brokenLinks({ path, links }) {
-  return links.filter((href) => {
-    if (/^[a-z]+:/.test(href)) return false;
-    const [file, anchor] = decodeURI(href).split("#");
-    const target = file ? resolve(dirname(path), file) : path;
-    return !existsSync(target) || (anchor && target.endsWith(".md") && !readPage(target).anchors.includes(anchor));
+  return links.filter(isLocal).filter((href) => {
+    const { file, anchor } = targetOf(path, href);
+    return !existsSync(file) || (anchor && file.endsWith(".md") && !readPage(file).anchors.includes(anchor));
   });
 }
 

@@ -51,6 +51,7 @@ test("the CLI reference lists exactly the commands, and each one's flags", async
   const commands = matches(stdout.split(/^(?:Commands|Examples):/m)[1], /^ {2}(?!help\b)([a-z-]+)/gm);
   expect(namesIn(section(page, "CLI"))).toEqual(distinct(commands));
 
+  const withoutJson = matches(matches(page, /all but (.*) take \[`--json`\]/g)[0], /`(\w+)`/g);
   const actual = {};
   const listed = {};
   for (const command of commands) {
@@ -58,7 +59,8 @@ test("the CLI reference lists exactly the commands, and each one's flags", async
     const own = section(page, command);
     const shared = matches(own, /\[(\w+ flags)\]/g).map((title) => section(page, title));
     actual[command] = distinct(matches(help.stdout, /^ {2}(?!-h,)(?:-\w, )?(--[\w-]+)/gm));
-    listed[command] = namesIn([own, ...shared].join("\n"));
+    const json = withoutJson.includes(command) ? [] : ["--json"];
+    listed[command] = distinct([...namesIn([own, ...shared].join("\n")), ...json]);
   }
   expect(listed).toEqual(actual);
 });

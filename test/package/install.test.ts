@@ -30,7 +30,7 @@ beforeAll(async () => {
   // Packing a copy keeps npm from rebuilding `dist` under the other tests.
   const manifest = JSON.parse(readFileSync(join(repoRoot, "package.json"), "utf8"));
   const copy = mkdtempSync(join(app, "copy-"));
-  for (const name of ["dist", "docs", "LICENSE", "README.md", "CHANGELOG.md"])
+  for (const name of [...manifest.files, "LICENSE", "README.md"])
     cpSync(join(repoRoot, name), join(copy, name), { recursive: true });
   writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
   await sh(copy, "npm", "pack", "--pack-destination", app);
