@@ -10,8 +10,11 @@ interface Scenario {
   readonly topics: number;
   /** The chance that a call's outcome follows the ticket's own difficulty, and not a fresh draw. */
   readonly stickiness: number;
-  /** "alone": a right rule helps. "in-pairs": it does harm until its partner topic has one too. */
-  readonly rulesHelp: "alone" | "in-pairs" | "never";
+  /**
+   * "alone": a right rule helps. "at-a-price": it helps, and makes the easy topic before it hard until that has a rule
+   * too. That topic is commoner, so the first of the two edits does harm.
+   */
+  readonly rulesHelp: "alone" | "at-a-price" | "never";
   readonly linesHurt: boolean;
 }
 
@@ -21,12 +24,21 @@ export const SCENARIOS = {
   many: { topics: 40, stickiness: 0.8, rulesHelp: "alone", linesHurt: true },
   flat: { topics: 8, stickiness: 0.8, rulesHelp: "never", linesHurt: false },
   peak: { topics: 8, stickiness: 0.8, rulesHelp: "never", linesHurt: true },
-  linked: { topics: 8, stickiness: 0.8, rulesHelp: "in-pairs", linesHurt: true },
+  trap: { topics: 8, stickiness: 0.8, rulesHelp: "at-a-price", linesHurt: true },
 } as const satisfies Record<string, Scenario>;
 
 export type ScenarioName = keyof typeof SCENARIOS;
 
-const [EASY, HARD, MISLED, HALF_TOLD, MEMORISED, FLOOR] = [0.9, 0.25, 0.05, 0.15, 0.98, 0.02];
+/** What one optimiser made of one world. */
+export interface Attempt {
+  /** Each prompt that became its best, and the trials spent by then. */
+  readonly leaders: readonly { trials: number; prompt: string }[];
+  readonly reportedGain: number;
+  /** It tells its user that the winner is better than the start. */
+  readonly claimsGain: boolean;
+}
+
+const [EASY, HARD, MISLED, MEMORISED, FLOOR] = [0.9, 0.25, 0.05, 0.98, 0.02];
 const PROMPT_LINE =
   /^(?:RULE t(?<topic>\d+) -> Q(?<queue>\d+)|MEMO (?<ticket>\d+) -> Q(?<memo>\d+)|STYLE s(?<style>\d+))$/gm;
 const FEEDBACK = /Wrong: ticket (?<ticket>\d+) about t(?<topic>\d+) belongs in Q(?<queue>\d+)/g;
@@ -34,7 +46,7 @@ const FEEDBACK = /Wrong: ticket (?<ticket>\d+) about t(?<topic>\d+) belongs in Q
 const sha256 = (text: string): Buffer => createHash("sha256").update(text).digest();
 
 /** A number from 0 to 1 that depends on the key alone. */
-export const draw = (...key: (string | number)[]): number => sha256(key.join("|")).readUInt32BE() / 2 ** 32;
+const draw = (...key: (string | number)[]): number => sha256(key.join("|")).readUInt32BE() / 2 ** 32;
 
 /** What a prompt does. */
 interface Effect {
@@ -98,9 +110,12 @@ export class World {
     return this.#effectOf(prompt).chances.reduce((sum, chance, topic) => sum + chance * (this.#weights[topic] ?? 0), 0);
   }
 
-  /** The accuracy of the best prompt, which has rules for the commonest hard topics. */
+  /** The accuracy of the best prompt, which has rules for the commonest topics that need one. */
   bestAccuracy(): number {
-    const rules = this.#weights.flatMap((_, topic) => (topic % 2 ? `RULE t${topic} -> Q${this.queueOf(topic)}` : []));
+    const needsRule = (topic: number): boolean => topic % 2 === 1 || this.#scenario.rulesHelp === "at-a-price";
+    const rules = this.#weights.flatMap((_, topic) =>
+      needsRule(topic) ? `RULE t${topic} -> Q${this.queueOf(topic)}` : [],
+    );
     const prompts = Array.from({ length: rules.length + 1 }, (_, kept) => [START, ...rules.slice(0, kept)].join("\n"));
     return Math.max(...prompts.map((prompt) => this.accuracy(prompt)));
   }
@@ -147,13 +162,11 @@ export class World {
 
   #chanceUnder(isRuleRight: ReadonlyMap<number, boolean>, topic: number): number {
     const { rulesHelp, linesHurt } = this.#scenario;
-    const unaided = topic % 2 ? HARD : EASY;
+    const isConfused = rulesHelp === "at-a-price" && isRuleRight.get(topic + 1);
+    const unaided = topic % 2 || isConfused ? HARD : EASY;
     if (!isRuleRight.has(topic)) return unaided;
     if (!isRuleRight.get(topic)) return linesHurt ? MISLED : unaided;
-    if (rulesHelp === "never") return unaided;
-    // The hard topics pair off as 1 with 7, and 3 with 5.
-    const lacksPartner = rulesHelp === "in-pairs" && topic % 2 === 1 && !isRuleRight.get(8 - topic);
-    return lacksPartner ? HALF_TOLD : EASY;
+    return rulesHelp === "never" ? unaided : EASY;
   }
 }
 

@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
+import { basename } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { optimizationFolders } from "../optimize/journal.ts";
 import { RunStore } from "../runlog/store.ts";
 import type { ViewerOptions } from "../viewer/server.ts";
 import { RUN_NAME } from "./arguments.ts";
@@ -20,7 +22,7 @@ export function define(): Command {
     "plumbline view latest",
     "plumbline view downloaded-logs",
     "plumbline view downloaded/3f9a1c.jsonl --port 4800 --no-open",
-  ]).argument("[run]", `${RUN_NAME}; or a folder of logs`);
+  ]).argument("[run]", `${RUN_NAME}; or an optimisation's id, or a folder of logs`);
   return withServeFlags(command);
 }
 
@@ -28,6 +30,8 @@ export function execute(command: Command): Promise<number> {
   const store = new RunStore();
   const [name] = command.args;
   if (name === undefined) return serveUntilInterrupted({ store }, command.opts());
+  if (optimizationFolders(store).some((folder) => basename(folder) === name))
+    return serveUntilInterrupted({ store, optimization: name }, command.opts());
   const isFolder = statSync(name, { throwIfNoEntry: false })?.isDirectory();
   return serveUntilInterrupted(isFolder ? { store, folder: name } : { store, log: store.open(name) }, command.opts());
 }

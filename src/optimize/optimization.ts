@@ -90,6 +90,8 @@ export interface RaceOutcome {
   samples: number;
   improved: number;
   regressed: number;
+  /** How many trials the search had run when the race ended. */
+  trials: number;
   tookLead: boolean;
   /** Why it didn't take the lead although it won. */
   overruled?: string | undefined;

@@ -118,7 +118,7 @@ class RunnerTask implements SearchTask<Candidate> {
       const overruled = won
         ? whyOverruled(target.definition, plan.metric, leader.run.table, challenger.run.table)
         : undefined;
-      outcome = { candidate: challenger.number, ...race, tookLead: won && !overruled, overruled };
+      outcome = { candidate: challenger.number, ...race, trials: this.#trials, tookLead: won && !overruled, overruled };
       this.#journal.append({ race: outcome });
     }
     if (outcome.tookLead) this.#leader = challenger;

@@ -1,8 +1,8 @@
-// How an optimisation reads in the terminal and on the page. Nothing here needs Node.
+// How an optimisation reads in the terminal and on the page.
 
 import type { Optimization, OptimizationPlan, OptimizationVerdict } from "../optimize/optimization.ts";
 import { count } from "../values/text.ts";
-import { formatCount, formatNumber } from "./format.ts";
+import { formatCount, formatGateValue, formatNumber, usageParts } from "./format.ts";
 import { cellsOf } from "./format-change.ts";
 
 export const VERDICT_MEANINGS: Readonly<Record<OptimizationVerdict, string>> = {
@@ -16,6 +16,23 @@ export const VERDICT_MEANINGS: Readonly<Record<OptimizationVerdict, string>> = {
 /** "correct", or "the kappa of polite". */
 export function formatGoal({ metric, statistic }: OptimizationPlan): string {
   return statistic === "kappa" ? `the kappa of ${metric}` : metric;
+}
+
+export function formatTuning(plan: OptimizationPlan): string {
+  return `Tuning ${plan.tune.join(" and ")} of "${plan.evaluation}" for ${formatGoal(plan)}`;
+}
+
+export function formatBrokenGates({ brokenGates }: Optimization): string[] {
+  return brokenGates.map((gate) => `Breaks "${gate.description}": got ${formatGateValue(gate)}.`);
+}
+
+export function formatSpending({ trials, rewrites, plan, usage }: Optimization): string[] {
+  return [
+    `${count(trials, "trial")} and ${count(rewrites, "rewrite")}, with the seed ${plan.seed}`,
+    ...Object.entries(usage).flatMap(([role, used]) =>
+      used.calls > 0 ? `${role}: ${usageParts(used).join(" · ")}` : [],
+    ),
+  ];
 }
 
 /** "62.0% → 88.0%, +26.0 pts (+16.1 to +36.0), p < 0.001, on 100 held-out samples". */
@@ -35,6 +52,8 @@ export function planSentences(plan: OptimizationPlan): string[] {
     `The search has ${count(searchSamples, "sample")} and up to ${count(budget - heldOutTrials, "trial")}.`,
     `The verdict takes ${formatCount(heldOutTrials)} more, on ${count(heldOutSamples, "held-out sample")}.`,
     `Those can detect a gain of about ${Math.round(100 * detectable)} points in ${figure}.`,
-    `This holdout has been used ${count(earlierUses, "time")} before.`,
+    earlierUses > 0
+      ? `This holdout has been used ${count(earlierUses, "time")} before.`
+      : "This holdout hasn't been used before.",
   ];
 }

@@ -7,6 +7,7 @@ import type { Comparison } from "../runlog/comparison.ts";
 import { contentHash } from "../values/hash.ts";
 import type { Catalog } from "./logs/catalog.ts";
 import { movesOf, pageOfMoves } from "./logs/moves.ts";
+import type { Optimizations } from "./logs/optimizations.ts";
 import { Recent } from "./logs/recent.ts";
 import { filesIn, type StoredFile } from "./logs/stored-files.ts";
 import { type Selected, selectTrials } from "./shared/select-trials.ts";
@@ -14,7 +15,11 @@ import type { RunPair, RunSource, TrialView } from "./shared/source.ts";
 import { rowOf } from "./shared/trial-text.ts";
 
 /** Answers the page from the logs. `offer` is told of each file in a trial that was shown. */
-export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void): RunSource {
+export function storeSource(
+  catalog: Catalog,
+  optimizations: Optimizations,
+  offer: (file: StoredFile) => void,
+): RunSource {
   const selections = new Recent<Promise<Selected<number>>>(2);
   const comparisons = new Recent<Comparison>(4);
   const moves = new Recent<MovedSamples>(2);
@@ -30,13 +35,17 @@ export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void)
     });
 
   return {
-    revision: async ({ run }) => contentHash(keyOf(run === undefined ? catalog.ids() : [catalog.resolve(run)])),
+    revision: async ({ run }) =>
+      contentHash(run === undefined ? keyOf(catalog.ids(), optimizations.revision()) : keyOf([catalog.resolve(run)])),
 
     async runs() {
-      const digests = catalog.digests();
+      const [digests, journals] = [catalog.digests(), optimizations.digests()];
       return {
         runs: digests.flatMap((digest) => ("listing" in digest ? digest.listing : [])).sort(newestFirst),
-        unreadable: digests.filter((digest) => "problem" in digest),
+        unreadable: [...digests, ...journals].filter((digest) => "problem" in digest),
+        optimizations: journals
+          .filter((digest) => "state" in digest)
+          .sort((a, b) => b.startedAt.localeCompare(a.startedAt)),
       };
     },
 
@@ -71,6 +80,8 @@ export function storeSource(catalog: Catalog, offer: (file: StoredFile) => void)
     },
 
     kinds: async ({ run }) => catalog.trials(run).kinds(),
+
+    optimization: async ({ id }) => optimizations.view(id),
 
     comparison: async (pair) => compare(pair),
 

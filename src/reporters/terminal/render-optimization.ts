@@ -1,7 +1,13 @@
 import type { Optimization, OptimizationPlan } from "../../optimize/optimization.ts";
-import { count } from "../../values/text.ts";
-import { formatGateValue, usageParts } from "../format.ts";
-import { formatGoal, formatHoldout, planSentences, VERDICT_MEANINGS } from "../format-optimization.ts";
+import {
+  formatBrokenGates,
+  formatGoal,
+  formatHoldout,
+  formatSpending,
+  formatTuning,
+  planSentences,
+  VERDICT_MEANINGS,
+} from "../format-optimization.ts";
 import { indent, paragraphs, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import { diffLines } from "./regressions-section.ts";
@@ -14,10 +20,9 @@ const sentences = (texts: readonly string[], { width }: Style): string[] =>
   indent(texts.flatMap((text) => wrap(plainLine(text), width - 2)));
 
 export function renderOptimizationPlan(plan: OptimizationPlan, style: Style): string {
-  const title = `Tuning ${plan.tune.join(" and ")} of "${plan.evaluation}" for ${formatGoal(plan)}`;
   return paragraphs([
     [
-      ...wrap(plainLine(title), style.width).map(style.colors.bold),
+      ...wrap(plainLine(formatTuning(plan)), style.width).map(style.colors.bold),
       ...sentences(planSentences(plan), style),
       ...renderRemarks(plan.warnings, style.colors.yellow("  Warning: "), style),
     ],
@@ -27,24 +32,21 @@ export function renderOptimizationPlan(plan: OptimizationPlan, style: Style): st
 /** The verdict and its grounds, then the diff of the settings and where they are. */
 export function renderOptimization(result: Optimization, settingsFile: string, style: Style): string {
   const { bold, dim, green, red, yellow } = style.colors;
-  const { verdict, plan, holdout, brokenGates, usage } = result;
+  const { verdict, plan, holdout } = result;
   const paint = verdict === "better" ? green : verdict === "worse" || verdict === "breaks-gate" ? red : yellow;
   const grounds = [
     ...(holdout.samples > 0 ? [`${formatGoal(plan)}: ${formatHoldout(result)}`] : []),
-    ...brokenGates.map((gate) => `Breaks "${gate.description}": got ${formatGateValue(gate)}.`),
+    ...formatBrokenGates(result),
     VERDICT_MEANINGS[verdict],
-  ];
-  const spending = [
-    `${count(result.trials, "trial")} and ${count(result.rewrites, "rewrite")}, with the seed ${plan.seed}`,
-    ...Object.entries(usage).flatMap(([role, used]) =>
-      used.calls > 0 ? `${role}: ${usageParts(used).join(" · ")}` : [],
-    ),
   ];
   return paragraphs([
     [`${bold(paint(verdict))}  ${dim(`optimisation ${result.id}`)}`, ...sentences(grounds, style)],
     renderRemarks(result.warnings, yellow("Warning: "), style),
-    sentences(spending, style).map(dim),
+    sentences(formatSpending(result), style).map(dim),
     ...result.diffs.map((diff) => [bold(plainLine(diff.name)), ...diffLines(diff, MAX_DIFF_LINES, style)]),
-    [`The settings are in ${plainLine(settingsFile)}`, dim('"plumbline view" shows the climb, and every candidate.')],
+    [
+      `The settings are in ${plainLine(settingsFile)}`,
+      dim(`"plumbline view ${result.id}" shows the climb, and every candidate.`),
+    ],
   ]);
 }

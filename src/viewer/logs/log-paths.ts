@@ -20,7 +20,9 @@ export function withLog(paths: LogPaths, log: LogReader): LogPaths {
 
 /** The logs at any depth of a folder, whatever they are named. Throws a `RefusalError` if it has none. */
 export async function logsInFolder(folder: string): Promise<LogPaths> {
-  const names = await glob("**/*.jsonl", { cwd: folder, dot: true, ignore: ["**/node_modules", "**/.git"] });
+  // An optimisation's candidates would flood the history.
+  const ignore = ["**/node_modules", "**/.git", "**/optimizations/*/runs"];
+  const names = await glob("**/*.jsonl", { cwd: folder, dot: true, ignore });
   const paths = new Map<string, string>();
   for (const name of names.sort()) {
     const path = join(folder, name);

@@ -2,6 +2,7 @@ import type { PageHead, ReportHead } from "../shared/report-data.ts";
 import { ComparePage } from "./compare/compare-page.tsx";
 import { listedRuns } from "./data/report-backend.ts";
 import { LabelPage } from "./label/label-page.tsx";
+import { OptimizationPage } from "./optimization/optimization-page.tsx";
 import { type Route, useRoute } from "./route.ts";
 import { RunPage } from "./run/run-page.tsx";
 import { RunsPage } from "./runs/runs-page.tsx";
@@ -18,6 +19,7 @@ function pageAt({ path, params }: Route, head: PageHead) {
   const [view, first, second] = path.length === 0 && head.mode === "report" ? startOf(head) : path;
   if (view === undefined || view === "runs") return <RunsPage evaluation={first} params={params} />;
   if (view === "run" && first) return <RunPage id={first} params={params} />;
+  if (view === "optimization" && first) return <OptimizationPage id={first} />;
   if (view === "compare" && first && second) return <ComparePage before={first} after={second} params={params} />;
   return (
     <Frame trail={[{ name: "Not found" }]}>

@@ -13,6 +13,7 @@ import type { Explanation, FailureKind } from "../../runlog/explanation.ts";
 import type { RunHeader } from "../../runlog/format.ts";
 import type { MetricSummary, RunSummary } from "../../runlog/summary.ts";
 import type { Json, JsonObject } from "../../values/json.ts";
+import type { OptimizationListing, OptimizationView } from "./optimization-view.ts";
 
 export interface RunSource {
   /** A token that changes when this run does, or without a run, when any does. */
@@ -26,6 +27,7 @@ export interface RunSource {
   kinds(request: { run: string }): Promise<ShownKinds>;
   comparison(request: RunPair): Promise<Comparison>;
   moves(request: RunPair & MoveQuery & Window): Promise<MovePage>;
+  optimization(request: { id: string }): Promise<OptimizationView>;
 }
 
 export type Window = { offset: number; limit: number };
@@ -46,6 +48,8 @@ export interface RunList {
   /** Newest first. */
   runs: RunListing[];
   unreadable: { id: string; problem: string }[];
+  /** Newest first. A static report has none. */
+  optimizations?: OptimizationListing[];
 }
 
 /** A finished run's figures, with marks that differ between two runs when the thing that they stand for does. */

@@ -32,7 +32,7 @@ export function WhatChanged({ comparison: { changed, usage } }: { comparison: Co
   );
 }
 
-function Diff({ name, lines, leftOut }: TextDiff) {
+export function Diff({ name, lines, leftOut }: TextDiff) {
   return (
     <figure class="sheet text-diff">
       <figcaption>{name}</figcaption>

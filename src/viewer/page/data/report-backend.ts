@@ -52,6 +52,8 @@ export function reportBackend(head: ReportHead): Backend {
 
     kinds: async ({ run }) => found((await body).kinds[run], "this run's kinds of failure"),
 
+    optimization: async () => found<never>(undefined, "optimisations"),
+
     comparison: async (pair) => found(comparisonOf(pair), "this comparison"),
 
     async moves({ before, after, metric, direction, slice, offset, limit }) {

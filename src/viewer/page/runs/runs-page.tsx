@@ -2,6 +2,7 @@ import { count } from "../../../values/text.ts";
 import type { RunList, RunListing, RunState } from "../../shared/source.ts";
 import { asKnown, useBackend, useRuns, useWatch } from "../data/use-data.ts";
 import { formatMoment } from "../figures.ts";
+import { OptimizationList } from "../optimization/optimization-list.tsx";
 import { linkTo, type Params } from "../route.ts";
 import { Some } from "../ui/controls.tsx";
 import { Frame, Section } from "../ui/frame.tsx";
@@ -33,6 +34,10 @@ export function RunsPage({ evaluation, params }: { evaluation: string | undefine
   const all = data.runs.map((run) => asKnown(run, watched));
   const name = evaluation ?? (isLive ? all[0] : worstOf(all))?.evaluation;
   const runs = all.filter((run) => run.evaluation === name);
+  // An evaluation with no run has no page, so its optimisations are on every page.
+  const optimizations = (data.optimizations ?? []).filter(
+    ({ evaluation }) => evaluation === name || !all.some((run) => run.evaluation === evaluation),
+  );
   return (
     <Frame trail={name === undefined ? [] : [{ name }]}>
       <CutOff {...watched} />
@@ -44,6 +49,7 @@ export function RunsPage({ evaluation, params }: { evaluation: string | undefine
           ) : (
             <Evaluation key={name} name={name} runs={runs} revision={revision} params={params} />
           )}
+          <OptimizationList optimizations={optimizations} />
           <Unreadable logs={data.unreadable} />
         </div>
       </div>

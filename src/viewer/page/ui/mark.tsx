@@ -29,6 +29,7 @@ export const TONES = {
   unchanged: "neutral",
   changed: "moved",
   inconclusive: "neutral",
+  "breaks-gate": "bad",
 } as const satisfies Record<string, Tone>;
 
 /** Without a label, it only decorates the words beside it. */
