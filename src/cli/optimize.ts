@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Command } from "commander";
 import { PlumblineError, RefusalError } from "../evaluation/errors.ts";
@@ -11,6 +11,7 @@ import { renderOptimization, renderOptimizationPlan } from "../reporters/termina
 import { styleFor } from "../reporters/terminal/style.ts";
 import { RunStore } from "../runlog/store.ts";
 import type { Target } from "../runner/plan.ts";
+import { replaceFile } from "../values/replace-file.ts";
 import { jsonOption, repeated, wholeNumber } from "./arguments.ts";
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
@@ -54,11 +55,7 @@ export function define(): Command {
 
 export async function execute(command: Command): Promise<number> {
   const flags = command.opts<Flags>();
-  if (flags.out !== undefined && existsSync(flags.out))
-    throw new RefusalError(`--out ${flags.out} already exists, and optimize overwrites nothing. Name a new file.`, {
-      code: "file-exists",
-      data: { path: flags.out },
-    });
+  if (flags.out !== undefined) checkOutFile(flags.out);
   const target = soleTarget(
     targetsNamed(await loadProject(command.args, flags), flags.name ? [flags.name] : undefined),
   );
@@ -83,6 +80,26 @@ export async function execute(command: Command): Promise<number> {
     else print(renderOptimization(found, relative(".", settingsFile), styleFor(process.stdout)));
     return found.verdict === "breaks-gate" ? EXIT_STATUS.failed : EXIT_STATUS.passed;
   });
+}
+
+/** Found out now, since a search may take hours. */
+function checkOutFile(path: string): void {
+  if (existsSync(path))
+    throw new RefusalError(`--out ${path} already exists, and optimize overwrites nothing. Name a new file.`, {
+      code: "file-exists",
+      data: { path },
+    });
+  try {
+    replaceFile(path, (draft) => {
+      writeFileSync(draft, "");
+      return false;
+    });
+  } catch (error) {
+    throw new RefusalError(`--out ${path} can't be written: ${(error as Error).message}.`, {
+      code: "write-failed",
+      data: { path },
+    });
+  }
 }
 
 function soleTarget(targets: readonly Target[]): Target {
