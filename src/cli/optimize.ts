@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Command } from "commander";
 import { PlumblineError, RefusalError } from "../evaluation/errors.ts";
@@ -6,6 +6,7 @@ import type { Model } from "../models/model.ts";
 import type { Optimization } from "../optimize/optimization.ts";
 import { type Prepared, withOptimizationPlan } from "../optimize/prepare.ts";
 import { runOptimization, writeSettings } from "../optimize/run-optimization.ts";
+import { sourceOf } from "../project/source.ts";
 import { createProgress } from "../reporters/terminal/progress.ts";
 import { renderOptimization, renderOptimizationPlan } from "../reporters/terminal/render-optimization.ts";
 import { styleFor } from "../reporters/terminal/style.ts";
@@ -61,7 +62,7 @@ export async function execute(command: Command): Promise<number> {
   );
   const model = await loadModel(flags.model);
   const store = new RunStore();
-  return withOptimizationPlan(target, store, flags, async (prepared) => {
+  return withOptimizationPlan(withoutFilesOf(flags.model, target), store, flags, async (prepared) => {
     const { plan, resumes } = prepared;
     if (flags.dryRun) {
       if (flags.json) printJson({ plan });
@@ -100,6 +101,12 @@ function checkOutFile(path: string): void {
       data: { path },
     });
   }
+}
+
+/** The rewriting model has no part in a trial, so a resume may have another. */
+function withoutFilesOf(modelFile: string, target: Target): Target {
+  const source = sourceOf(realpathSync(modelFile));
+  return { ...target, filesRead: target.filesRead?.only(({ path }) => !Object.hasOwn(source, path)) };
 }
 
 function soleTarget(targets: readonly Target[]): Target {

@@ -9,6 +9,7 @@ import { PlumblineError } from "../evaluation/errors.ts";
 import type { Session } from "../execution/session.ts";
 import type { RunHeader } from "../runlog/format.ts";
 import { LogReader } from "../runlog/reader.ts";
+import { redactSettings } from "../runlog/stored-settings.ts";
 import type { Remark, RunSummary } from "../runlog/summary.ts";
 import { LogWriter } from "../runlog/writer.ts";
 import { Dispatcher } from "../runner/dispatcher.ts";
@@ -66,7 +67,7 @@ export class CandidateRun {
       id: `${start.id}-${name}`,
       variant: name,
       variants: [name],
-      settings: encodeSettings(whole),
+      settings: redactSettings({ settings: encodeSettings(whole), info: {} }).settings,
       repeats,
       selection: { samples: samples.length },
       search: { kind: "optimize" },

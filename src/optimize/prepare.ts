@@ -18,6 +18,7 @@ import type { ExecuteOptions } from "../runner/run-plans.ts";
 import { checkDataset } from "../runner/samples/check-dataset.ts";
 import type { CheckedDataset } from "../runner/samples/checked-dataset.ts";
 import { isPlainObject } from "../values/json.ts";
+import { holdsSecret } from "../values/secrets/redactor.ts";
 import { count, preview, suggest } from "../values/text.ts";
 import { type Journal, readJournals } from "./journal.ts";
 import { refuseUnfitMetric } from "./objective.ts";
@@ -97,7 +98,7 @@ export async function withOptimizationPlan<T>(
       warnings: toRemarks({
         "small-holdout":
           split.detectable > MAX_USEFUL_DETECTABLE &&
-          `${count(split.heldOut.length, "held-out sample")} can confirm only a very large gain, so expect "inconclusive". Add samples first.`,
+          `${count(split.heldOut.length, "held-out sample")} can confirm only a very large gain. Add samples to confirm a smaller one.`,
         "holdout-reused":
           earlierUses > 0 &&
           `These held-out samples have judged ${count(earlierUses, "earlier optimisation")}. Each try is another chance of a false "better", so confirm a narrow win on new samples.`,
@@ -106,6 +107,8 @@ export async function withOptimizationPlan<T>(
     };
     const run = { id: resumes?.begun.id ?? store.newId(), variant, dataset: dataset.describe() };
     const header = newHeader(target, { ...run, selection: { samples: dataset.size } }, await newOccasion(undefined));
+    // Making the header has taught the redactor the credentials among the other settings.
+    refuseSecrets(start);
     if (resumes) refuseIfChanged(resumes, definition, plan, header);
     return await use({ plan, target, dataset, split, start, header, resumes });
   } finally {
@@ -138,6 +141,16 @@ function startingSettings(definition: Definition, variant: string, tune: readonl
     return text;
   };
   return Object.fromEntries(tune.map((key) => [key, textOf(key)]));
+}
+
+/** The tuned texts go to the rewriting model, and are stored whole. */
+function refuseSecrets(start: Settings): void {
+  const name = Object.keys(start).find((key) => holdsSecret({ [key]: start[key] as string }));
+  if (name !== undefined)
+    throw new RefusalError(
+      `The setting "${name}" holds what looks like a credential, which would be sent to the rewriting model and stored. Put a placeholder such as {key} in its place, and fill that in where the text is used.`,
+      { code: "bad-option", data: { name } },
+    );
 }
 
 /** A plain evaluator's keys and kind show only once it has run, so the first trials check them again. */

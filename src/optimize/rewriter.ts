@@ -11,6 +11,7 @@ import { type Model, modelName } from "../models/model.ts";
 import { formatReason } from "../runlog/format-figures.ts";
 import type { Remark } from "../runlog/summary.ts";
 import { fingerprint } from "../values/hash.ts";
+import { holdsSecret } from "../values/secrets/redactor.ts";
 import { askForSettings, type Proposal, type RewriteRequest } from "./ask-for-settings.ts";
 import { type CandidateRun, type Shared, throwIfStopped } from "./candidate-runs.ts";
 import { droppedPlaceholder, quotation, type SampleTexts } from "./discard.ts";
@@ -120,6 +121,8 @@ export class Rewriter {
     const { start, split, dataset } = this.#shared.prepared;
     const placeholder = droppedPlaceholder(start, settings);
     if (placeholder) return { code: "drops-placeholder", message: `It drops the placeholder ${placeholder}.` };
+    // The journal would hold another text than the one that ran.
+    if (holdsSecret(settings)) return { code: "holds-secret", message: "It holds what looks like a credential." };
     const textsOf = (sample: number): SampleTexts => {
       const { input, expected, output } = JSON.parse(dataset.at(sample).text);
       return [input, expected, output];

@@ -92,7 +92,7 @@ async function searchAndJudge(shared: Shared, journal: Journal, model: Model): P
     },
     plan,
     warnings: [
-      ...plan.warnings,
+      ...plan.warnings.filter(({ code }) => code !== "small-holdout" || judged.verdict === "inconclusive"),
       ...warnings,
       ...toRemarks({
         "search-cut-short":

@@ -33,7 +33,7 @@ export class FilesRead {
   }
 
   only(isWanted: (note: FileNote) => boolean): FilesRead {
-    return new FilesRead(this.#notes, isWanted);
+    return new FilesRead(this.#notes, (note) => this.#isWanted(note) && isWanted(note));
   }
 
   /** Undefined when there are none. */

@@ -53,7 +53,7 @@ test("says what the holdout can detect, ends with a diff and a file, and leaves 
   const { code, stdout, stderr } = await app.cli(...OPTIMIZE, "--out", "best.json");
   expect(code, stderr).toBe(0);
   expect(stderr).toContain("can detect a gain");
-  expect(stdout).toMatch(/^better .*→ 100\.0%.*95% interval/s);
+  expect(stdout).toMatch(/^better .*→ 100%.*95% interval/s);
   expect(stdout).toContain(`- ${START}\n  + ${JSON.parse(read("best.json")).prompt}\n`);
   expect(read("a.eval.js")).toBe(source);
 
@@ -117,9 +117,10 @@ test("a resume may have another rewriting model", async () => {
 
 test("calls on the wire, the rewriting model's too, count toward --max-cost", async () => {
   const { app, server } = await routingProject();
-  const { usage, warnings, verdict } = await app.json(...OPTIMIZE, ...PRICED, "2");
-  expect([verdict, warnings[0].code]).toEqual(["better", "search-cut-short"]);
-  expect(server.requests.length).toBeLessThanOrEqual(200);
+  const result = await app.json(...OPTIMIZE, ...PRICED, "2.6");
+  expect(result, result.error).toMatchObject({ verdict: "better", warnings: [{ code: "search-cut-short" }] });
+  const { usage } = result;
+  expect(server.requests.length).toBeLessThanOrEqual(260);
   expect(usage.optimizer.cost).toBeGreaterThan(0);
   expect(usage.subject.cost + usage.optimizer.cost).toBeCloseTo(server.requests.length / 100, 9);
 });

@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { defineEvaluation, judge, optimize, record, run, score } from "../../src/index.ts";
 import { RunStore } from "../../src/runlog/store.ts";
@@ -161,6 +162,27 @@ describe("a candidate", () => {
     };
     expect((await tune(routing({ setup }).evaluation)).verdict).toBe("better");
     expect([open.size, mostOpen]).toEqual([0, 2]);
+  });
+});
+
+describe("a credential", () => {
+  const KEY = `sk-proj-${"a1B2c3D4e5".repeat(5)}`;
+
+  test("in another setting, or in a rewrite, is stored nowhere", async () => {
+    const apiKey = "f3a9c1d27b8e4f60a5d4";
+    const { evaluation, calls } = routing({ variants: { current: { prompt: START, apiKey } } });
+    const model = rewriter((prompt, topics, _, call) => `${prompt} ${call === 1 ? `${TOPICS} ${KEY}` : topics[0]}`);
+    const dir = scratchFolder();
+    expect((await tune(evaluation, { dir, model })).verdict).toBe("better");
+    const files = readdirSync(dir, { recursive: true, encoding: "utf8" }).filter((name) => /\.jsonl?$/.test(name));
+    const stored = files.map((name) => readFileSync(join(dir, name), "utf8")).join();
+    expect(stored).toContain("holds-secret");
+    for (const secret of [apiKey, KEY]) expect(stored + JSON.stringify(calls)).not.toContain(secret);
+  });
+
+  test("in a tuned setting is refused", async () => {
+    const { evaluation } = routing({ variants: { current: { prompt: `Call it with ${KEY}.` } } });
+    await expect(tune(evaluation)).rejects.toThrow("looks like a credential");
   });
 });
 

@@ -32,7 +32,7 @@ describeInBrowser("an optimisation", () => {
     await section(page, "Optimisations").getByRole("link").click();
     await expectText(section(page, "Verdict")).toMatch(/^better The held-out samples confirm/i);
     await expectText(section(page, "Result")).toContain(
-      `→ 100.0%, +${(100 * Number(result.holdout.difference)).toFixed(1)} pts`,
+      `→ 100%, +${(100 * Number(result.holdout.difference)).toFixed(1)} pts`,
     );
     await expectText(section(page, "Result").locator(".added")).toContain(result.settings.prompt);
     const candidates = section(page, "Candidates").locator("details");
