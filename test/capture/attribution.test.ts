@@ -153,7 +153,8 @@ describe("calls that can be attributed leave the run valid", () => {
       const locked = lock();
       return async (input) => {
         const output = await locked(() => answer(input));
-        void locked(() => answer("tidy up"));
+        // The last of these outlive the run, and the server.
+        void locked(() => answer("tidy up").catch(() => {}));
         return output;
       };
     },

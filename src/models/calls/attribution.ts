@@ -22,10 +22,12 @@ interface NotedCall {
 
 const MAX_RECENT_CALLS = 256;
 
+/** Marks a promise with the subject that waits for it. A WeakMap would keep every ended trial until a full collection. */
+const WAITER = Symbol("plumbline.waiter");
+type MarkedPromise = Promise<unknown> & { readonly [WAITER]?: { readonly step: Step; readonly since: number } };
+
 const state = processWide("attribution", () => ({
   recent: [] as NotedCall[],
-  /** The subject that waits for each promise, and since when. */
-  waiters: new WeakMap<Promise<unknown>, { step: Step; since: number }>(),
   /** Subjects that were handed the result of a call which quotes their input. */
   crossed: new WeakSet<Step>(),
   /** The same for a call that was set aside. Such a subject lacks nothing once it has recorded the call. */
@@ -42,7 +44,7 @@ export function watchHandovers(): () => void {
   const stopTagging = promiseHooks.onInit((_promise, awaited: Promise<unknown> | undefined) => {
     if (!awaited) return;
     const step = currentStep();
-    if (step?.options.role === "subject") state.waiters.set(awaited, { step, since: performance.now() });
+    if (step?.options.role === "subject") Reflect.set(awaited, WAITER, { step, since: performance.now() });
   });
   let stopChecking: ReturnType<typeof checkHandovers> | undefined;
   // Hooks slow every promise, so these wait until there is a call to hand over.
@@ -65,8 +67,8 @@ function checkHandovers(): ReturnType<typeof promiseHooks.createHook> {
     after() {
       state.isInContinuation = false;
     },
-    settled(promise) {
-      const waiter = state.waiters.get(promise);
+    settled(promise: MarkedPromise) {
+      const waiter = promise[WAITER];
       if (waiter) checkHandover(waiter.step, waiter.since);
     },
   });
