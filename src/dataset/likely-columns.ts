@@ -46,7 +46,7 @@ export function likelyTwin(name: string, names: readonly string[]): string | und
 export function suggestedMap(row: Readonly<Record<string, unknown>>): string {
   const names = Object.keys(row);
   const expected = likelyColumn("expected", names);
-  const others = names.filter((name) => name !== expected && !/^(id|#|column \d+)$/i.test(name));
+  const others = names.filter((name) => name !== expected && !/^(id|metadata|#|column \d+)$/i.test(name));
   const length = (name: string): number => (typeof row[name] === "string" ? row[name].length : 0);
   const input = likelyColumn("input", others) ?? others.toSorted((a, b) => length(b) - length(a))[0] ?? "question";
   const read = (name: string): string =>

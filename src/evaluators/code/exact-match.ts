@@ -1,3 +1,4 @@
+import { parseListOrObject } from "../../dataset/formats/parse-json.ts";
 import { rules } from "../../evaluation/check-options.ts";
 import { fail, type Measurement } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
@@ -34,9 +35,9 @@ export function exactMatch<T = AnyTrial>(
   });
 }
 
-/** Text that opens with a bracket is an attempt at a list. */
+/** Text that holds a list is compared with the whole of `expected`. */
 const isOneValue = (output: unknown): boolean =>
-  typeof output === "string" ? !/^\s*\[/.test(output) : typeof output !== "object";
+  typeof output === "string" ? !Array.isArray(parseListOrObject(output)) : typeof output !== "object";
 
 function matchAny(output: unknown, answers: readonly Text[], ignoreCase?: boolean): Measurement<boolean> {
   if (answers.some((answer) => !firstDifference(outputLike(answer, output), answer, ignoreCase))) return PASSED;

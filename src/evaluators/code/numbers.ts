@@ -2,8 +2,10 @@
 // one, such as the 4 of \frac{3}{4}, is ever taken for a number.
 import {
   AFTER_OPERATOR,
+  ALGEBRAIC_TERM,
   type DecimalMark,
   plainNotation,
+  REFERENCE,
   SCALES,
   START,
   TOKENS,
@@ -14,15 +16,23 @@ export interface WrittenNumber {
   /** NaN for a notation that isn't one number, such as a date, a sum or a pair. */
   readonly value: number;
   readonly text: string;
+  /** It is in a \boxed{…}, which marks the answer. */
+  readonly isBoxed?: boolean;
 }
 
 /** The most characters between two brackets of a notation, and the most notations inside one another. */
 const MAX_GROUP_LENGTH = 200;
 const MAX_DEPTH = 20;
 
-/** Every number in a text, in order. `decimal` settles only what is ambiguous, such as "1,234". */
+/**
+ * Every number in a text, in order. Citations and the like count only in a text with no other number. `decimal`
+ * settles only what is ambiguous, such as "1,234".
+ */
 export function numbersIn(text: string, decimal: DecimalMark = "."): WrittenNumber[] {
-  return new NumberScanner(plainNotation(text), decimal, 0).all();
+  const scan = (plain: string): WrittenNumber[] => new NumberScanner(plain, decimal, 0).all();
+  const plain = plainNotation(text);
+  const stated = scan(plain.replace(REFERENCE, " ; "));
+  return stated.length > 0 ? stated : scan(plain);
 }
 
 /** The number that a text holds with nothing else but a currency sign, as a spreadsheet's cell might. */
@@ -58,7 +68,7 @@ class NumberScanner {
       const text = this.#text.slice(start.index, this.#at);
       const isList = /^[\d.]+(?:,[\d.]+)+$/.test(text) && withoutSeparators(text, this.#decimal) === undefined;
       if (isList) for (const item of text.split(",")) found.push({ value: Number(item), text: item });
-      else if (value !== undefined) found.push({ value, text });
+      else if (value !== undefined) found.push({ value, text, isBoxed: start.groups?.box !== undefined });
     }
   }
 
@@ -80,8 +90,10 @@ class NumberScanner {
     const content = this.#bracketed()
       ?.split(/=|\\approx/)
       .at(-1);
-    const [first, second] = content === undefined ? [] : this.#inner(content).all();
-    return second ? Number.NaN : first?.value;
+    // An empty box is only mentioned, as when a model repeats its instructions.
+    if (!content?.trim()) return undefined;
+    const [first, second] = this.#inner(content).all();
+    return !first || second || ALGEBRAIC_TERM.test(content) ? Number.NaN : first.value;
   }
 
   /** Arithmetic that is left undone isn't a number. */
@@ -108,8 +120,12 @@ class NumberScanner {
 
   #scaled(value: number): number {
     const word = this.#take(TOKENS.scaleWord) ?? this.#take(TOKENS.scaleLetter);
-    if (word)
-      return this.#nested(() => this.#scaled(decimalProduct(value, 10 ** (SCALES[word[1] ?? word[2] ?? ""] ?? 0))));
+    if (word) {
+      const power = SCALES[(word[1] ?? word[2] ?? "").trim().toLowerCase()] ?? 0;
+      const scaled = this.#nested(() => this.#scaled(decimalProduct(value, 10 ** power)));
+      // 1 million 200 thousand is a sum.
+      return scaled + (this.#after(TOKENS.beforeScaledTerm, () => this.#nested(() => this.#product() ?? 0)) ?? 0);
+    }
     const [, signs] = this.#take(TOKENS.scaleSign) ?? [];
     if (!signs) return value;
     const power = [...signs].reduce((sum, sign) => sum + (SCALES[sign] ?? 0), 0);
@@ -132,7 +148,7 @@ class NumberScanner {
   }
 
   #operand(): number | undefined {
-    if (this.#take(TOKENS.dateOrTime)) return Number.NaN;
+    if (this.#take(TOKENS.dateOrTime) ?? this.#take(TOKENS.otherBase)) return Number.NaN;
     if (this.#take(TOKENS.pi)) return Math.PI;
     if (this.#take(TOKENS.fraction)) return this.#argument() / this.#argument();
     const root = this.#take(TOKENS.root);
@@ -158,7 +174,8 @@ class NumberScanner {
 
   /** Of \frac: a group, or one digit as in \frac12. */
   #argument(): number {
-    return this.#group() ?? Number(this.#take(TOKENS.oneDigit)?.[1]);
+    this.#take(TOKENS.space);
+    return this.#group() ?? Number(this.#take(TOKENS.oneDigit)?.[0]);
   }
 
   /** The value between brackets. NaN unless that is one number and nothing else. */

@@ -3,7 +3,7 @@ import { fail, type Measurement } from "../../evaluation/measurement.ts";
 import type { AnyTrial } from "../../evaluation/trial.ts";
 import { preview } from "../../values/text.ts";
 import { comparison, FAILED, type Ignored, PASS_FAIL, PASSED, type Where } from "./comparison.ts";
-import { type DecimalMark, plainNotation } from "./number-notation.ts";
+import { ALGEBRAIC_TERM, type DecimalMark, plainNotation } from "./number-notation.ts";
 import { numbersIn, type WrittenNumber } from "./numbers.ts";
 import { show } from "./show.ts";
 import { textList, wrongKind } from "./text.ts";
@@ -15,7 +15,7 @@ export interface NumericMatchOptions<T> extends Where<T, Numeric, Numeric | read
   readonly tolerance?: number;
   /** The same, as a share of the expected number: 0.01 is 1%. The larger of the two tolerances applies. */
   readonly relativeTolerance?: number;
-  /** Which number to read from a text that has several. Default: the output's last, and the only one in `expected`. */
+  /** Which number to read from a text that has several. Default: the output's boxed or last, and the only one in `expected`. */
   readonly pick?: "first" | "last";
   /** Settles whether "1,234" is above a thousand (".", the default) or below two (","). */
   readonly decimal?: DecimalMark;
@@ -62,10 +62,15 @@ export function numericMatch<T = AnyTrial>(
         return options.output || options.expected ? fail(`Expected ${expected} and got ${output}.`) : FAILED;
       }
       if (typeof output !== "string" && output !== null) throw wrongKind("output", "a number or text", output);
-      const found = numbersIn(output ?? "", decimal).at(pick === "first" ? 0 : -1);
+      const found = picked(numbersIn(output ?? "", decimal), pick);
       return found && isRight(found.value) ? PASSED : fail(`Expected ${expected}${whatWasRead(found)}.`);
     },
   });
+}
+
+function picked(numbers: readonly WrittenNumber[], pick?: "first" | "last"): WrittenNumber | undefined {
+  if (pick) return numbers.at(pick === "first" ? 0 : -1);
+  return numbers.findLast(({ isBoxed }) => isBoxed) ?? numbers.at(-1);
 }
 
 function whatWasRead(found: WrittenNumber | undefined): string {
@@ -86,18 +91,13 @@ function expectedNumber(expected: unknown, pick?: "first" | "last", decimal?: De
 
 /** A worked solution states its answer in a box, or on its last line. */
 function statedNumber(text: string, pick?: "first" | "last", decimal?: DecimalMark): number | undefined {
-  if (pick) return numbersIn(text, decimal).at(pick === "first" ? 0 : -1)?.value;
+  const numbers = numbersIn(text, decimal);
+  if (pick) return picked(numbers, pick)?.value;
   const box = text.lastIndexOf("\\boxed");
-  const hasOne = numbersIn(text, decimal).length === 1;
-  const answer = hasOne
-    ? text
-    : (text
-        .slice(Math.max(box, 0))
-        .trim()
-        .split("\n")
-        .at(box < 0 ? -1 : 0) ?? "");
+  const answerLine = box < 0 ? text.trim().split("\n").at(-1) : text.slice(box).split("\n")[0];
+  const answer = numbers.length === 1 ? text : (answerLine ?? "");
   const [first, second] = numbersIn(answer, decimal);
   // What is left of LaTeX beside the number, such as \infty, is part of the answer.
   const hasMore = /\\[a-z]/.test(plainNotation(answer).replace(first?.text ?? "", ""));
-  return second || hasMore ? undefined : first?.value;
+  return second || hasMore || ALGEBRAIC_TERM.test(answer) ? undefined : first?.value;
 }

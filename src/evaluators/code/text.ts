@@ -20,13 +20,14 @@ export function outputText(output: unknown, expected?: string): string {
 const isScalar = (value: unknown): value is Text => /^(string|number|boolean|bigint)$/.test(typeof value);
 
 /**
- * The items of an array of texts, or of a cell that holds one: `["Oslo", "Bergen"]`. A cell such as `[1]` or `[0, 1]`
- * is more likely a citation or an interval, and is no list.
+ * The items of an array or Set of texts, or of a cell that holds one: `["Oslo", "Bergen"]`. Nulls are left out. A cell
+ * such as `[1]` or `[0, 1]` is more likely a citation or an interval, and is no list.
  */
 export function textList(value: unknown): readonly Text[] | undefined {
   const list = typeof value === "string" && /^\s*\[/.test(value) ? parseListOrObject(value) : value;
-  if (!Array.isArray(list) || !list.every(isScalar)) return undefined;
-  return list === value || list.length === 0 || list.some((item) => typeof item === "string") ? list : undefined;
+  const items = Array.isArray(list) || list instanceof Set ? [...list].filter((item) => item !== null) : undefined;
+  if (!items?.every(isScalar)) return undefined;
+  return list === value || items.length === 0 || items.some((item) => typeof item === "string") ? items : undefined;
 }
 
 /** The texts in `expected`: itself, or each item of a list. Undefined when there is none. */

@@ -96,3 +96,11 @@ test.each([
   expect(on(tokenF1(), output, expected).value).toBe(1);
   expect(on(rouge(), output, expected).rougeL.value).toBe(1);
 });
+
+test("acceptable answers may be in a Set, have gaps, or open with a bracket", () => {
+  const passes = (output, expected) => exactMatch<any>()({ output, expected }).value;
+  for (const expected of [new Set(["Oslo"]), [null, "Oslo"], "['Oslo', None]"])
+    expect([passes("Oslo", expected), passes("null", expected)]).toEqual([true, false]);
+  expect(passes("[refused]", ["[refused]", "No."])).toBe(true);
+  expect(passes('["Oslo"]', ["Oslo", "Bergen"])).toBe(false);
+});
