@@ -12,6 +12,7 @@ const library: UserConfig = {
     local: "src/models/local/index.ts",
     cli: "src/cli/bin.ts",
     empty: "src/project/empty.ts",
+    "lock-thread": "src/queue/lock-thread.ts",
   },
   platform: "node",
   target: "node20.19",

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { QueueOptions } from "../queue/link.ts";
+import type { QueueOptions } from "../queue/connection.ts";
 import type { RunStore } from "../runlog/store.ts";
 import type { Execute } from "../runner/execute.ts";
 import { duration } from "./arguments.ts";
@@ -21,16 +21,17 @@ export function addQueueFlags(command: Command): Command {
 
 export const queueOptions = ({ queueWait }: QueueFlags): QueueOptions => ({ waitMs: queueWait, tell });
 
-/** With `--queue`, checks that Redis is there and gives the way to run on it. Call it before planning a resume. */
-export async function queueExecute(
+/** With `--queue`, checks that Redis is there and gives `use` the way to run on it. Plan a resume inside `use`. */
+export async function withQueueIfAsked<T>(
   flags: QueueFlags & { resume?: boolean; dryRun?: boolean },
   store: RunStore,
-): Promise<Execute | undefined> {
-  if (flags.queue === undefined) return undefined;
-  const [{ executeOnQueue }, { takeUpResults }] = await Promise.all([
-    import("../queue/coordinator.ts"),
-    import("../queue/take-up.ts"),
-  ]);
-  await takeUpResults(flags.queue, flags.resume && !flags.dryRun ? store.readable() : [], queueOptions(flags));
-  return executeOnQueue(flags.queue, queueOptions(flags));
+  use: (execute: Execute | undefined) => Promise<T>,
+): Promise<T> {
+  if (flags.queue === undefined) return use(undefined);
+  const { withQueue } = await import("../queue/with-queue.ts");
+  return withQueue(
+    flags.queue,
+    { ...queueOptions(flags), store, resumes: Boolean(flags.resume && !flags.dryRun) },
+    use,
+  );
 }

@@ -9,7 +9,7 @@ import { baselineOption, keyValue, repeated, shard, wholeNumber } from "./argume
 import { newCommand } from "./command.ts";
 import { EXIT_STATUS } from "./exit-status.ts";
 import { printFailure, tell } from "./output.ts";
-import { addQueueFlags, type QueueFlags, queueExecute } from "./queue-flags.ts";
+import { addQueueFlags, type QueueFlags, withQueueIfAsked } from "./queue-flags.ts";
 import { addRunningFlags, type RunningFlags, runWithProgress } from "./running.ts";
 import { addOutcomeFlags, type OutcomeFlags, showOutcome } from "./show-outcome.ts";
 import { loadProject, targetsNamed } from "./targets.ts";
@@ -74,7 +74,6 @@ export function define(): Command {
       new Option("--pick-best <metric>", "race the variants, and stop paying for those that can't win").conflicts([
         "stopEarly",
         "shard",
-        "queue",
       ]),
     )
     .option("--seed <text>", "repeat the order of an earlier --stop-early or --pick-best")
@@ -111,7 +110,6 @@ async function runFiles(files: readonly string[], flags: Flags, hooks: Hooks = {
   const loaded = await loadProject(files, flags);
   hooks.loaded?.(loaded);
   const store = new RunStore();
-  const onQueue = await queueExecute(flags, store);
   const options = {
     ...flags,
     variants: flags.variant,
@@ -119,17 +117,19 @@ async function runFiles(files: readonly string[], flags: Flags, hooks: Hooks = {
     previous: hooks.previous,
     whenLeftOut: tell,
   };
-  return withPlans(targetsNamed(loaded, flags.name), store, options, async (planned) => {
-    const { plans, unchanged } = withoutUnchangedCalibrations(planned, files, flags);
-    if (flags.dryRun) return { exitCode: await (await import("./dry-run.ts")).showDryRun(plans, flags), runs: [] };
-    for (const plan of plans.flatMap(({ runs }) => runs)) if (plan.resumes) tell(resuming(plan));
-    const outcome = await runWithProgress(asOneCommand(plans), store, flags, onQueue);
-    if (flags.showPrompts) (await import("./show-prompts.ts")).showStoredPrompts(outcome.runs, flags);
-    const exitCode = await showOutcome({ ...outcome, unchanged }, flags);
-    if (outcome.runs.some(({ problems }) => problems.some(({ code }) => code === "interrupted")))
-      tell("To go on from here, run the same command with --resume.");
-    return { exitCode, runs: [...outcome.runs] };
-  });
+  return withQueueIfAsked(flags, store, (onQueue) =>
+    withPlans(targetsNamed(loaded, flags.name), store, options, async (planned) => {
+      const { plans, unchanged } = withoutUnchangedCalibrations(planned, files, flags);
+      if (flags.dryRun) return { exitCode: await (await import("./dry-run.ts")).showDryRun(plans, flags), runs: [] };
+      for (const plan of plans.flatMap(({ runs }) => runs)) if (plan.resumes) tell(resuming(plan));
+      const outcome = await runWithProgress(asOneCommand(plans), store, flags, onQueue);
+      if (flags.showPrompts) (await import("./show-prompts.ts")).showStoredPrompts(outcome.runs, flags);
+      const exitCode = await showOutcome({ ...outcome, unchanged }, flags);
+      if (outcome.runs.some(({ problems }) => problems.some(({ code }) => code === "interrupted")))
+        tell("To go on from here, run the same command with --resume.");
+      return { exitCode, runs: [...outcome.runs] };
+    }),
+  );
 }
 
 function resuming({ header: { id, evaluation, variant, selection, repeats }, jobCount }: RunPlan): string {

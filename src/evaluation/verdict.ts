@@ -17,6 +17,16 @@ export interface StoredVerdict {
   readonly reused?: true | undefined;
 }
 
+export type Verdict = Pick<StoredVerdict, "reply" | "served">;
+
+/** The verdicts of several processes that work on one run. */
+export interface SharedVerdicts {
+  /** Another process's verdict, waiting up to `waitMs` if that is still asking. Without one, ask and then `settle`. */
+  claim(request: string, signal: AbortSignal, waitMs: number): Promise<Verdict | undefined>;
+  /** With no verdict, the next process asks. */
+  settle(request: string, verdict: Verdict | undefined): void;
+}
+
 /** The verdicts of one trial. */
 export interface TrialVerdicts {
   /** What other runs were told about this sample. Undefined when there is no run to take verdicts from. */

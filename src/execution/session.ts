@@ -1,4 +1,5 @@
 import { checkPrices, type Prices } from "../evaluation/prices.ts";
+import type { SharedVerdicts } from "../evaluation/verdict.ts";
 import { onAbort } from "./abort.ts";
 import { Budget } from "./budget.ts";
 import type { StopReason } from "./fault.ts";
@@ -15,6 +16,10 @@ export interface SessionOptions {
   paces?: PaceMemory | undefined;
   /** US dollars, or a budget that other sessions share. */
   maxCost?: number | Budget | undefined;
+  /** Hears of each call's cost, before the budget does. */
+  onSpend?: ((cost: number | null, model: string) => void) | undefined;
+  /** Present when other processes work on the same run. */
+  sharedVerdicts?: SharedVerdicts | undefined;
   /** Cancels every step at once: Ctrl-C. */
   signal?: AbortSignal | undefined;
 }
@@ -98,6 +103,7 @@ export class Session {
   }
 
   spend(cost: number | null, model: string): void {
+    this.options.onSpend?.(cost, model);
     this.budget?.spend(cost, model);
   }
 

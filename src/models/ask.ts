@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { PlumblineError } from "../evaluation/errors.ts";
+import type { Verdict } from "../evaluation/verdict.ts";
 import type { Step } from "../execution/step.ts";
 import type { FileRef } from "../values/file-ref.ts";
 import type { Json, JsonObject } from "../values/json.ts";
@@ -17,7 +18,7 @@ import { CutPromptError, isUsualContextSize, wasCut } from "./cut-prompt.ts";
 import { type LanguageModel, type Model, type ModelFunction, modelName } from "./model.ts";
 import { type Parsed, type ReplyProblem, readReply } from "./read-reply.ts";
 import type { Sampling } from "./sampling.ts";
-import { askOncePerVerdict, type Verdict } from "./verdicts.ts";
+import { askOncePerVerdict } from "./verdicts.ts";
 
 export type { Parsed };
 

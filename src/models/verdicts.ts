@@ -1,5 +1,5 @@
 import { noUsage } from "../evaluation/usage.ts";
-import type { StoredVerdict } from "../evaluation/verdict.ts";
+import type { Verdict } from "../evaluation/verdict.ts";
 import { untilAborted } from "../execution/abort.ts";
 import type { Session } from "../execution/session.ts";
 import type { Step } from "../execution/step.ts";
@@ -8,8 +8,6 @@ import { canonicalText, contentHash } from "../values/hash.ts";
 import { isPlainObject, type Json, type JsonObject } from "../values/json.ts";
 import { processWide } from "../values/process-wide.ts";
 import { type ModelIdentity, modelName } from "./model.ts";
-
-export type Verdict = Pick<StoredVerdict, "reply" | "served">;
 
 interface VerdictRequest {
   readonly model: ModelIdentity;
@@ -78,12 +76,32 @@ async function askOnceInSession(step: Step, key: string, { model, ask }: Verdict
     countReuse(step, verdict);
     return verdict;
   }
-  const asking = ask();
+  const asking = askOnceAmongProcesses(step, key, ask);
   asked.set(
     key,
     asking.catch(() => void asked.delete(key)),
   );
   return asking;
+}
+
+async function askOnceAmongProcesses(step: Step, key: string, ask: VerdictRequest["ask"]): Promise<Verdict> {
+  const { session, name, timeoutMs } = step.options;
+  const shared = session.options.sharedVerdicts;
+  if (!shared) return ask();
+  // Two evaluators' models may differ under one name.
+  const request = `${name} ${key}`;
+  const earlier = await step.clock.pauseFor(shared.claim(request, step.signal, timeoutMs));
+  if (earlier) {
+    countReuse(step, earlier);
+    return earlier;
+  }
+  let verdict: Verdict | undefined;
+  try {
+    verdict = await ask();
+    return verdict;
+  } finally {
+    shared.settle(request, verdict);
+  }
 }
 
 function countReuse(step: Step, { served }: Verdict): void {

@@ -13,6 +13,7 @@ export function readAddress(text: string): Address {
   if (!url || !isWellFormed(url)) {
     throw new RefusalError(
       "--queue must be redis://[[user]:password@]host[:port][/database], or rediss:// for TLS. Percent-encode any of / ? # @ % in the password.",
+      { code: "bad-option" },
     );
   }
   url.password ||= encodeURIComponent(process.env.PLUMBLINE_QUEUE_PASSWORD ?? "");

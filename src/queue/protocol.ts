@@ -1,82 +1,103 @@
-// What a coordinator and its workers send each other.
-//
-// A sitting is one coordinator's attempt at one evaluation, and a shift is one worker's part in a sitting. The
-// coordinator announces its `Terms`, keeps renewing its `Orders`, and queues batches of `Assignment`s. Each shift
-// answers with `Report`s, whose lines the coordinator alone writes into the logs.
+// What a coordinator and its workers send each other. Each trial is one BullMQ job: its data is a `TrialJobData`, and
+// its return value a `TrialJobResult`. Everywhere here, a `run` is a place in `QueueSettings.headers`.
 
+import type { Job as BullJob } from "bullmq";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import type { Prices } from "../evaluation/prices.ts";
 import type { StopReason } from "../execution/fault.ts";
-import type { RunHeader } from "../runlog/format.ts";
-import type { EarlierAttempt } from "../runner/job.ts";
+import type { OutputRecord, RunHeader, TrialRecord, UsageRecord } from "../runlog/format.ts";
+import type { Job } from "../runner/job.ts";
 import type { PaceOptions } from "../runner/step-runners.ts";
-import type { Parcel } from "./parcel.ts";
+import type { FileIdentity } from "../values/file-ref.ts";
 
-/** What a coordinator asks of workers for one evaluation. Elsewhere, a `run` is a place in `headers`. */
-export interface Terms extends PaceOptions {
+/** A job's lock, and a process's heartbeat, expire after this long without being renewed. */
+export const LOCK_MS = 8000;
+/** A trial that has lost this many workers is probably what kills them. */
+export const MAX_WORKER_DEATHS = 5;
+/** How long results wait in Redis for a killed coordinator to be resumed. */
+export const KEEP_MS = 7 * 86_400_000;
+
+/** What holds for every job of one queue. */
+export interface QueueSettings extends PaceOptions {
   readonly version: string;
+  /** Names the coordinator's command, whose queues share their judges' verdicts. */
+  readonly command: string;
+  readonly createdAt: number;
   readonly headers: readonly [RunHeader, ...RunHeader[]];
+  /** The size of each run's log when the queue was made. */
+  readonly logSizes: readonly number[];
+  readonly measuresBaseline: boolean;
   readonly cache: boolean;
+  readonly fresh: boolean | undefined;
   readonly prices: Prices | undefined;
   readonly maxCost: number | undefined;
 }
 
-/** Begun trials may finish, may finish only if they need no further request, or end at once. */
-export type Ending = "drain" | "stop" | "abort";
+/** Trials that have begun may finish, may finish only if they need no further request, or end at once. */
+export type Ending = "finish" | "stop" | "abort";
 
-/** Which runs have halted, and whether to end. They expire when the coordinator dies. */
-export interface Orders {
-  readonly halted: readonly number[];
+export interface CoordinatorStatus {
+  readonly queue: string;
+  readonly createdAt: number;
+  readonly haltedRuns: readonly number[];
+  /** How often Redis has lost data since the queue was made. */
+  readonly dataLosses: number;
   readonly ending?: Ending | undefined;
 }
 
-/** A trial as it travels. The worker has the sample already, though perhaps at another index. */
-export interface Assignment {
+export interface WorkerStatus {
+  /** For people: the host and process. */
+  readonly name: string;
+  /** The queue that it has joined. */
+  readonly queue: string | undefined;
+  /** Why it won't join, by queue. */
+  readonly refusals: Readonly<Record<string, string>>;
+}
+
+export interface SerializedFile extends FileIdentity {
+  readonly base64: string;
+}
+
+/** Lines for a run's log, with what they need beside them. */
+export interface TrialJobResult {
+  readonly records: readonly (TrialRecord | OutputRecord | UsageRecord)[];
+  readonly files: readonly SerializedFile[];
+  readonly metrics: Readonly<Record<string, MetricSpec>>;
+}
+
+/** A sample that holds an output already. */
+export interface SerializedSample {
+  /** The fields to take from the worker's own dataset. They never travel, since they may hold credentials. */
+  readonly fromDataset: readonly string[];
+  readonly fields: object;
+  readonly files: readonly SerializedFile[];
+}
+
+export interface TrialJobData extends Omit<Job, "sample"> {
   readonly run: number;
   readonly id: string;
   readonly index: number;
-  readonly repeat: number;
-  /** For a trial whose subject has already answered. */
-  readonly stored?: { readonly text: string; readonly files: readonly Parcel[]; readonly earlier: EarlierAttempt };
+  readonly stored?: SerializedSample | undefined;
+  /** What its attempts have done so far, such as the subject's output. */
+  readonly saved?: TrialJobResult;
+  /** How many of its stalls `saved` accounts for. */
+  readonly stalls?: number;
 }
 
-/** Repeated in every report, so that none of it is lost with Redis's data. */
-export interface ShiftState {
-  /** Names one worker's stay on one sitting. */
-  readonly shift: string;
-  /** For people: the host and process. */
-  readonly worker: string;
-  status: "checking" | "queued" | "working" | "left";
-  refusal?: string;
-  stopped?: StopReason | undefined;
-  readonly metrics: [run: number, name: string, spec: MetricSpec][];
-  readonly problems: [run: number, problem: StopReason][];
-}
+export type TrialJob = BullJob<TrialJobData, TrialJobResult>;
 
-/** What has happened since a worker's last report. */
-export interface News {
-  /** The ids of batches. */
-  readonly took: string[];
-  readonly spent: [cost: number | null, model: string][];
-  readonly files: [run: number, file: Parcel][];
-  readonly lines: [run: number, line: string][];
-  /** The key of every trial that the worker still means to finish. */
-  holding?: string[];
-}
+/** What happens on a worker outside any job. */
+export type WorkerEvent =
+  | { readonly type: "spent"; readonly cost: number | null; readonly model: string }
+  | { readonly type: "stopped"; readonly reason: StopReason }
+  | { readonly type: "halted"; readonly run: number; readonly problem: StopReason }
+  /** The usage of `setup`, or a trial whose code failed after its end. */
+  | { readonly type: "record"; readonly run: number; readonly record: TrialRecord | UsageRecord };
 
-export interface Report extends Readonly<ShiftState>, Readonly<News> {
-  /** Counts up within a shift. A report may arrive twice after a reconnection. */
-  readonly serial: number;
-}
+/** An event may be sent twice, under one `id`. */
+export type SentEvent = WorkerEvent & { readonly id: string };
 
-/** Where a run's results gather, for a coordinator that resumes it. */
-export interface Bookmark {
-  readonly sitting: string;
-  readonly run: number;
-  /** The size of the log when the sitting began. */
-  readonly offset: number;
-}
-
-export function trialKey(run: number, { id, repeat }: { id: string; repeat: number }): string {
-  return `${run} ${repeat} ${id}`;
+/** BullMQ keeps colons for itself. */
+export function jobIdOf(run: number, { id, repeat }: { readonly id: string; readonly repeat: number }): string {
+  return `${run}-${repeat}-${id.replace(/[%:]/g, encodeURIComponent)}`;
 }

@@ -1,20 +1,26 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Worker as Thread } from "node:worker_threads";
+import { describeError } from "../evaluation/errors.ts";
 import { onAbort } from "../execution/abort.ts";
 import { guardProcess } from "../execution/process-guard.ts";
 import { Session } from "../execution/session.ts";
+import { redactMessage } from "../values/secrets/redactor.ts";
 import { count } from "../values/text.ts";
-import { type Link, type QueueOptions, withLink } from "./link.ts";
-import type { Orders } from "./protocol.ts";
-import { Pulse } from "./pulse.ts";
-import { Shift, WORKER_NAME, type Workplace } from "./shift.ts";
-import { Sitting } from "./sitting.ts";
+import { Connection, type QueueOptions } from "./connection.ts";
+import { coordinatorsOn, workersOn } from "./heartbeats.ts";
+import type { LockThreadData } from "./lock-thread.ts";
+import type { CoordinatorStatus } from "./protocol.ts";
+import { TrialQueue } from "./trial-queue.ts";
+import { type WorkerContext, WorkerSession } from "./worker-session.ts";
 
-const POLL_MS = 100;
+const POLL_MS = 50;
 /** After a restart of Redis, a coordinator has this many polls to come back before it is taken for dead. */
-const MISSED_POLLS = 15;
+const MAX_MISSED_POLLS = 30;
 
-export interface WorkerOptions extends QueueOptions, Pick<Workplace, "targets" | "cacheDir" | "concurrency"> {
-  /** Ends the worker. Its unfinished trials go back to their coordinator. */
+export interface WorkerOptions extends QueueOptions, Pick<WorkerContext, "targets" | "cacheDir" | "concurrency"> {
+  /** Ends the worker. Its unfinished trials go back to their queue. */
   readonly signal: AbortSignal;
 }
 
@@ -26,97 +32,106 @@ export interface WorkerOptions extends QueueOptions, Pick<Workplace, "targets" |
  * await serveQueue(url, { targets, cacheDir, concurrency: undefined, signal, tell: console.error });
  */
 export async function serveQueue(url: string, options: WorkerOptions): Promise<void> {
-  let worker: QueueWorker | undefined;
+  const { signal, tell } = options;
   // Code that a finished run left behind mustn't end the worker.
-  const lift = guardProcess({
-    session: new Session(),
-    ownsProcess: true,
-    report: ({ message }) => options.tell(message),
-  });
+  const lift = guardProcess({ session: new Session(), ownsProcess: true, report: ({ message }) => tell(message) });
   try {
-    await withLink(url, options, (link) => {
-      worker = new QueueWorker(link, options);
-      return worker.serve();
-    });
+    await new QueueWorker(await Connection.open(url, options, signal), options).serve();
   } catch (error) {
-    if (!options.signal.aborted) throw error;
+    if (!signal.aborted) throw error;
   } finally {
-    await worker?.close();
     lift();
   }
 }
 
-interface Stay {
-  readonly shift: Shift;
-  readonly done: Promise<void>;
-  missedPolls: number;
-}
-
+/** Joins one queue at a time, oldest first, so that `concurrency` and `setup` keep their meaning. */
 class QueueWorker {
-  readonly #link: Link;
   readonly #options: WorkerOptions;
-  readonly #workplace: Workplace;
-  readonly #stays = new Map<string, Stay>();
-  /** Sittings that aren't joined again for as long as they last. */
-  readonly #refused = new Set<string>();
+  readonly #context: WorkerContext;
+  readonly #lockThread: Thread;
+  readonly #refusals = new Map<string, string>();
+  #current: { readonly session: WorkerSession; done?: Promise<void>; missedPolls: number } | undefined;
 
-  constructor(link: Link, options: WorkerOptions) {
-    this.#link = link;
+  constructor(connection: Connection, options: WorkerOptions) {
+    const id = randomUUID();
+    const heartbeatKey = workersOn(connection).keyOf(id);
+    const workerData: LockThreadData = {
+      url: connection.address.url,
+      isCluster: connection.redis.isCluster,
+      heartbeatKey,
+    };
     this.#options = options;
-    this.#workplace = { ...options, pulse: new Pulse(link) };
+    this.#lockThread = new Thread(new URL("./lock-thread.js", import.meta.url), { workerData, execArgv: [] });
+    const name = `${hostname()}:${process.pid}`;
+    this.#context = { ...options, connection, id, name, renewLock: (lock) => this.#lockThread.postMessage(lock) };
   }
 
   async serve(): Promise<void> {
     const { signal, targets, tell } = this.#options;
-    onAbort(signal, () => this.#abort());
-    tell(`Worker ${WORKER_NAME} is ready on ${this.#link.address.name}, with ${count(targets.length, "evaluation")}.`);
-    while (!signal.aborted) {
-      await this.#follow(await Sitting.open(this.#link));
-      await sleep(POLL_MS);
-    }
-    await Promise.all([...this.#stays.values()].map(({ done }) => done));
-  }
-
-  /** Runs the clean-ups, which need no Redis. */
-  async close(): Promise<void> {
-    this.#abort();
-    await Promise.allSettled([this.#workplace.current]);
-    this.#workplace.pulse.stop();
-  }
-
-  #abort(): void {
-    for (const { shift } of this.#stays.values()) shift.end("abort");
-  }
-
-  async #follow(open: ReadonlyMap<string, Orders>): Promise<void> {
-    for (const id of this.#refused) if (!open.has(id)) this.#refused.delete(id);
-    for (const [id, { ending }] of open)
-      if (!ending && !this.#stays.has(id) && !this.#refused.has(id)) await this.#join(id);
-    for (const [id, stay] of this.#stays) {
-      const orders = open.get(id);
-      stay.missedPolls = orders ? 0 : stay.missedPolls + 1;
-      if (orders) stay.shift.obey(orders);
-      if (stay.missedPolls !== MISSED_POLLS) continue;
-      stay.shift.end("drain");
-      await new Sitting(this.#link, id).expireBatches();
-      this.#options.tell("The coordinator has gone. Finishing the trials that have begun, for --resume to take up.");
+    const { connection, id, name } = this.#context;
+    onAbort(signal, () => this.#current?.session.end("abort"));
+    tell(`Worker ${name} is ready on ${connection.address.name}, with ${count(targets.length, "evaluation")}.`);
+    try {
+      for (; !signal.aborted || this.#current; await sleep(POLL_MS)) await connection.whileOpen(this.#poll());
+      await connection.whileOpen(workersOn(connection).end(id));
+    } finally {
+      this.#current?.session.end("abort");
+      connection.close();
+      await this.#current?.done;
+      await this.#lockThread.terminate();
     }
   }
 
-  async #join(id: string): Promise<void> {
+  async #poll(): Promise<void> {
+    await this.#sendHeartbeat();
+    const coordinators = await coordinatorsOn(this.#context.connection).alive();
+    const statusOf = (name: string) => coordinators.find(({ queue }) => queue === name);
+    for (const name of this.#refusals.keys()) if (!statusOf(name)) this.#refusals.delete(name);
+    if (this.#current) return this.#follow(this.#current, statusOf(this.#current.session.queue.name));
+    const open = coordinators.filter(({ queue, ending }) => !ending && !this.#refusals.has(queue));
+    const [oldest] = open.sort((a, b) => a.createdAt - b.createdAt);
+    if (oldest) await this.#join(oldest);
+  }
+
+  #sendHeartbeat(queue = this.#current?.session.queue.name): Promise<void> {
+    const { connection, id, name } = this.#context;
+    return workersOn(connection).send(id, { name, queue, refusals: Object.fromEntries(this.#refusals) });
+  }
+
+  #follow(
+    current: { readonly session: WorkerSession; missedPolls: number },
+    status: CoordinatorStatus | undefined,
+  ): void {
+    current.missedPolls = status ? 0 : current.missedPolls + 1;
+    if (status) current.session.obey(status);
+    if (current.missedPolls !== MAX_MISSED_POLLS) return;
+    current.session.end("finish");
+    this.#options.tell("The coordinator has gone. Finishing the trials that have begun, for --resume to recover.");
+  }
+
+  async #join(status: CoordinatorStatus): Promise<void> {
     const { signal, tell } = this.#options;
-    const sitting = new Sitting(this.#link, id);
-    const terms = await sitting.terms();
-    if (!terms || signal.aborted) return;
-    const name = `"${terms.headers[0].evaluation}" (run ${terms.headers.map((header) => header.id).join(", ")})`;
-    const shift = new Shift(sitting, terms, this.#workplace);
-    tell(`Joining ${name}.`);
-    const done = shift.work().then(({ refusal, stopped, problems }) => {
-      this.#stays.delete(id);
-      if (refusal) this.#refused.add(id);
-      const why = (stopped ?? problems[0]?.[1])?.message;
-      tell(refusal ? `This worker refused ${name}: ${refusal}` : `Left ${name}.${why ? ` ${why}` : ""}`);
-    });
-    this.#stays.set(id, { shift, done, missedPolls: 0 });
+    const queue = new TrialQueue(this.#context.connection, status.queue);
+    // Sent first, so that the coordinator waits for this worker's clean-ups.
+    await this.#sendHeartbeat(queue.name);
+    const settings = await queue.settings();
+    if (!settings || signal.aborted) return;
+    const what = `"${settings.headers[0].evaluation}" (run ${settings.headers.map(({ id }) => id).join(", ")})`;
+    const session = new WorkerSession(queue, settings, this.#context);
+    tell(`Joining ${what}, on the queue ${queue.name}.`);
+    session.obey(status);
+    const done = session.run().then(
+      (problem) => tell(`Left ${what}.${problem ? ` ${problem}` : ""}`),
+      (error) => {
+        if (signal.aborted || this.#context.connection.closed.aborted) return;
+        const refusal = redactMessage(describeError(error).message);
+        this.#refusals.set(queue.name, refusal);
+        tell(`This worker refused ${what}: ${refusal}`);
+      },
+    );
+    const leave = (): void => {
+      this.#current = undefined;
+    };
+    this.#current = { session, done: done.then(leave), missedPolls: 0 };
   }
 }

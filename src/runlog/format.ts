@@ -200,7 +200,7 @@ export interface TrialRecord {
 export type OutputRecord = Omit<TrialRecord, "type"> & { type: "output" };
 
 /** Calls that belong to the run and to none of its trials, such as those of `setup`. */
-export interface UsageRecord extends Pick<TrialRecord, "usage" | "evaluatorUsage"> {
+export interface UsageRecord extends Pick<TrialRecord, "usage" | "evaluatorUsage" | "simulatorUsage"> {
   type: "usage";
 }
 

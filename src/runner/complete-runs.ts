@@ -2,20 +2,20 @@ import { RunTable } from "../analysis/run-table.ts";
 import { type MeasureRequest, measureBaselineAgain } from "../baselines/measure-again.ts";
 import type { StoredVerdict } from "../evaluation/verdict.ts";
 import type { TrialRecord } from "../runlog/format.ts";
-import { Dispatcher } from "./dispatcher.ts";
-import type { Execute, Execution } from "./execute.ts";
-import type { Job, TrialSink } from "./job.ts";
+import type { ActiveRun, Execute, Execution } from "./execute.ts";
+import type { Job } from "./job.ts";
 import type { OpenRun } from "./open-run.ts";
 import { goneParts } from "./resume/gone-state.ts";
 import { jobOnStoredOutput, outputStands, withoutEvaluators } from "./resume/stored-output.ts";
 import { storedSample, withWholeSample } from "./samples/stored-sample.ts";
-import { createStepRunners } from "./step-runners.ts";
-import { VariantContext } from "./variant-context.ts";
 
 type IsCurrent = (verdict: StoredVerdict) => boolean;
 
+/** Of what goes wrong while a baseline is measured, only these end the run. The rest leaves an output unmeasured. */
+const FATAL_ON_BASELINE = ["write-failed", "stray-error", "workers-died"];
+
 /** Runs an evaluation's trials, and then sees to it that they and their baselines all have one measure. */
-export async function completeRuns(execution: Execution, execute: Execute): Promise<void> {
+export async function completeRuns(execution: Execution<OpenRun>, execute: Execute): Promise<void> {
   const { runs } = execution;
   const executeMore = async (jobsOf: (run: OpenRun) => Job[]): Promise<boolean> => {
     const rounds = runs.map(jobsOf);
@@ -29,7 +29,7 @@ export async function completeRuns(execution: Execution, execute: Execute): Prom
   do {
     const isCurrent = currentVerdicts(runs);
     if (isCurrent) await executeMore((run) => jobsOnOutdatedVerdicts(run, execution, isCurrent));
-    for (const run of runs) await measureBaseline(run, execution, isCurrent ?? (() => true));
+    for (const run of runs) await measureBaseline(run, execution, execute, isCurrent ?? (() => true));
     // An early stop may have rested on scores that have just changed.
   } while (!execution.session.stopped && (await executeMore((run) => run.jobsIfUnsettled())));
 }
@@ -68,7 +68,12 @@ function jobsOnOutdatedVerdicts({ table, plan }: OpenRun, { evaluation }: Execut
   return jobs;
 }
 
-async function measureBaseline(run: OpenRun, execution: Execution, isCurrent: IsCurrent): Promise<void> {
+async function measureBaseline(
+  run: OpenRun,
+  execution: Execution,
+  execute: Execute,
+  isCurrent: IsCurrent,
+): Promise<void> {
   const { baseline } = run.plan;
   const { session, evaluation } = execution;
   if (!(baseline instanceof RunTable) || !run.isSound) return;
@@ -87,7 +92,7 @@ async function measureBaseline(run: OpenRun, execution: Execution, isCurrent: Is
   };
   const isWhole = await measureBaselineAgain(baseline, run.table, {
     hasSetup: evaluation.definition.setup !== undefined,
-    measure: (requests) => measureOutputs(run, execution, requests, jobOf),
+    measure: (requests) => measureOutputs(run, execution, execute, requests, jobOf),
     write: (record) => run.writeRemeasured(record),
   });
   if (!isWhole && session.stopped) run.halt(session.stopped);
@@ -97,13 +102,24 @@ async function measureBaseline(run: OpenRun, execution: Execution, isCurrent: Is
 async function measureOutputs(
   run: OpenRun,
   execution: Execution,
+  execute: Execute,
   requests: Iterable<MeasureRequest>,
   jobOf: (request: MeasureRequest) => Job,
 ): Promise<boolean> {
-  const { session, evaluation } = execution;
   const open = new Map<string, MeasureRequest>();
   const keyOf = ({ id, repeat }: Pick<TrialRecord, "id" | "repeat">): string => `${repeat} ${id}`;
-  const sink: TrialSink = {
+  let allStarted = false;
+  const outputs: ActiveRun = {
+    plan: run.plan,
+    halted: false,
+    isAhead: false,
+    *jobs() {
+      for (const request of requests) {
+        open.set(keyOf(request.stored), request);
+        yield jobOf(request);
+      }
+      allStarted = true;
+    },
     write(record) {
       if (record.type === "usage") run.write(record);
       if (record.type !== "trial") return;
@@ -112,20 +128,8 @@ async function measureOutputs(
     },
     storeFile() {},
     declare() {},
-    halt: (problem) => problem.code === "write-failed" && run.halt(problem),
+    halt: (problem) => FATAL_ON_BASELINE.includes(problem.code) && run.halt(problem),
   };
-  const { setup: _setup, traces: _traces, ...definition } = evaluation.definition;
-  const runners = createStepRunners(definition, session, execution);
-  const variant = new VariantContext(definition, run.plan.header.variant, runners, sink);
-  const dispatcher = new Dispatcher(runners);
-  await variant.open(execution.signal);
-  for (const request of requests) {
-    open.set(keyOf(request.stored), request);
-    if (session.stopped) break;
-    void dispatcher.run(variant, jobOf(request));
-    await dispatcher.room();
-  }
-  await dispatcher.drained();
-  await variant.close();
-  return open.size === 0;
+  await execute({ ...execution, runs: [outputs], race: undefined, measuresBaseline: true, startNext() {} });
+  return allStarted && open.size === 0;
 }

@@ -1,20 +1,26 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Definition } from "../evaluation/definition.ts";
 import type { Session } from "../execution/session.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import type { Job } from "./job.ts";
+import type { Job, TrialSink } from "./job.ts";
 import type { OpenRun } from "./open-run.ts";
 import type { EvaluationPlan } from "./plan.ts";
 import { createStepRunners, type PaceOptions } from "./step-runners.ts";
 import { VariantContext } from "./variant-context.ts";
 import type { VariantRace } from "./variant-race.ts";
 
-export interface Execution extends PaceOptions {
+/** Where a run's jobs come from, and where its trials go. */
+export interface ActiveRun extends TrialSink, Pick<OpenRun, "plan" | "jobs" | "halted" | "isAhead"> {}
+
+export interface Execution<Run extends ActiveRun = ActiveRun> extends PaceOptions {
   readonly evaluation: EvaluationPlan;
-  readonly runs: readonly OpenRun[];
+  readonly runs: readonly Run[];
   readonly session: Session;
   readonly signal: AbortSignal;
   /** With `--pick-best`, this chooses the jobs. */
   readonly race?: VariantRace | undefined;
+  /** The jobs hold a baseline's outputs, which get no fixture and leave no trial in the log. */
+  readonly measuresBaseline?: boolean;
   /** Says that the next evaluation may begin while this one's last trials end. */
   startNext(): void;
 }
@@ -23,7 +29,7 @@ export interface Execution extends PaceOptions {
 export type Execute = (execution: Execution) => Promise<void>;
 
 /** One job from each run in turn, so that a drift in the provider touches every variant alike. */
-export function* interleave(runs: readonly OpenRun[], session: Session): Generator<readonly [run: number, job: Job]> {
+export function* interleave(runs: readonly ActiveRun[], session: Session): Generator<readonly [run: number, job: Job]> {
   const queues = runs.map((run) => run.jobs()[Symbol.iterator]());
   try {
     for (let more = true; more; ) {
@@ -40,9 +46,17 @@ export function* interleave(runs: readonly OpenRun[], session: Session): Generat
   }
 }
 
+export function definitionFor(
+  definition: Definition,
+  { measuresBaseline }: Pick<Execution, "measuresBaseline">,
+): Definition {
+  const { setup: _setup, traces: _traces, ...withoutState } = definition;
+  return measuresBaseline ? withoutState : definition;
+}
+
 export const executeHere: Execute = async (execution) => {
   const { evaluation, runs, session, signal } = execution;
-  const { definition } = evaluation;
+  const definition = definitionFor(evaluation.definition, execution);
   const runners = createStepRunners(definition, session, execution);
   const variants = runs.map((run) => new VariantContext(definition, run.plan.header.variant, runners, run));
   const dispatcher = new Dispatcher(runners);

@@ -50,7 +50,10 @@ export class VariantRace {
   }
 
   /** Each job with the number of its run. It ends when the race is settled, a run is halted or the session stops. */
-  async *jobs(dispatcher: Dispatcher, session: Session): AsyncGenerator<readonly [run: number, job: Job]> {
+  async *jobs(
+    dispatcher: Pick<Dispatcher, "waitWhile" | "isIdle">,
+    session: Session,
+  ): AsyncGenerator<readonly [run: number, job: Job]> {
     const isStopped = (): boolean => Boolean(session.stopped) || this.#entrants.some(({ run }) => run.halted);
     const mustWait = (): boolean => this.#nextEntrant() === undefined && !this.#race.isSettled && !isStopped();
     for (;;) {

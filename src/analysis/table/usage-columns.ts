@@ -77,7 +77,8 @@ export class UsageColumns {
       for (const { unfinished } of [this.subject, this.evaluators, this.simulator]) unfinished.delete(attemptOf(trial));
   }
 
-  addOutsideTrials({ usage, evaluatorUsage }: UsageRecord): void {
+  addOutsideTrials({ usage, evaluatorUsage, simulatorUsage }: UsageRecord): void {
+    this.simulator.add(simulatorUsage);
     this.subject.add(usage);
     this.evaluators.add(evaluatorUsage);
   }
