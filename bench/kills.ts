@@ -1,12 +1,17 @@
-// Kills runs at random moments, resumes included, and checks that nothing is lost or done twice.
-import { spawn } from "node:child_process";
+// Kills runs at random moments, resumes included, and checks that nothing is lost or done twice. Then it does the same
+// to the workers, the coordinator and the Redis of a run on a queue, which needs redis-server.
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { cliPath, report, runNode, scratchProject } from "./support/measure.ts";
+import { startRedis } from "../test/support/redis.ts";
+import { cliPath, repoRoot, report, runNode, scratchProject } from "./support/measure.ts";
 
 const KILLS = 200;
+const QUEUE_KILLS = 45;
+const MAX_MS_BETWEEN_QUEUE_KILLS = 3000;
 
 const root = scratchProject({
   "kills.eval.ts": `import { appendFileSync } from "node:fs";
@@ -55,3 +60,50 @@ report(`${kills} kills over ${finished} runs: runs whose figures differ from an 
   atMost: 0,
 });
 report("  logged trials that ran again", repeated, "", { atMost: 0 });
+
+for (const name of ["bullmq", "ioredis"])
+  symlinkSync(join(repoRoot, "node_modules", name), join(root, "node_modules", name), "junction");
+const redis = await startRedis();
+const onQueue = (...args: string[]): ChildProcess =>
+  spawn(process.execPath, [cliPath, ...args, "--queue", redis.url], { cwd: root, stdio: "ignore" });
+const workers = [onQueue("worker"), onQueue("worker")];
+let coordinator: ChildProcess | undefined;
+const KILLERS = [
+  async function killWorker(): Promise<void> {
+    workers.shift()?.kill("SIGKILL");
+    workers.push(onQueue("worker"));
+  },
+  async function killCoordinator(): Promise<void> {
+    if (coordinator?.kill("SIGKILL")) await once(coordinator, "exit");
+  },
+  /** It comes back with nothing, or with a snapshot that may be of an earlier run. */
+  async function killRedis(): Promise<void> {
+    if (Math.random() < 0.5) await redis.call("save").then(() => sleep(200));
+    await redis.kill();
+    await redis.start();
+  },
+];
+
+[kills, finished, wrong, repeated] = [0, 0, 0, 0];
+try {
+  for (; kills < QUEUE_KILLS; finished++) {
+    rmSync(runs, { recursive: true });
+    while (records().at(-1)?.type !== "summary") {
+      coordinator = onQueue("run", "--resume");
+      const exited = once(coordinator, "exit");
+      const hasExited = () => Promise.race([exited, sleep(Math.random() * MAX_MS_BETWEEN_QUEUE_KILLS)]);
+      while (kills < QUEUE_KILLS && !(await hasExited())) await KILLERS[kills++ % KILLERS.length]?.();
+      const [code] = await exited;
+      if (code) throw new Error(`a coordinator exited with ${code}`);
+    }
+    const trials = records().filter(({ type }) => type === "trial");
+    repeated += trials.length - new Set(trials.map(({ id }) => id)).size;
+    if (!isDeepStrictEqual(records().at(-1)?.metrics, uninterrupted)) wrong++;
+  }
+} finally {
+  for (const child of [...workers, coordinator]) child?.kill("SIGKILL");
+  await redis.close();
+}
+const killed = `${kills} kills of a worker, the coordinator or Redis over ${finished} runs`;
+report(`${killed}: runs whose figures differ from one process's`, wrong, "", { atMost: 0 });
+report("  trials logged twice", repeated, "", { atMost: 0 });

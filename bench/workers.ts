@@ -2,6 +2,7 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, symlinkSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { startProviderServer } from "../test/support/provider-server.ts";
@@ -9,7 +10,7 @@ import { startRedis } from "../test/support/redis.ts";
 import { cliPath, repoRoot, report, scratchProject } from "./support/measure.ts";
 
 const evaluation = (name: string, samples: number, subject: string): string => `
-import { setTimeout as sleep } from "node:timers/promises";
+import { pbkdf2Sync } from "node:crypto";
 import { defineEvaluation } from "plumbline";
 export default defineEvaluation({
   name: "${name}",
@@ -17,12 +18,12 @@ export default defineEvaluation({
   subject: ${subject},
 }).evaluators({ answered: ({ output }) => output.length > 0 });`;
 
-const TRIALS = { latency: 1600, trivial: 100_000, typical: 20_000, large: 1000, limited: 1000 };
+const TRIALS = { model: 1280, blocking: 160, cpu: 160, instant: 5000, large: 500, limited: 1000 };
 const LIMIT = { latencyMs: 200, maxInFlight: 24 };
-const provider = await startProviderServer(LIMIT);
+const provider = await startProviderServer({ models: { limited: LIMIT, slow: { latencyMs: 500 } } });
 
-const callProvider = `async (input) => {
-  const body = JSON.stringify({ model: "limited", messages: [{ role: "user", content: input }] });
+const callModel = (model: string): string => `async (input) => {
+  const body = JSON.stringify({ model: "${model}", messages: [{ role: "user", content: input }] });
   const response = await fetch("${provider.url}/chat/completions", { method: "POST", body });
   const text = await response.text();
   if (!response.ok) throw Object.assign(new Error(text), { status: response.status });
@@ -30,11 +31,21 @@ const callProvider = `async (input) => {
 }`;
 
 const root = scratchProject({
-  "latency.eval.js": evaluation("latency", TRIALS.latency, "(input) => sleep(100, input)"),
-  "trivial.eval.js": evaluation("trivial", TRIALS.trivial, "(input) => input"),
-  "typical.eval.js": evaluation("typical", TRIALS.typical, '(input) => input.padEnd(4000, "x")'),
+  "model.eval.js": evaluation("model", TRIALS.model, callModel("slow")),
+  // It holds the thread as CPU work does, so it shows how workers scale when each has a core of its own.
+  "blocking.eval.js": evaluation(
+    "blocking",
+    TRIALS.blocking,
+    "() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 250)",
+  ),
+  "cpu.eval.js": evaluation(
+    "cpu",
+    TRIALS.cpu,
+    '(input) => pbkdf2Sync(input, "salt", 400_000, 8, "sha512").toString("hex")',
+  ),
+  "instant.eval.js": evaluation("instant", TRIALS.instant, '(input) => input.padEnd(4000, "x")'),
   "large.eval.js": evaluation("large", TRIALS.large, '(input) => input.padEnd(200_000, "x")'),
-  "limited.eval.js": evaluation("limited", TRIALS.limited, callProvider),
+  "limited.eval.js": evaluation("limited", TRIALS.limited, callModel("limited")),
   "usage.cjs": `if (require("worker_threads").isMainThread) process.on("exit", () =>
     require("fs").writeFileSync("usage.json", JSON.stringify(process.resourceUsage())));`,
 });
@@ -84,17 +95,27 @@ function reportPerTrial(cost: Cost, startUp: Cost, trials: number): void {
   report("  coordinator peak memory", cost.peakMb, " MB");
 }
 
+const SCALING = [
+  ["model", "1,280 calls of 500 ms to a model, 16 at once on each worker", "--concurrency", "16"],
+  ["blocking", "160 trials that block the thread for 250 ms"],
+  ["cpu", `160 trials of CPU work, on ${availableParallelism()} cores`],
+] as const;
+
 try {
   await addWorker();
-  const one = await onQueue("latency", "--concurrency", "8");
+  const withOne: Cost[] = [];
+  for (const [name, , ...flags] of SCALING) withOne.push(await onQueue(name, ...flags));
   await Promise.all([addWorker(), addWorker(), addWorker()]);
-  const four = await onQueue("latency", "--concurrency", "8");
-  const startUp = await onQueue("latency", "--limit", "1");
+  for (const [at, [name, what, ...flags]] of SCALING.entries()) {
+    const [one, four] = [withOne[at] as Cost, await onQueue(name, ...flags)];
+    report(`${what}: one worker`, one.wallMs / 1000, " s");
+    report("  four workers", four.wallMs / 1000, " s");
+    if (name === "cpu" && availableParallelism() < 4)
+      report("  four against one (the target of 3.5x needs four cores)", one.wallMs / four.wallMs, "x");
+    else report("  four against one", one.wallMs / four.wallMs, "x", { atLeast: 3.5 });
+  }
+  const startUp = await onQueue("instant", "--limit", "1");
   report("One trial on a queue, the whole command", startUp.wallMs, " ms");
-  report("1,600 trials of 100 ms, 8 at once on each worker: one worker", one.wallMs / 1000, " s");
-  report("  four workers", four.wallMs / 1000, " s");
-  report("  four against one", one.wallMs / four.wallMs, "x", { atLeast: 3.5 });
-  reportPerTrial(four, startUp, TRIALS.latency);
   const limited = await onQueue("limited");
   const { requests, refused } = provider.stats("limited");
   const idealMs = (TRIALS.limited * LIMIT.latencyMs) / LIMIT.maxInFlight;
@@ -105,13 +126,11 @@ try {
   );
   report("  requests refused", (100 * refused) / requests, "%");
   for (const [name, what] of [
-    ["trivial", "100,000 trivial trials"],
-    ["typical", "20,000 instant trials with 4 kB outputs"],
-    ["large", "1,000 instant trials with 200 kB outputs"],
+    ["instant", "5,000 instant trials with 4 kB outputs"],
+    ["large", "500 instant trials with 200 kB outputs"],
   ] as const) {
     const cost = await onQueue(name);
     report(`${what}, four workers`, TRIALS[name] / cost.wallMs, " k/s");
-    report("  one process, no queue", TRIALS[name] / (await costOf(name)).wallMs, " k/s");
     reportPerTrial(cost, startUp, TRIALS[name]);
   }
 } finally {

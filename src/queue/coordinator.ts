@@ -165,7 +165,7 @@ export class Coordinator {
     this.#seenEvents.add(event.id);
     const { session } = this.#execution;
     if (event.type === "spent") session.spend(event.cost, event.model);
-    else if (event.type === "stopped") session.stop(event.reason);
+    else if (event.type === "stopped") session.stop(event.problem);
     else if (event.type === "halted") this.#run(event.run).halt(event.problem);
     else {
       const { run, record } = event;

@@ -40,8 +40,9 @@ export class JobRunner {
   readonly #runners: StepRunners;
   readonly #dispatcher: Dispatcher;
   readonly #variants: readonly VariantContext[];
-  /** What takes the records of each trial under way, by job id. */
-  readonly #running = new Map<string, (record: TrialRecord | OutputRecord) => void>();
+  /** The trials under way, by job id. */
+  readonly #results = new Map<string, Promise<TrialJobResult>>();
+  readonly #recordTakers = new Map<string, (record: TrialRecord | OutputRecord) => void>();
   readonly #metrics: Record<string, MetricSpec> = {};
   readonly #folder = mkdtempSync(join(tmpdir(), "plumbline-"));
   /** A log with no trials, in the temporary folder. Outputs' files lie beside it. */
@@ -100,19 +101,27 @@ export class JobRunner {
    */
   async run(job: TrialJob, save: (result: TrialJobResult) => void): Promise<TrialJobResult> {
     const { dataset, settings } = this.#options;
+    const [id, earlier] = [job.id as string, savedResult(job, settings.headers[job.data.run] as RunHeader)];
+    // After an outage of Redis, a job may come back to the worker that is still running it.
+    const underWay = this.#results.get(id);
+    if (underWay) return underWay.then((own) => ({ ...own, records: [...earlier.records, ...own.records] }));
+
     const own = ownSample(job.data, dataset);
-    const earlier = savedResult(job, settings.headers[job.data.run] as RunHeader);
+    const rest = this.#whatIsLeft(job, own);
     let result = earlier;
-    const take = (record: TrialRecord | OutputRecord): void => {
+    this.#recordTakers.set(id, (record) => {
       const files = [...earlier.files, ...this.#filesOf(record, own, earlier)];
       result = { records: [...earlier.records, record], files, metrics: { ...earlier.metrics, ...this.#metrics } };
       if (record.type === "output") save(result);
-      else this.#running.delete(job.id as string);
-    };
-    this.#running.set(job.id as string, take);
-    await this.#dispatcher.run(this.#variants[job.data.run] as VariantContext, this.#whatIsLeft(job, own));
-    if (this.#running.get(job.id as string) === take) this.#running.delete(job.id as string);
-    return result;
+      else this.#recordTakers.delete(id);
+    });
+    const ended = this.#dispatcher.run(this.#variants[job.data.run] as VariantContext, rest).then(() => {
+      this.#recordTakers.delete(id);
+      this.#results.delete(id);
+      return result;
+    });
+    this.#results.set(id, ended);
+    return ended;
   }
 
   /** Goes on from an output that another worker saved, as a resume would. */
@@ -123,12 +132,7 @@ export class JobRunner {
     if (!output || !outputStands(this.#scratch, output, this.#definition, () => own)) return job;
     for (const file of data.saved?.files ?? []) deserializeFile(file, log.blobs);
     for (const file of own.live?.files ?? []) log.blobs.storeFile(file);
-    const rest = jobOnStoredOutput(log, output, this.#definition, own);
-    return {
-      ...job,
-      ...rest,
-      verdicts: (job.verdicts ?? rest.verdicts) && [...(job.verdicts ?? []), ...(rest.verdicts ?? [])],
-    };
+    return { ...job, ...jobOnStoredOutput(log, output, this.#definition, own), verdicts: job.verdicts };
   }
 
   /** The files of a record that the coordinator lacks. */
@@ -147,7 +151,7 @@ export class JobRunner {
       write: (given) => {
         if (given.type === "usage") return send({ type: "record", run, record: given });
         const record = this.#withFilesRead[run]?.(given) ?? given;
-        const take = this.#running.get(jobIdOf(run, record));
+        const take = this.#recordTakers.get(jobIdOf(run, record));
         if (take) take(record);
         else if (record.type === "trial") send({ type: "record", run, record });
       },

@@ -70,6 +70,8 @@ export interface SerializedSample {
   /** The fields to take from the worker's own dataset. They never travel, since they may hold credentials. */
   readonly fromDataset: readonly string[];
   readonly fields: object;
+  /** Whether the dataset's functions and class instances take the place of their stored forms. */
+  readonly isLive: boolean;
   readonly files: readonly SerializedFile[];
 }
 
@@ -89,7 +91,7 @@ export type TrialJob = BullJob<TrialJobData, TrialJobResult>;
 /** What happens on a worker outside any job. */
 export type WorkerEvent =
   | { readonly type: "spent"; readonly cost: number | null; readonly model: string }
-  | { readonly type: "stopped"; readonly reason: StopReason }
+  | { readonly type: "stopped"; readonly problem: StopReason }
   | { readonly type: "halted"; readonly run: number; readonly problem: StopReason }
   /** The usage of `setup`, or a trial whose code failed after its end. */
   | { readonly type: "record"; readonly run: number; readonly record: TrialRecord | UsageRecord };

@@ -43,7 +43,7 @@ function serializeSample({ text, live }: CheckedSample, fresh: CheckedSample | u
   const json = JSON.stringify(fields);
   // A baseline keeps no files, so one of its outputs may name a file that is gone.
   const files = (live?.files ?? []).filter(({ hash, path }) => json.includes(hash) && existsSync(path));
-  return { fromDataset, fields, files: files.map(serializeFile) };
+  return { fromDataset, fields, isLive: Object.keys(live?.fields ?? {}).length > 0, files: files.map(serializeFile) };
 }
 
 /** The dataset's fingerprint ignores order, so the worker's copy may have the sample at another index. */
@@ -57,7 +57,6 @@ export function deserializeJob(data: TrialJobData, own: CheckedSample, blobs: Bl
   const ownFields = Object.entries(JSON.parse(own.text)).filter(([name]) => stored.fromDataset.includes(name));
   const text = JSON.stringify({ ...Object.fromEntries(ownFields), ...stored.fields });
   const files = [...(own.live?.files ?? []), ...stored.files.map((file) => deserializeFile(file, blobs))];
-  const liveFields = Object.entries(own.live?.fields ?? {}).filter(([name]) => !(name in stored.fields));
-  const live = { fields: Object.fromEntries(liveFields), files };
+  const live = { fields: (stored.isLive && own.live?.fields) || {}, files };
   return { sample: { ...own, text, live }, repeat, earlier, verdicts, evaluators };
 }

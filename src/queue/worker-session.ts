@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Worker } from "bullmq";
+import { describeError } from "../evaluation/errors.ts";
 import { onAbort } from "../execution/abort.ts";
 import { inContext } from "../execution/context.ts";
 import type { StopReason } from "../execution/fault.ts";
@@ -44,6 +45,7 @@ export interface WorkerContext {
   /** Overrides the run's. */
   readonly concurrency: number | undefined;
   renewLock(lock: LockMessage): void;
+  tell(text: string): void;
 }
 
 /** One worker's part in one queue: it takes jobs until it is told to end, and then cleans up. */
@@ -54,7 +56,7 @@ export class WorkerSession {
   readonly #session: Session;
   readonly #aborted = new AbortController();
   readonly #haltedRuns = new Set<number>();
-  /** They are sent again at the end, in case Redis has lost them. */
+  /** Those that bear on the result. They are sent again at the end, in case Redis has lost them. */
   readonly #events: SentEvent[] = [];
   #runner: JobRunner | undefined;
   #isTakingJobs = false;
@@ -77,7 +79,7 @@ export class WorkerSession {
     });
     onAbort(this.#session.stopSignal, () => {
       const reason = this.#session.stopped as StopReason;
-      if (reason !== ENDED) this.#send({ type: "stopped", reason: this.#located(reason) });
+      if (reason !== ENDED) this.#send({ type: "stopped", problem: this.#located(reason) });
     });
   }
 
@@ -124,8 +126,7 @@ export class WorkerSession {
       matched.dataset.close();
       await this.#context.connection.whileOpen(this.queue.sendEvents(this.#events));
     }
-    for (const event of this.#events) if (event.type !== "record" && event.type !== "spent") return describe(event);
-    return undefined;
+    return this.#events.find((event) => "problem" in event)?.problem.message;
   }
 
   /** Jobs are fetched by hand, since how many can run at once is found while running. */
@@ -178,8 +179,9 @@ export class WorkerSession {
       const isFinished = result.records.some(({ type }) => type === "trial");
       if (isFinished || !(this.#isEnding || this.#session.stopped)) await job.moveToCompleted(result, token, false);
       else await save(result).then(() => job.moveToWait(token));
-    } catch {
+    } catch (error) {
       runner.reportFilesReadAgain();
+      this.#context.tell(`Could not end the job ${job.id}, so it will be run again: ${describeError(error).message}`);
     } finally {
       this.#context.renewLock({ ...lock, isHeld: false });
     }
@@ -201,11 +203,7 @@ export class WorkerSession {
 
   #send(event: WorkerEvent): void {
     const sent = { ...event, id: randomUUID() };
-    this.#events.push(sent);
+    if (event.type !== "spent") this.#events.push(sent);
     this.queue.sendEvents([sent]).catch(() => {});
   }
-}
-
-function describe(event: WorkerEvent & { type: "stopped" | "halted" }): string {
-  return (event.type === "stopped" ? event.reason : event.problem).message;
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cluster, describeWithRedis } from "../queue/support.ts";
+import { describeWithRedis, machines } from "../queue/support.ts";
 import { project } from "../support/project.ts";
 import { VITEST } from "../support/test-runners.ts";
 import { typecheck } from "../support/typecheck.ts";
@@ -117,7 +117,7 @@ test("under Vitest", async () => {
 
 describeWithRedis("on workers", () => {
   test("each receives its own traces", async () => {
-    const { workers, run } = await cluster(FILES);
+    const { workers, run } = await machines(FILES);
     await workers(2);
     expectWhole((await run()).runs[0]);
   });

@@ -1,21 +1,20 @@
 import { expect, onTestFinished, test } from "vitest";
 import { evalFile } from "../support/eval-file.ts";
 import { startProviderServer } from "../support/provider-server.ts";
-import { cluster, describeWithRedis } from "./support.ts";
+import { describeWithRedis, machines } from "./support.ts";
 
 async function onProvider(options, samples) {
   const server = await startProviderServer(options);
   onTestFinished(server.close);
   const before = `import { createOpenAI } from "@ai-sdk/openai";
     import { generateText } from "ai";
-    import { track } from "plumbline";
-    const model = track(createOpenAI({ baseURL: "${server.url}", apiKey: "test" }).chat("mine"));`;
+    const model = createOpenAI({ baseURL: "${server.url}", apiKey: "test" }).chat("mine");`;
   const subject = 'async (n) => { await generateText({ model, prompt: "Say " + n }); return n; }';
   const files = {
     "a.eval.ts": evalFile({ samples, before, subject }),
     "prices.json": '{ "mine": { "input": 10000, "output": 0 } }',
   };
-  return { server, ...(await cluster(files, { packages: ["ai", "@ai-sdk/openai"] })) };
+  return { server, ...(await machines(files, { packages: ["ai", "@ai-sdk/openai"] })) };
 }
 
 describeWithRedis("workers that share a provider", () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { evalFile } from "../support/eval-file.ts";
 import { project } from "../support/project.ts";
-import { cluster, describeWithRedis } from "./support.ts";
+import { describeWithRedis, machines } from "./support.ts";
 
 const files = {
   "a.eval.ts": `import { defineEvaluation, loadSamples } from "plumbline";
@@ -20,7 +20,7 @@ const files = {
 
 describeWithRedis("what a distributed run refuses", () => {
   test("workers with other code, data or settings say why on both sides, and the run doesn't hang", async () => {
-    const { worker, run } = await cluster(files);
+    const { worker, run } = await machines(files);
     const cases = [
       [{ changed: { "double.ts": "export const double = (n) => n * 4;" } }, /the imported source \(double.ts\)/],
       [{ changed: { "data.jsonl": '{"input":1}\n{"input":3}\n' } }, /the dataset \(its content\)/],
@@ -40,7 +40,7 @@ describeWithRedis("what a distributed run refuses", () => {
   });
 
   test("with no worker or no Redis, it says so and exits 2", async () => {
-    const { redis, home, run } = await cluster(files);
+    const { redis, home, run } = await machines(files);
     await redis.kill();
     const refused = await run("--queue-wait", "1500");
     expect(refused).toMatchObject({ code: 2, error: expect.stringMatching(/Could not reach Redis.*ECONNREFUSED/) });
@@ -53,7 +53,7 @@ describeWithRedis("what a distributed run refuses", () => {
 
   test("the password is never shown or stored", async () => {
     const password = "hunter/two#2";
-    const { redis, home, worker, run } = await cluster(files, { password });
+    const { redis, home, worker, run } = await machines(files, { password });
     const only = await worker();
     const { code, text, runs } = await run();
     expect(code).toBe(0);
@@ -76,7 +76,7 @@ describeWithRedis("what a distributed run refuses", () => {
   });
 
   test("names the packages to install, and doesn't take an empty URL for a run in this process", async () => {
-    const { redis } = await cluster(files);
+    const { redis } = await machines(files);
     const app = project(files);
     // The test runner's NODE_PATH may lead to this repository's packages.
     const missing = await app.start(["run", "--queue", redis.url], { env: { NODE_PATH: "" } }).done;

@@ -1,8 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, onTestFinished, vi } from "vitest";
+import { Queue } from "bullmq";
+import { Cluster, Redis } from "ioredis";
+import { describe, expect, onTestFinished, vi } from "vitest";
+import { evalFile } from "../support/eval-file.ts";
 import { project, scratchFolder } from "../support/project.ts";
-import { hasRedis, startRedis } from "../support/redis.ts";
+import { hasRedis, startRedis, startRedisCluster } from "../support/redis.ts";
 
 export function describeWithRedis(name, suite) {
   if (process.env.CI || hasRedis()) return describe(name, suite);
@@ -26,8 +29,8 @@ export const trialsIn = (path) =>
     .filter(({ type }) => type === "trial");
 
 /** A Redis, a coordinator's project, and workers that each have their own copy of it. */
-export async function cluster(files, { packages = [] as string[], password = "" } = {}) {
-  const redis = await startRedis({ password });
+export async function machines(files, { packages = [] as string[], password = "", isCluster = false } = {}) {
+  const redis = await (isCluster ? startRedisCluster : startRedis)({ password });
   onTestFinished(redis.close);
   const shared = project({}, { root: scratchFolder() });
   const machine = (changed = {}) => project({ ...files, ...changed }, { packages: ["bullmq", "ioredis", ...packages] });
@@ -51,8 +54,20 @@ export async function cluster(files, { packages = [] as string[], password = "" 
     return { ...started, result: () => started.done.then((end) => ({ ...end, ...JSON.parse(end.stdout) })) };
   };
 
+  /** The queue that a worker has joined, as a dashboard would open it. */
+  const queueOf = async ({ said, output }) => {
+    await said(/on the queue/);
+    const connection = isCluster
+      ? new Cluster([{ host: "127.0.0.1", port: redis.port }], { redisOptions: { password } })
+      : new Redis(redis.url);
+    const queue = new Queue(output.stderr.match(/(?<=on the queue )\{.*\}/g).at(-1), { connection });
+    onTestFinished(() => queue.close().then(() => connection.disconnect()));
+    return queue;
+  };
+
   return {
     redis,
+    queueOf,
     home,
     worker,
     workers: (count) => Promise.all(Array.from({ length: count }, () => worker())),
@@ -74,3 +89,30 @@ export const figures = ({ variant, status, samples, trials, errored, metrics, ag
   slices,
   gates,
 });
+
+/** Twelve trials, two at a time. From the fifth on, they wait for the gate "go". */
+export const GATED = {
+  "a.eval.ts": evalFile({
+    samples: 12,
+    before: NOTES,
+    subject: 'async (n) => { note("call " + n); if (n >= 4) await gate("go"); return n; }',
+    options: 'concurrency: 2, setup: ({ defer }) => defer(() => note("cleaned"))',
+  }),
+};
+
+/** A run of `GATED` with four trials logged, and two held by its only worker. */
+export async function stuckRun(options = {}) {
+  const all = await machines(GATED, options);
+  const first = await all.worker();
+  const running = all.coordinator();
+  await until(() => all.notes("call").length === 6 && trialsIn(all.home.logs()[0]).length === 4);
+  return { ...all, first, running };
+}
+
+export function expectEachOnce({ code, runs, text }) {
+  expect({ code, mean: runs[0].metrics.correct?.mean }, text).toEqual({ code: 0, mean: 1 });
+  const indexes = trialsIn(runs[0].path).map(({ index }) => index);
+  expect(indexes.sort((a, b) => a - b)).toEqual([...Array(12).keys()]);
+}
+
+export const repeatedIn = (notes) => notes.filter((note, at) => notes.indexOf(note) !== at).sort();

@@ -4,28 +4,19 @@ import { loadRun } from "../../src/index.ts";
 import { evalFile } from "../support/eval-file.ts";
 import { gsm8kEvalFile } from "../support/gsm8k.ts";
 import { describeWithSharedData } from "../support/shared-data.ts";
-import { cluster, describeWithRedis, figures, NOTES, trialsIn, until } from "./support.ts";
+import { describeWithRedis, expectEachOnce, figures, machines, NOTES, stuckRun, trialsIn, until } from "./support.ts";
 
 describeWithRedis("a run on workers", () => {
   describeWithSharedData("gsm8k", () => {
-    test("one process, three merged shards, and three workers of which one is killed give identical figures", async () => {
-      const before = `${NOTES}\nlet calls = 0;`;
-      // The others wait for the death, so that they can't finish the run before it.
-      const onCall = `if (process.env.DOOMED && ++calls === 300) { note("died"); process.kill(process.pid, "SIGKILL"); }
-        if (process.env.NOTES && !process.env.DOOMED) await gate("go");`;
-      const { home, worker, coordinator, notes, open } = await cluster({
-        "gsm8k.eval.ts": gsm8kEvalFile({ before, onCall }),
-      });
-      const [doomed] = await Promise.all([worker({ env: { DOOMED: "1" } }), worker(), worker()]);
+    test("one process, three merged shards and three workers give identical figures", async () => {
+      const { home, workers, coordinator } = await machines({ "gsm8k.eval.ts": gsm8kEvalFile() });
+      await workers(3);
       const running = coordinator();
-      expect((await doomed.done).signal).toBe("SIGKILL");
-      open("go");
       const alone = await home.json("run");
       const shards = await Promise.all([1, 2, 3].map((index) => home.json("run", "--shard", `${index}/3`)));
       const merged = await home.json("merge", ...shards.flatMap(({ runs }) => runs.map(({ id }) => id)));
       const queued = await running.result();
 
-      expect(notes()).toEqual(["died"]);
       expect(queued.code).toBe(0);
       expect(queued.runs.map(({ metrics }) => Math.round(metrics.correct.mean * 1319))).toEqual([458, 286, 515, 742]);
       expect(queued.runs.map(figures)).toEqual(alone.runs.map(figures));
@@ -37,8 +28,35 @@ describeWithRedis("a run on workers", () => {
     });
   });
 
+  test.each([false, true])(
+    "an ordinary BullMQ Queue sees its jobs and results, and can pause it (cluster: %s)",
+    async (isCluster) => {
+      const { first, running, queueOf, open, notes } = await stuckRun({ isCluster, password: "hunter-two-2" });
+      const queue = await queueOf(first);
+      expect(await queue.getJobCounts("waiting", "active", "completed", "failed")).toMatchObject({
+        waiting: 6,
+        active: 2,
+        completed: 4,
+        failed: 0,
+      });
+      expect(await queue.getJob("0-0-s3")).toMatchObject({
+        data: { id: "s3", repeat: 0 },
+        processedBy: expect.stringContaining(String(first.child.pid)),
+        returnvalue: { records: [{ type: "trial", output: 3, measurements: { correct: true } }] },
+      });
+      expect(await queue.getWorkersCount()).toBe(1);
+      await queue.pause();
+      open("go");
+      await until(async () => (await queue.getCompletedCount()) === 6);
+      expect(notes("call")).toHaveLength(6);
+      await queue.remove("0-0-s11");
+      await queue.resume();
+      expectEachOnce(await running.result());
+    },
+  );
+
   test("gives one process's figures for variants, repeats, setup and several evaluations, and leaves no key", async () => {
-    const { home, redis, workers, run, notes } = await cluster({
+    const { home, redis, workers, run, notes } = await machines({
       "a.eval.ts": evalFile({
         samples: 30,
         before: NOTES,
@@ -56,8 +74,7 @@ describeWithRedis("a run on workers", () => {
     expect(queued.runs.map(figures)).toEqual((await home.json("run", "--limit", "25")).runs.map(figures));
     expect(notes("open").length).toBeGreaterThanOrEqual(2);
     expect(notes("close")).toHaveLength(notes("open").length);
-    for (const key of await redis.call("keys", "*")) expect(await redis.call("pttl", key), key).not.toBe(-1);
-    expect(await redis.call("keys", "*reports")).toEqual([]);
+    expect((await redis.call("keys", "*")).filter((key) => !key.startsWith("{plumbline}:workers"))).toEqual([]);
   });
 
   test("carries large outputs and files back, from a dataset in another order, without the worker's keys", async () => {
@@ -72,8 +89,8 @@ describeWithRedis("a run on workers", () => {
           return { made: file("out" + n + ".txt"), text: process.env.SERVICE_API_KEY + "é\\n".repeat(n * 50_000) };
         },
       }).evaluators({ made: ({ output }) => output.made.size === 4 });`;
-    const { worker, run } = await cluster({ "a.eval.ts": source, "in.txt": "cat" });
-    await worker({ env: { SERVICE_API_KEY: "only-on-the-worker" } });
+    const { worker, run } = await machines({ "a.eval.ts": source, "in.txt": "cat" });
+    await worker({ env: { SERVICE_API_KEY: "0nly-0n-the-w0rker-4711" } });
     const { code, runs } = await run();
     expect(code).toBe(0);
     const trials: any[] = [...(await loadRun(runs[0].path)).trials()];
@@ -85,7 +102,7 @@ describeWithRedis("a run on workers", () => {
 
   test("--concurrency holds for each worker unless it has its own, and --timeout for all", async () => {
     const subject = `async (n) => { note(process.env.WHO + " " + ++busy); await gate("go"); await sleep(20); busy--; if (n === 29) await gate("never"); return n; }`;
-    const { worker, coordinator, notes, open } = await cluster({
+    const { worker, coordinator, notes, open } = await machines({
       "a.eval.ts": evalFile({ samples: 30, before: `${NOTES}\nlet busy = 0;`, subject }),
     });
     await Promise.all([worker({ env: { WHO: "a" } }), worker({ env: { WHO: "b" }, args: ["--concurrency", "3"] })]);
@@ -101,7 +118,7 @@ describeWithRedis("a run on workers", () => {
   });
 
   test("a worker with a quick subject and a slow evaluator leaves trials for one that joins later", async () => {
-    const { worker, coordinator, notes, open } = await cluster({
+    const { worker, coordinator, notes, open } = await machines({
       "a.eval.ts": evalFile({
         samples: 40,
         before: NOTES,
@@ -119,7 +136,7 @@ describeWithRedis("a run on workers", () => {
   });
 
   test("--stop-early ends the run once its gate is settled, with little spent past that point", async () => {
-    const { workers, run, notes } = await cluster({
+    const { workers, run, notes } = await machines({
       "a.eval.ts": evalFile({
         samples: 5000,
         before: NOTES,
@@ -136,7 +153,7 @@ describeWithRedis("a run on workers", () => {
 
   test("a worker's failed setup, clean-up or leaked rejection makes the run invalid, and the worker goes on", async () => {
     const leak = "(n) => { if (n === 2) Promise.reject(new Error('leaked')); return n; }";
-    const { worker, run } = await cluster({
+    const { worker, run } = await machines({
       "a.eval.ts": evalFile({ name: "a", options: "setup: () => { throw new Error('no database'); }" }),
       "b.eval.ts": evalFile({ name: "b", options: "setup: ({ defer }) => defer(() => { throw new Error('stuck'); })" }),
       "c.eval.ts": evalFile({ name: "c", subject: leak }),
@@ -151,7 +168,7 @@ describeWithRedis("a run on workers", () => {
   });
 
   test("a worker serves two coordinators, one after the other", async () => {
-    const { worker, coordinator, notes, open } = await cluster({
+    const { worker, coordinator, notes, open } = await machines({
       "a.eval.ts": evalFile({ before: NOTES, subject: 'async (n) => { note(n); await gate("go"); return n; }' }),
     });
     await worker();
