@@ -75,13 +75,13 @@ describeWithRedis("workers do what one process does", () => {
       subject: "say",
       options: 'clusterBy: "user", holdout: 0.2,',
       evaluators: `good: ({ transcript }) => JSON.stringify(transcript.messages).includes("good"),
-        topical: ({ metadata }) => metadata.topik === undefined`,
+        topical: ({ metadata }) => metadata.Topic === undefined`,
     }).replace("expected: n", 'metadata: { user: "u:" + (n >> 1), topic: n % 2 ? "odd" : "even" }');
     const { both } = await sideBySide({ "a.eval.ts": source.replace('"s" + n', '"s:" + n') }, server);
     const [run] = (await both()).runs;
     expect([run.metrics.good.mean, run.usage.subject.calls]).toEqual([0.75, 16]);
     expect(run.usage.subject.cost).toBeCloseTo(16 * 120e-6, 10);
-    expect(trialsIn(run.path)[0].missedNames).toMatchObject([{ name: "metadata.topik" }]);
+    expect(trialsIn(run.path)[0].missedNames).toMatchObject([{ name: "metadata.Topic" }]);
     const again = await both(["--failed", "--repeats", "3"]);
     expect(again.runs[0].trials).toBe(3 * again.runs[0].samples);
     expect(again.runs[0].metrics.good.mean).toBe(0);
