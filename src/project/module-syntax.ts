@@ -1,11 +1,14 @@
 import { initSync, parse } from "es-module-lexer";
 
-/** `name as alias` in an import or export statement, and where it stands. `name` is "*" for a namespace. */
-export interface Binding {
-  readonly name: string;
-  readonly alias: string;
+interface Span {
   readonly start: number;
   readonly end: number;
+}
+
+/** `name as alias` in an import or export statement, and where it stands. `name` is "*" for a namespace. */
+export interface Binding extends Span {
+  readonly name: string;
+  readonly alias: string;
 }
 
 /** An `import` or `export … from` statement. */
@@ -14,6 +17,7 @@ export interface Request {
   /** Where the specifier stands, with its quotes. */
   readonly start: number;
   readonly end: number;
+  readonly statement: Span;
   readonly kind: "import" | "export" | "export-all";
   readonly bindings: readonly Binding[];
 }
@@ -37,14 +41,16 @@ const BINDING = new RegExp(String.raw`(\*|${NAME})(?:\s*\bas\s+(${NAME}))?\s*,?`
 export function moduleSyntax(code: string): ModuleSyntax {
   const [imports, exports, , isEsm] = lex(code);
   const statements = imports.filter(({ d: dynamicAt }) => dynamicAt === -1);
-  const requests = statements.map(({ n: specifier = "", ss: start, s: specifierStart, e: specifierEnd }): Request => {
-    const bindings = bindingsIn(code, start, specifierStart - 1);
-    const place = { specifier, start: specifierStart - 1, end: specifierEnd + 1 };
-    if (code.startsWith("import", start)) return { ...place, kind: "import", bindings };
-    return bindings[0]?.alias === "*"
-      ? { ...place, kind: "export-all", bindings: [] }
-      : { ...place, kind: "export", bindings };
-  });
+  const requests = statements.map(
+    ({ n: specifier = "", ss: start, se: end, s: specifierStart, e: specifierEnd }): Request => {
+      const bindings = bindingsIn(code, start, specifierStart - 1);
+      const place = { specifier, start: specifierStart - 1, end: specifierEnd + 1, statement: { start, end } };
+      if (code.startsWith("import", start)) return { ...place, kind: "import", bindings };
+      return bindings[0]?.alias === "*"
+        ? { ...place, kind: "export-all", bindings: [] }
+        : { ...place, kind: "export", bindings };
+    },
+  );
   const requestStarts = new Set(statements.map(({ ss: start }) => start));
   const listStarts = [...new Set(exports.map(({ ss: start }) => start))].filter(
     (start) => !requestStarts.has(start) && code.startsWith("export {", start),
@@ -84,9 +90,9 @@ function bindingsIn(code: string, statementStart: number, end: number): Binding[
   }));
 }
 
-/** `code` with spaces in place of `bindings`, so that its source map still holds. */
-export function withoutBindings(code: string, bindings: readonly Binding[]): string {
-  return bindings.reduce(
+/** `code` with spaces in place of `spans`, so that its source map still holds. */
+export function blanked(code: string, spans: readonly Span[]): string {
+  return spans.reduce(
     (text, { start, end }) => text.slice(0, start) + text.slice(start, end).replace(/[^\n]/g, " ") + text.slice(end),
     code,
   );

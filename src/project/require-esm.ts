@@ -3,11 +3,13 @@
 import { createRequire, isBuiltin } from "node:module";
 import { pathToFileURL } from "node:url";
 import { types } from "node:util";
+import { PlumblineError } from "../evaluation/errors.ts";
 import { projectPath } from "../values/project-path.ts";
 import type { Compiled } from "./compile.ts";
 import { isEsmToNode, needsCompiling } from "./file-kinds.ts";
 import { commonJsFacade, requiredModuleUrl } from "./generated-modules.ts";
 import { isCompilerHelper, resolvePath } from "./resolve.ts";
+import { isOfDeclarations } from "./type-exports.ts";
 
 const beingLoaded = new Set<string>();
 
@@ -16,7 +18,7 @@ export function withImportsLoaded(path: string, code: string, compiled: Compiled
   beingLoaded.add(path);
   try {
     return compiled.syntax.requests
-      .filter(({ specifier }) => !isBuiltin(specifier))
+      .filter((request) => !isBuiltin(request.specifier) && !isOfDeclarations(request, path, compiled))
       .map((request) => ({ ...request, url: loadImport(request.specifier, path, compiled) }))
       .reduceRight((text, { start, end, url }) => text.slice(0, start) + JSON.stringify(url) + text.slice(end), code);
   } finally {
@@ -29,8 +31,9 @@ function loadImport(specifier: string, importer: string, compiled: Compiled): st
   const path = targetOf(specifier, importer);
   const { href } = pathToFileURL(path);
   if (beingLoaded.has(path) && needsCompiling(path))
-    throw new Error(
+    throw new PlumblineError(
       `${projectPath(importer)} and ${projectPath(path)} import each other, so this version of Node can't require them. Use import, or Node 22.19 or later.`,
+      { code: "require-cycle", data: { importer, path } },
     );
   if (beingLoaded.has(path)) return href;
   const exports: unknown = require(path);

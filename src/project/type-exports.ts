@@ -3,7 +3,7 @@
 import { isBuiltin } from "node:module";
 import { type Compiled, compile } from "./compile.ts";
 import { isSourceCode, JAVASCRIPT_EXTENSIONS, needsCompiling, readText } from "./file-kinds.ts";
-import { type Binding, type ModuleSyntax, moduleSyntax, withoutBindings } from "./module-syntax.ts";
+import { type Binding, blanked, type ModuleSyntax, moduleSyntax, type Request } from "./module-syntax.ts";
 import { resolvePath } from "./resolve.ts";
 
 /** A name that a module imports or re-exports, and never uses as a value. */
@@ -20,10 +20,27 @@ export function withoutTypeExports(path: string, compiled: Compiled): string {
   const types = passedOn(path, compiled).filter(
     ({ specifier, name }) => !exportsValue(specifier, path, name, new Set()),
   );
-  return withoutBindings(
-    compiled.code,
-    types.flatMap(({ bindings }) => bindings),
+  const statements = compiled.syntax.requests.filter((request) => isOfDeclarations(request, path, compiled));
+  return blanked(compiled.code, [
+    ...types.flatMap(({ bindings }) => bindings),
+    ...statements.map(({ statement }) => statement),
+  ]);
+}
+
+/** Whether a statement only passes on names from a `.d.ts` file, which has no module for Node to load. */
+export function isOfDeclarations({ specifier, bindings }: Request, importer: string, compiled: Compiled): boolean {
+  const passed = passedOn(importer, compiled).flatMap((name) => name.bindings);
+  return (
+    bindings.length > 0 &&
+    bindings.every((binding) => passed.includes(binding)) &&
+    hasOnlyDeclarations(specifier, importer)
   );
+}
+
+function hasOnlyDeclarations(specifier: string, importer: string): boolean {
+  if (isBuiltin(specifier) || resolvePath(specifier, importer, "import") !== undefined) return false;
+  const declarations = [specifier.replace(/(?:\.([cm]?)js)?$/, ".d.$1ts"), `${specifier}/index.d.ts`];
+  return declarations.some((file) => resolvePath(file, importer, "import") !== undefined);
 }
 
 const passedOnByModule = new WeakMap<Compiled, PassedOn[]>();
@@ -57,7 +74,8 @@ function exportsValue(specifier: string, importer: string, name: string, seen: S
   if (isBuiltin(specifier)) return name === "default" || name in Object(process.getBuiltinModule(specifier));
   const path = resolvePath(specifier, importer, "import");
   const syntax = path === undefined ? undefined : syntaxOf(path);
-  if (path === undefined || !syntax?.isEsm) return true;
+  if (path === undefined) return !hasOnlyDeclarations(specifier, importer);
+  if (!syntax?.isEsm) return true;
   if (seen.has(`${path}#${name}`)) return false;
   seen.add(`${path}#${name}`);
   if (!syntax.exportedNames.includes(name))

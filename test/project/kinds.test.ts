@@ -196,6 +196,36 @@ test("TypeScript files may form cycles, and their bindings are live", async () =
   await expectToPass(app);
 });
 
+test("require loads a cycle of TypeScript files, or says which Node can", async () => {
+  const app = project({
+    "a.ts": 'import { b } from "./b"; export const name = "a"; export const both = () => b();',
+    "b.ts": 'import { name } from "./a"; export const b = () => name + "b";',
+    "required.eval.ts": evalFile({ actual: "both()", head: 'const { both } = require("./a");', expected: "ab" }),
+    "imported.eval.ts": evalFile({ actual: 'require("./a").both()', head: 'import "./a";', expected: "ab" }),
+  });
+  await expectToPass(app, "imported.eval.ts");
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  if (major > 24 || minor >= { 22: 19, 24: 5 }[major]) await expectToPass(app, "required.eval.ts");
+  else expect(await refusalOf(app, "required.eval.ts")).toMatch(/b\.ts and a\.ts import each other.*Use import/);
+});
+
+test.each(['import { one } from "./outer";', 'const { one } = require("./outer");'])(
+  "a type may be re-exported from a declaration file: %s",
+  async (head) => {
+    const app = project({
+      "types.d.ts": "export interface A {} export type B = 1;",
+      "models/index.d.ts": "export type C = 1;",
+      "inner.ts": `export { A } from "./types"; import { B } from "./types.js"; export { C } from "./models";
+        const one = 1; export { B, one };`,
+      "outer.ts": 'export { A, B, C, one } from "./inner";',
+      "a.eval.ts": evalFile({ head, actual: "one" }),
+    });
+    await expectToPass(app);
+    app.write({ "outer.ts": 'export { one } from "./misspelt";' });
+    expect(await refusalOf(app)).toContain("Cannot find module './misspelt'");
+  },
+);
+
 test("a stack trace gives the line and column in the source", async () => {
   const app = project({
     "app.ts":
