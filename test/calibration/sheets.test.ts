@@ -186,6 +186,18 @@ test("notes make the round trip, and one whose letters can't be told is left out
   await expect(bring("a.csv", sheet.replace("léger", "lourd"))).rejects.toThrow("another note");
 });
 
+test("a sheet that isn't Unicode imports, but gives no garbled rater or rating", async () => {
+  const { header, rated, set, bring, ratings, expected } = labelsFile();
+  const signed = (name, rows = rated) =>
+    Buffer.from(csv([[...header, "rater"], ...rows.map((row) => [...row, name])]), "latin1");
+  const gbk = "\xd6\xd0\xb9\xfa";
+  await expect(bring("a.csv", signed(gbk))).rejects.toThrow(/rater's name.*CSV UTF-8.*--rater/);
+  await expect(bring("a.csv", signed("a", [set(rated[0], "safe", gbk)]))).rejects.toThrow(/off the scale.*CSV UTF-8/);
+  await bring("a.csv", signed(gbk), { rater: "甲" });
+  await bring("é.csv", signed("é"));
+  expect([ratings("甲"), ratings("é")]).toEqual([expected, expected]);
+});
+
 test("a labels file is read like any dataset, and a rating changes nothing else in it", () => {
   const path = join(scratchFolder(), "labels.jsonl");
   const lines = [

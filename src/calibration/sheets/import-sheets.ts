@@ -14,6 +14,9 @@ import { keyOf, mayBeSameText, valueText } from "./sheet-cells.ts";
 
 const MAX_LISTED = 20;
 
+const mayBeGarbled = ({ isCodePage }: SheetCells, text: string): boolean => isCodePage && /\P{ASCII}/u.test(text);
+const SAVE_AS_UNICODE = 'The sheet isn\'t Unicode, so its letters may be misread. Save it as "CSV UTF-8" or XLSX';
+
 export interface ImportOptions extends SheetOptions {
   /** Let a rating or a note replace a different one by the same rater. */
   readonly overwrite?: boolean | undefined;
@@ -56,7 +59,8 @@ export async function importSheets(sheets: readonly string[], options: ImportOpt
         merge.add(row, row.place);
         return [];
       } catch (error) {
-        return `${row.place}: ${(error as Error).message}.`;
+        const isGarbled = "answers" in row && row.answers.some(({ rating }) => mayBeGarbled(row, rating));
+        return `${row.place}: ${(error as Error).message}.${isGarbled ? ` ${SAVE_AS_UNICODE}.` : ""}`;
       }
     });
     if (problems.length === 0) return { labels: merge.changed };
@@ -92,9 +96,12 @@ class Merge {
     for (const [heading, text] of cells.strays) this.#ignore(heading, text, cells);
     if (cells.answers.length === 0) return;
     const row = this.#rowOf(cells);
+    // A garbled name would give one rater two votes.
+    if (cells.isRaterFromCell && mayBeGarbled(cells, cells.rater))
+      throw new Error(`The rater's name reads ${preview(cells.rater, 40)}. ${SAVE_AS_UNICODE}, or give --rater`);
     const rater = this.#raterNamed(cells.rater);
     for (const answer of cells.answers) {
-      const isUnreadable = cells.isCodePage && /\P{ASCII}/u.test(answer.note);
+      const isUnreadable = mayBeGarbled(cells, answer.note);
       if (isUnreadable) this.#imported.unreadableNotes++;
       this.#answer(row, rater, isUnreadable ? { ...answer, note: "" } : answer, place);
     }

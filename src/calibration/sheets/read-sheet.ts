@@ -23,6 +23,8 @@ export interface SheetCells {
   readonly id: string;
   readonly output: string;
   readonly rater: string;
+  /** Neither --rater nor the file's name gives that name. */
+  readonly isRaterFromCell: boolean;
   /** The sheet isn't Unicode, so what isn't ASCII in it may have been misread. */
   readonly isCodePage: boolean;
   /** Those with a rating or a note. */
@@ -39,6 +41,7 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
   const names = Object.keys(metrics);
   const table = await readTable(sheet, {
     names: [...SHEET_COLUMNS, ...names.map(ratingColumn)],
+    // Excel's plain CSV is in the machine's code page. Every one of those agrees with this on ASCII, which keys are.
     fallbackEncoding: "windows-1252",
   });
   const headings = new Map(table.columns.map((heading) => [looseName(bare(heading)), heading]));
@@ -60,6 +63,7 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
   const others = table.columns.filter((heading) => !known.has(heading) && !READING_COLUMN.test(heading));
 
   const isCodePage = table.encoding !== undefined && !getBOMEncoding(readFileSync(sheet));
+  const fileName = parse(sheet).name;
 
   const rows: SheetRow[] = [];
   for await (const batch of table.batches()) {
@@ -70,13 +74,15 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
         continue;
       }
       const text = (heading: string | undefined): string => bare(heading === undefined ? "" : row.value[heading]);
+      const raterName = rater ?? (text(headingOf("rater")) || fileName);
       rows.push({
         place,
         isCodePage,
         key: text(headingOf("key")).toLowerCase(),
         id: text(headingOf("id")),
         output: text(headingOf("output")),
-        rater: rater ?? (text(headingOf("rater")) || parse(sheet).name),
+        rater: raterName,
+        isRaterFromCell: raterName !== (rater ?? fileName),
         answers: answerColumns
           .map(({ metric, rating, note }) => ({
             metric,
