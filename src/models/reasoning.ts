@@ -1,16 +1,16 @@
 import { endOfObject, OBJECT_START } from "./find-json.ts";
 
-const NAMES = ["think", "thinking", "thought", "thoughts", "reasoning", "reflection", "analysis", "scratchpad"];
+const TAG_NAMES =
+  "think|thinking|thoughts?|reason|reasoning|reflection|analysis|scratchpad|inner_monologue|(?:seed|mm):think";
+const OPEN_TAG = String.raw`<(?<tag>${TAG_NAMES})(?:\s[^<>]{0,200})?>`;
+const closeTag = (name: string): string => String.raw`</(?:${name})\s*>`;
 
-/** How models mark their reasoning, when the server leaves it in the reply's text. Case doesn't matter. */
+/** How else models mark their reasoning, when the server leaves it in the reply's text. Case doesn't matter. */
 const MARKS: readonly (readonly [open: string, close: string])[] = [
-  ...NAMES.map((name) => [`<${name}>`, `</${name}>`] as const),
   ["[think]", "[/think]"], // Mistral
   ["[thinking]", "[/thinking]"],
   ["[thought]", "[/thought]"],
   ["[reasoning]", "[/reasoning]"],
-  ["<seed:think>", "</seed:think>"],
-  ["<mm:think>", "</mm:think>"],
   ["◁think▷", "◁/think▷"], // Kimi
   ["<|begin_of_thought|>", "<|end_of_thought|>"], // OpenThinker
   ["<|start_thinking|>", "<|end_thinking|>"], // Command
@@ -32,6 +32,8 @@ const ANY_MARK = [
   ...MARKS.flat()
     .filter((mark) => mark !== "\n```")
     .map(literal),
+  OPEN_TAG,
+  closeTag(TAG_NAMES),
   BARE_OPEN,
   BARE_CLOSE,
 ].join("|");
@@ -50,7 +52,8 @@ export function withoutReasoning(reply: string): string | undefined {
       next.lastIndex = endOfObject(reply, found.index) ?? reply.length;
       continue;
     }
-    const close = mark === "analysis" ? BARE_CLOSE : CLOSE_OF.get(mark);
+    const tag = found.groups?.tag;
+    const close = tag ? closeTag(tag) : mark === "analysis" ? BARE_CLOSE : CLOSE_OF.get(mark);
     if (close) {
       const closing = new RegExp(close, "gi");
       closing.lastIndex = next.lastIndex;

@@ -74,6 +74,10 @@ export class NameWatch {
         asked(key);
         return key in object;
       },
+      getOwnPropertyDescriptor: (_, key) => {
+        asked(key);
+        return Reflect.getOwnPropertyDescriptor(object, key);
+      },
     });
   }
 

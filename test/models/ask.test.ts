@@ -44,6 +44,8 @@ test.each([
 
 test.each([
   ["[THINK]", "[/THINK]"],
+  ['<think effort="high">', "</think >"],
+  ["<inner_monologue>", "</inner_monologue>"],
   ["<THINK>", "</think>"],
   ["Let me see.\n<thinking>", "</thinking>"],
   ["<think>First.</think>\n<reflection>", "</reflection>"],

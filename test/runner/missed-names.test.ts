@@ -22,6 +22,7 @@ test.each<[string, string, unknown, (trial: any) => unknown]>([
   ],
   ["metadata.banned", "metadata.Banned", "input,Banned", ({ metadata: { banned = "" } }) => banned === ""],
   ["metadata.forbiden", "metadata.forbidden", "input,forbidden", (t) => !("forbiden" in t.metadata)],
+  ["metadata.noGo", "metadata.no_go", "input,no_go", (t) => !Object.hasOwn(t.metadata, "noGo")],
   ["metadata.expected", "expected", "input,expected", (t) => t.output === t.metadata.expected],
   ["expected", "metadata.ideal", "input,ideal", ({ output, expected }) => output === expected],
   ["expected", "metadata.expected_output", "input,expected_output", async (t) => t.output === t.expected],

@@ -79,7 +79,7 @@ export const isIgnored = (value: unknown): value is Measurement<null> => isMeasu
 export const isBlank = (value: unknown): boolean =>
   value === null ||
   (typeof value === "string" && value.trim() === "") ||
-  (Array.isArray(value) && value.every(isBlank));
+  ((Array.isArray(value) || value instanceof Set) && [...value].every(isBlank));
 
 /** A judge that read "undefined", or nothing, would still give a score. */
 export const undefinedMaterial = (name: string): TypeError =>

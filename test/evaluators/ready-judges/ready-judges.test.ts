@@ -130,6 +130,12 @@ describe("faithfulness", () => {
   });
 });
 
+test("an empty Set of passages scores 0, with no call", async () => {
+  const model = scripted();
+  expect(await faithfulness<any>({ model, context: () => new Set() as any })(trial())).toMatchObject({ value: 0 });
+  expect(model.requests).toEqual([]);
+});
+
 test.each([[[undefined]], [["Lima.", undefined]], [[{ text: undefined }]]])(
   "the passages %o are an error, with no call",
   async (passages) => {
