@@ -8,8 +8,13 @@ const ECHO_MS = 500;
 /** Slow synchronous code under a short time-out still gets to finish. */
 const MIN_STALL_MS = 3000;
 
+export const HOW_TO_RESUME = "To go on from here, run the same command with --resume.";
+
 /** Runs `work` with a signal that Ctrl-C or SIGTERM aborts. A second one ends the process at once. */
-export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function interruptible<T>(
+  work: (signal: AbortSignal) => Promise<T>,
+  { canResume = false } = {},
+): Promise<T> {
   const controller = new AbortController();
   let firstAt: number | undefined;
   const onSignal = (): void => {
@@ -18,7 +23,9 @@ export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>
       tell("\nStopping. Finished work is kept. Press Ctrl-C again to skip the clean-ups.");
       controller.abort();
     } else if (performance.now() - firstAt > ECHO_MS)
-      abandon("Interrupted before the clean-ups had ended. Finished trials are kept.");
+      abandon(
+        `Interrupted before the clean-ups had ended. Finished trials are kept.${canResume ? ` ${HOW_TO_RESUME}` : ""}`,
+      );
   };
   const listen = (): void => void process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
   const stopListening = (): void => void process.off("SIGINT", onSignal).off("SIGTERM", onSignal);

@@ -55,14 +55,17 @@ export async function runWithProgress(
   execute?: Execute,
 ): Promise<Outcome> {
   const progress = createProgress(process.stderr);
+  const canResume = plans.every(({ runs }) => runs.every(({ header }) => header.rescoredFrom === undefined));
   try {
-    return await interruptible((signal) =>
-      runPlans(
-        plans,
-        store,
-        { ...executeOptions(flags), fresh: flags.fresh, signal, onProgress: (state) => progress.update(state) },
-        { execute, ownsProcess: true },
-      ),
+    return await interruptible(
+      (signal) =>
+        runPlans(
+          plans,
+          store,
+          { ...executeOptions(flags), fresh: flags.fresh, signal, onProgress: (state) => progress.update(state) },
+          { execute, ownsProcess: true },
+        ),
+      { canResume },
     );
   } finally {
     progress.stop();

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startViewer } from "../../src/viewer/server.ts";
@@ -25,6 +25,16 @@ test("after Ctrl-C, the command says how to go on", async () => {
   const { app, stderr } = await stoppedAt40("SIGINT");
   expect(stderr).toContain("run the same command with --resume");
   expect((await app.cli("list")).stdout).toContain("40 of 120");
+});
+
+test("after a second Ctrl-C, which skips a clean-up that hangs, it says so too", async () => {
+  const subject = `(n, { defer }) => (defer(() => sleep(600_000)), fs.writeFileSync("begun", ""), sleep(600_000))`;
+  const app = project({ "a.eval.ts": evalFile({ subject }) });
+  const { child, done } = app.start(["run"]);
+  await expect.poll(() => existsSync(join(app.root, "begun")), { timeout: 60_000 }).toBe(true);
+  const pressing = setInterval(() => child.kill("SIGINT"), 200);
+  const { stderr } = await done.finally(() => clearInterval(pressing));
+  expect(stderr).toMatch(/before the clean-ups had ended.*--resume/s);
 });
 
 test("view opens the logs at any depth of a folder, and refuses a folder with none", async () => {
