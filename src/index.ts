@@ -33,7 +33,7 @@ export type { Explanation, FailureKind } from "./runlog/explanation.ts";
 export type { MetricSummary, RunSummary } from "./runlog/summary.ts";
 export { compare } from "./runner/compare.ts";
 export type { RunEvent } from "./runner/events.ts";
-export { type RunOptions, run } from "./runner/run.ts";
+export { type PickBestOptions, pickBest, type RunOptions, run } from "./runner/run.ts";
 export { GateError, InvalidRunError, loadRun, type Run } from "./runner/run-result.ts";
 export { loadTraces } from "./traces/load-traces.ts";
 export type { TraceSample } from "./traces/trace-sample.ts";

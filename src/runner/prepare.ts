@@ -43,6 +43,8 @@ export interface PrepareOptions extends SelectionOptions, Omit<DatasetContext, "
   readonly stopEarly?: boolean | undefined;
   /** Race one evaluation's variants on this metric. */
   readonly pickBest?: string | undefined;
+  /** How many regression gates the whole build has, if that is more than these runs have. */
+  readonly regressionGates?: number | undefined;
   /** For the order of a run that may stop early, or of a race. */
   readonly seed?: string | undefined;
   /** Hears of each calibration that is left out, because nobody has rated its rows yet. */
@@ -87,7 +89,10 @@ export async function withPlans<T>(
       held,
       baselines,
       stopEarly,
-      commandGates: wanted.reduce((sum, target) => sum + target.variants.length * regressionGates(target), 0),
+      commandGates: Math.max(
+        options.regressionGates ?? 0,
+        wanted.reduce((sum, target) => sum + target.variants.length * regressionGates(target), 0),
+      ),
       occasion: await pendingOccasion,
     };
     for (const reason of waiting.values()) options.whenLeftOut?.(reason);

@@ -1,8 +1,8 @@
-import { describe, type TestContext, test } from "vitest";
+import { describe, type RunnerTask, type TestContext, test } from "vitest";
 import { type AnyEvaluation, definitionOf, isEvaluation } from "../evaluation/define-evaluation.ts";
 import { variantNames } from "../evaluation/definition.ts";
 import { PlumblineError, RefusalError } from "../evaluation/errors.ts";
-import { describeGate } from "../evaluation/gate.ts";
+import { describeGate, isThresholdGate } from "../evaluation/gate.ts";
 import { formatRunName } from "../reporters/format.ts";
 import { gateFailure, VALID_RUN } from "../reporters/gate-failure.ts";
 import { plain } from "../reporters/terminal/plain.ts";
@@ -17,9 +17,13 @@ type Check<R> = (run: R) => unknown;
 /** Each call in a run has its own limit, so the test needs none. */
 const NO_TIME_LIMIT = { timeout: 0 };
 
+/** The suite's and test's name of each regression gate. */
+const regressionTests = new Set<string>();
+
 /**
  * Makes a Vitest test of each gate, under every variant unless `options.variant` names one, and one more of `check`.
  * A variant runs once, when the first of its tests does, so one that is filtered out or skipped costs nothing.
+ * The regression gates of one test file share one correction, and `regressionGates` widens it to several files.
  * The run is stored. An invalid run fails all of its tests; with no gates, one test asks for a valid run.
  *
  * @example
@@ -40,14 +44,17 @@ export function evaluates(evaluation: AnyEvaluation, second: RunOptions | Check<
 
   for (const variant of options.variant === undefined ? variantNames(definition) : [options.variant]) {
     let started: Promise<Run> | undefined;
-    const result = ({ signal }: TestContext): Promise<Run> => {
-      started ??= runOnce(evaluation, { signal, ...options, variant });
+    const result = ({ signal, task }: TestContext): Promise<Run> => {
+      const regressionGates = options.regressionGates ?? (countRegressionTests(task.file) || undefined);
+      started ??= runOnce(evaluation, { signal, ...options, variant, regressionGates });
       return started.catch((error) => {
         throw PlumblineError.is(error) ? failureAt(caller, error.name, error.message) : error;
       });
     };
-    describe(formatRunName({ evaluation: definition.name, variant }), () => {
+    const suite = formatRunName({ evaluation: definition.name, variant });
+    describe(suite, () => {
       for (const [at, gate] of definition.gates.entries()) {
+        if (!isThresholdGate(gate)) regressionTests.add(JSON.stringify([suite, describeGate(gate)]));
         test(describeGate(gate), NO_TIME_LIMIT, async (context) => {
           const failure = whyFailed(await result(context), at);
           if (failure) throw failureAt(caller, "GateError", failure);
@@ -58,6 +65,13 @@ export function evaluates(evaluation: AnyEvaluation, second: RunOptions | Check<
       if (check) test("check", NO_TIME_LIMIT, async (context) => void (await check(await result(context))));
     });
   }
+}
+
+/** Counts the tests of regression gates that this file will run, which share one chance of a false alarm. */
+function countRegressionTests(task: RunnerTask): number {
+  if (task.mode === "skip" || task.mode === "todo") return 0;
+  if (task.type === "suite") return task.tasks.reduce((sum, inner) => sum + countRegressionTests(inner), 0);
+  return Number(regressionTests.has(JSON.stringify([task.suite?.name, task.name])));
 }
 
 function checkArguments(evaluation: unknown, options: unknown, check: unknown): void {

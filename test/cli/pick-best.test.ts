@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { defineEvaluation, pickBest } from "../../src/index.ts";
 import { gsm8kEvalFile } from "../support/gsm8k.ts";
-import { project } from "../support/project.ts";
+import { project, scratchFolder } from "../support/project.ts";
+import { numbered } from "../support/run.ts";
 import { describeWithSharedData } from "../support/shared-data.ts";
 
 /** A variant is the share of samples that it passes. Each call costs a cent. */
@@ -22,6 +24,24 @@ const evalFile = (variants, { chain = "", options = "", subject = "", evaluator 
 const FIELD = { poor: 0.5, fair: 0.7, good: 0.9, close: 0.85 };
 const race = (app, ...flags) => app.json("run", "--pick-best", "ok", ...flags);
 const trials = ({ runs }) => runs.reduce((sum, run) => sum + run.trials, 0);
+
+test("a program can race the variants that it names", async () => {
+  const evaluation = defineEvaluation({
+    name: "race",
+    dataset: numbered(1000),
+    variants: FIELD,
+    subject: (n, { variant }) => n < variant * 1000,
+  }).evaluators({ ok: ({ output }) => output });
+  const options = { metric: "ok", seed: "1", dir: scratchFolder() };
+  const result = await pickBest(evaluation, { ...options, variants: ["poor", "fair"] });
+  expect([result.variant, result.settled, result.runs.length]).toEqual(["fair", true, 2]);
+  expect(trials(result)).toBeLessThan(800);
+  const stop = new AbortController();
+  const stopped = await pickBest(evaluation, { ...options, signal: stop.signal, onProgress: () => stop.abort() });
+  expect(stopped.settled).toBe(false);
+  await expect(pickBest(evaluation, { ...options, metric: "okk" })).rejects.toMatchObject({ code: "cannot-race" });
+  await expect(pickBest(evaluation, { dir: options.dir })).rejects.toMatchObject({ code: "bad-option" });
+});
 
 describe("--pick-best", () => {
   test("names the best on a fraction of the calls, judges no gate, and gives no baseline", async () => {

@@ -210,3 +210,28 @@ test("a warning about the change against the baseline is printed, though every t
   const { code, text } = await app.node(VITEST).done;
   expect({ code, text }).toEqual({ code: 0, text: expect.stringContaining("The evaluator of correct was edited") });
 });
+
+test("the regression gates of a file share one correction, which a filter narrows and an option widens", async () => {
+  const file = (name, passing) => ({
+    [`${name}.eval.ts`]: evalFile({
+      name,
+      samples: 50,
+      subject: `(n) => n < ${passing} ? n : -1`,
+      rest: ".gates((m) => [m.correct.noSignificantRegression()])",
+    }),
+  });
+  const imports = `${IMPORTS}import a from "./a.eval.ts";\nimport b from "./b.eval.ts";\n`;
+  const app = vitestProject({
+    ...file("a", 50),
+    ...file("b", 50),
+    "both.test.ts": `${imports}evaluates(a);\nevaluates(b);`,
+    "one.test.ts": `${imports}evaluates(a, { regressionGates: 10 });`,
+  });
+  await app.cli("run");
+  await app.cli("baseline");
+  app.write(file("a", 44));
+  expect((await vitest(app)).code).toBe(0);
+  expect((await vitest(app, "both", "-t", "^a ")).failures["a correct has no significant regression"]).toContain(
+    "significantly worse",
+  );
+});
