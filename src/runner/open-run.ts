@@ -1,4 +1,5 @@
 import { asMeasuredBy } from "../analysis/compare/same-measure.ts";
+import { keepPromptCopies } from "../analysis/failures/prompt-copies.ts";
 import { type Baseline, measureBaseline } from "../analysis/gates/regression-gate.ts";
 import { erroredRows, measureRun } from "../analysis/measured-run.ts";
 import { errorProblems } from "../analysis/remarks/error-problems.ts";
@@ -156,6 +157,7 @@ export class OpenRun implements TrialSink {
   close(aggregates: Definition["aggregates"], stopped: Remark | undefined, isRaceSettled = false): RunSummary {
     if (stopped && !this.#hasEnoughTrials(isRaceSettled)) this.halt(stopped);
     const durationMs = Math.round(performance.now() - this.#start) + (this.plan.earlierMs ?? 0);
+    keepPromptCopies(this.table);
     const baseline = this.#baseline();
     const { previous } = this.plan;
     const drawn = this.drawn?.finishedRows();

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { evalFile } from "../support/eval-file.ts";
@@ -66,6 +66,17 @@ test("Changed shows a file's diff for just the evaluations that may have read it
   expect(a[0].diffs[0]).toMatchObject({ name: "a.md", lines: ["-Be brief.", "+Be long."] });
   expect(b).toMatchObject([{ description: "source: tone.md" }]);
   expect(c).toMatchObject([{ kind: "dataset" }]);
+});
+
+test("prompts that were never committed are diffed too, and one that holds a key is not kept", async () => {
+  const app = project({ "a.eval.ts": evalFile({ subject: '(n) => (fs.readFileSync("prompt.md"), n)' }) });
+  for (const prompt of ["Be brief.\n", "Be long.\n", `Use ghp_${"a1B2c3".repeat(6)}.\n`]) {
+    app.write({ "prompt.md": prompt });
+    await app.cli("run");
+  }
+  const [, second, first] = (await app.json("list")).runs.map(({ id }) => id);
+  expect((await app.cli("compare", first, second)).stdout).toMatch(/prompt\.md\s+- Be brief\.\s+\+ Be long\./);
+  expect(readdirSync(join(app.root, ".plumbline/prompts"))).toHaveLength(2);
 });
 
 test("shards that read different versions of a file make no valid run", async () => {

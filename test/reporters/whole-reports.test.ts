@@ -79,7 +79,9 @@ test("a change that breaks 33 samples explains itself in every format", async ()
   ];
   expect(byBranch).toEqual(byOrder);
   expect(byBranch.regressions).toMatchObject({ count: 33, commonOutput: { text: "Soon.", count: 33 } });
-  expect(byBranch.changed).toEqual([{ kind: "source", description: "source: prompt.md" }]);
+  expect(byBranch.changed).toMatchObject([
+    { description: "source: prompt.md", diffs: [{ lines: expect.arrayContaining(["+Be as brief as you can."]) }] },
+  ]);
 
   await app.cli("compare", "main", "brief", "--out", "both.html");
   for (const { id } of [byBranch.before, byBranch.after])

@@ -8,13 +8,13 @@ import { member } from "../../values/path.ts";
 import { kindOfName } from "../../values/secrets/credentials.ts";
 import { changedFiles } from "../compare/changed-keys.ts";
 import type { RunTable } from "../run-table.ts";
+import { copiesFolder, fileHashesOf, isProseFile } from "./prompt-copies.ts";
 import { findSourceText } from "./source-texts.ts";
 import { diffTexts } from "./text-diff.ts";
 
 /** Shorter texts are shown whole, one beside the other. */
 const MIN_DIFFED_LENGTH = 40;
 const MAX_DIFFS = 5;
-const PROSE_FILE = /\.(?:md|mdx|txt|prompt|j2|jinja2?|hbs|mustache|liquid)$/i;
 const ENV_FILE = /(?:^|\/)\.env[^/]*$|\.env$/i;
 const DATA_FILE = /\.(?:jsonl|ndjson|csv|tsv|xlsx|parquet)$/i;
 
@@ -42,21 +42,19 @@ export function sourceDiffs(earlier: RunTable, later: RunTable): TextDiff[] {
   const hasHoldout = before.holdout !== undefined || after.holdout !== undefined;
   if (hasHoldout && before.dataset.fingerprint !== after.dataset.fingerprint) return [];
   const commits = [...new Set([before, after].flatMap(({ git }) => git?.commit ?? []))];
+  const places = { commits, copies: [earlier, later].map(copiesFolder) };
   const folderOf = ({ file = "" }: RunHeader): string => posix.dirname(file);
-  const [hashesBefore, hashesAfter] = [earlier, later].map(({ header, files }) => ({
-    ...files.hashes(),
-    ...header.source,
-  }));
+  const [hashesBefore, hashesAfter] = [earlier, later].map(fileHashesOf);
   return changedFiles(earlier, later)
     .filter((path) => !holdsCredentials(path) && !DATA_FILE.test(path))
-    .sort((a, b) => Number(PROSE_FILE.test(b)) - Number(PROSE_FILE.test(a)))
+    .sort((a, b) => Number(isProseFile(b)) - Number(isProseFile(a)))
     .slice(0, MAX_DIFFS)
     .flatMap((path) => {
       const earlierPath = posix.join(folderOf(before), posix.relative(folderOf(after), path));
       const [fromHash, toHash] = [hashesBefore?.[earlierPath], hashesAfter?.[path]];
       if (fromHash === undefined || toHash === undefined) return [];
-      const from = findSourceText(path, fromHash, commits);
-      const to = from === undefined ? undefined : findSourceText(path, toHash, commits);
+      const from = findSourceText(path, fromHash, places);
+      const to = from === undefined ? undefined : findSourceText(path, toHash, places);
       return from === undefined || to === undefined ? [] : (diffTexts(path, from, to, hasHoldout ? 0 : 1) ?? []);
     });
 }

@@ -19,7 +19,7 @@ export function diffTexts(name: string, before: string, after: string, context =
 }
 
 /** A file may hold a key and nothing else. */
-function withoutSecrets(text: string): string {
+export function withoutSecrets(text: string): string {
   return looksGenerated(text.trim()) ? REDACTED : redactMessage(text);
 }
 
