@@ -91,8 +91,8 @@ const tied = gateOf(
   runOf(100, (sample) => sample < 95),
 );
 const needed = Number(/needs about (\d+)/.exec(tied.detail ?? "")?.[1]);
-const passesThere = percent(RUNS, () => gateOf(runOf(needed, flaky, margin), runOf(needed, flaky)).passed);
-report(`"Undecided: needs about ${needed} samples": passes there (aims at 80%)`, passesThere, "%");
+const passesThere = percent(5 * RUNS, () => gateOf(runOf(needed, flaky, margin), runOf(needed, flaky)).passed);
+report(`"Undecided: needs about ${needed} samples": passes there`, passesThere, "%", { atLeast: 80 });
 
 const promised = () => changeOf(runOf(200, flaky), runOf(200, flaky)).samplesNeeded !== undefined;
 report("Pure noise that is given a number of samples needed", percent(RUNS, promised), "%", { atMost: 15 });
@@ -133,15 +133,14 @@ for (const n of [100, 1000]) {
 }
 
 const cost = () => (flip(0.02) ? 50 : 1) * (0.5 + random());
-for (const n of [30, 100, 300]) {
+for (const n of [30, 100, 300, 368]) {
   const gates = times(RUNS, () => gateOf(runOf(n, cost, { gate: (x) => x.mean.upper.atMost(1.98) })));
   report(
     `2% of calls cost 50x, n = ${n}: mean.upper is under the truth`,
     percent(RUNS, (at) => gates[at]?.passed ?? null),
     "%",
+    { atMost: 2.5 },
   );
-  const silent = percent(RUNS, (at) => gates[at]?.passed === true && !/holds only if/.test(gates[at].detail ?? ""));
-  report("  without saying what it supposes", silent, "%", { atMost: 2.5 });
   const ranged: RunOptions = { gate: (x) => x.mean.upper.atMost(1.98), metrics: { x: { range: [0, 75] } } };
   report(
     "  with a declared range",

@@ -39,7 +39,7 @@ export function raceResult(
       message: `The race was not settled, so "${variant}" is only the leader so far. ${why}`,
     };
   }
-  const tolerance = inUnitOf(spec, RACE_TOLERANCE * (spec.range[1] - spec.range[0]));
+  const tolerance = inUnitOf(metric, spec, RACE_TOLERANCE * (spec.range[1] - spec.range[0]));
   const message = `With 95% confidence, "${variant}" is the best or within ${tolerance} of it, had every variant run on all of these samples. Its own score is flattered by winning: run it afresh with --variant to judge its gates or keep a baseline.`;
   return { metric, variant, settled: true, samples, message };
 }

@@ -49,7 +49,8 @@ export async function execute(command: Command): Promise<number> {
   }
   if (flags.json) printJson(tables.length > 2 ? { comparisons, rankings } : comparisons[0]);
   else {
-    for (const comparison of comparisons) print(renderComparison(comparison, style));
+    for (const comparison of comparisons)
+      print(renderComparison(comparison, style, runs.find(({ id }) => id === comparison.after.id)?.gates));
     for (const ranking of rankings) print(renderRanking(ranking, style));
   }
   return EXIT_STATUS.passed;

@@ -1,6 +1,7 @@
 // How a comparison reads in every report. Shares are percentages, and their differences percentage points.
 
 import type { Comparison, MetricComparison, Shift, Verdict } from "../runlog/comparison.ts";
+import { unitFormatOf } from "../runlog/format-figures.ts";
 import { count } from "../values/text.ts";
 import { formatCount, formatInterval, formatMean, formatNumber } from "./format.ts";
 
@@ -21,21 +22,24 @@ export function pairCounts({ paired, onlyBefore, onlyAfter, changedSamples }: Co
 export function changeRow(name: string, metric: MetricComparison): ChangeRow {
   const { before, kappa, category } = metric;
   if (before === null && kappa) return { label: `${name} ${kappaName(kappa)}`, cells: cellsOf(kappa, false) };
-  return { label: category === undefined ? name : `${name} = ${category}`, cells: cellsOf(metric, isShare(metric)) };
+  return {
+    label: category === undefined ? name : `${name} = ${category}`,
+    cells: cellsOf(metric, isShare(metric), name),
+  };
 }
 
 /** The changes on the held-out samples, and in agreement with labels. */
-export function sideRows(metric: MetricComparison): ChangeRow[] {
+export function sideRows(name: string, metric: MetricComparison): ChangeRow[] {
   const { before, holdout, kappa } = metric;
   return [
-    ...(holdout ? [{ label: "held out", cells: cellsOf(holdout, isShare(metric)) }] : []),
+    ...(holdout ? [{ label: "held out", cells: cellsOf(holdout, isShare(metric), name) }] : []),
     ...(kappa && before !== null ? [{ label: kappaName(kappa), cells: cellsOf(kappa, false) }] : []),
   ];
 }
 
 /** The size of a change in this metric: "5.3 pts". */
-export function formatAmount(metric: MetricComparison, amount: number): string {
-  return isShare(metric) ? formatPoints(amount) : formatNumber(amount);
+export function formatAmount(name: string, metric: MetricComparison, amount: number): string {
+  return isShare(metric) ? formatPoints(amount) : (unitFormatOf(name) ?? formatNumber)(amount);
 }
 
 /** A difference between two shares. */
@@ -65,9 +69,16 @@ function kappaName({ weighting }: NonNullable<MetricComparison["kappa"]>): strin
   return weighting === "plain" ? "kappa" : `${weighting} kappa`;
 }
 
-export function cellsOf({ before, after, difference, interval }: Shift, asShare: boolean): ChangeRow["cells"] {
-  const level = (value: number | null): string => formatMean({ kind: asShare ? "passFail" : "score" }, value);
-  const signed = (value: number): string => (value > 0 ? "+" : "") + (asShare ? points(value) : formatNumber(value));
+export function cellsOf(
+  { before, after, difference, interval }: Shift,
+  asShare: boolean,
+  metric = "",
+): ChangeRow["cells"] {
+  const inUnit = unitFormatOf(metric);
+  const level = (value: number | null): string =>
+    inUnit && value !== null ? inUnit(value) : formatMean({ kind: asShare ? "passFail" : "score" }, value);
+  const signed = (value: number): string =>
+    (value > 0 ? "+" : "") + (asShare ? points(value) : (inUnit ?? formatNumber)(value));
   const change = difference === null ? formatNumber(null) : signed(difference) + (asShare ? " pts" : "");
   return [level(before), level(after), change, formatInterval(interval, signed)];
 }

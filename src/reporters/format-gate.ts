@@ -1,18 +1,15 @@
 // A gate's figure in the unit that its metric has everywhere else in a report. Nothing here needs Node.
 
 import { type Gate, isThresholdGate } from "../evaluation/gate.ts";
+import { unitFormatOf } from "../runlog/format-figures.ts";
 import type { GateResult, RunSummary } from "../runlog/summary.ts";
-import { formatCost, formatDuration, formatGateValue, formatNumber, formatPercent } from "./format.ts";
+import { formatGateValue, formatNumber, formatPercent } from "./format.ts";
 import { formatPoints } from "./format-change.ts";
 
 type Format = (value: number) => string;
 
 const SHARES = new Set(["mean", "passAll", "passAny"]);
 const UNITLESS = new Set(["variance", "scored"]);
-const USAGE_FORMATS: Readonly<Record<string, Format>> = {
-  "usage.durationMs": formatDuration,
-  "usage.cost": formatCost,
-};
 
 /** "97.5%", "-16.5 pts", "1.2 s". A failed threshold is repeated in that unit: "66.7%, below 90.0%". */
 export function formatGateFigure(
@@ -32,7 +29,7 @@ export function formatGateFigure(
 }
 
 function formatOf(gate: Gate, isPassFail: boolean): Format | undefined {
-  const ofUsage = Object.hasOwn(USAGE_FORMATS, gate.metric) ? USAGE_FORMATS[gate.metric] : undefined;
+  const ofUsage = unitFormatOf(gate.metric);
   if (!isThresholdGate(gate)) return isPassFail ? formatPoints : ofUsage;
   if (gate.statistic === "share" || (isPassFail && SHARES.has(gate.statistic))) return formatPercent;
   return UNITLESS.has(gate.statistic) ? undefined : ofUsage;

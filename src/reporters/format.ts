@@ -4,11 +4,18 @@ import type { Interval } from "../evaluation/aggregate.ts";
 import { DEFAULT_VARIANT } from "../evaluation/definition.ts";
 import type { SliceFilter } from "../evaluation/gate.ts";
 import type { Usage } from "../evaluation/usage.ts";
-import { formatGateValue, formatNumber, formatPercent, NONE } from "../runlog/format-figures.ts";
+import {
+  formatCost,
+  formatDuration,
+  formatGateValue,
+  formatNumber,
+  formatPercent,
+  NONE,
+} from "../runlog/format-figures.ts";
 import type { MetricSummary, RunSummary } from "../runlog/summary.ts";
 import { formatCount } from "../values/format-count.ts";
 
-export { formatCount, formatGateValue, formatNumber, formatPercent };
+export { formatCost, formatCount, formatDuration, formatGateValue, formatNumber, formatPercent };
 
 /** An estimate that happens to be whole keeps its decimals, so that a column of them lines up. */
 function formatEstimate(value: number | null): string {
@@ -27,22 +34,6 @@ export function formatInterval(interval: Interval | null, format: (end: number) 
 
 export function formatMeanInterval(metric: Pick<MetricSummary, "kind">, interval: Interval | null): string {
   return formatInterval(interval, (end) => formatMean(metric, end));
-}
-
-export function formatDuration(ms: number | null): string {
-  if (ms === null) return NONE;
-  if (ms < 0.1) return "<0.1 ms";
-  if (ms < 999.5) return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
-  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
-  const seconds = Math.round(ms / 1000);
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-  return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
-}
-
-/** US dollars. An unknown cost is never shown as nothing. */
-export function formatCost(cost: number | null): string {
-  if (cost === null) return "cost unknown";
-  return `$${cost === 0 || cost >= 0.1 ? cost.toFixed(2) : cost.toFixed(Math.min(12, 1 - Math.floor(Math.log10(cost))))}`;
 }
 
 export function formatBytes(bytes: number): string {

@@ -42,3 +42,25 @@ export function formatPercent(share: number | null): string {
   if (share > 0.999 && share < 1) return ">99.9%";
   return share > 0 && share < 0.001 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
 }
+
+export function formatDuration(ms: number | null): string {
+  if (ms === null) return NONE;
+  if (ms < 0.1) return "<0.1 ms";
+  if (ms < 999.5) return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
+}
+
+/** US dollars. An unknown cost is never shown as nothing. */
+export function formatCost(cost: number | null): string {
+  if (cost === null) return "cost unknown";
+  return `$${cost === 0 || cost >= 0.1 ? cost.toFixed(2) : cost.toFixed(Math.min(12, 1 - Math.floor(Math.log10(cost))))}`;
+}
+
+/** How an amount of this metric is written, if it has a unit: dollars or a time. */
+export function unitFormatOf(metric: string): ((amount: number) => string) | undefined {
+  const format = metric === "usage.cost" ? formatCost : metric === "usage.durationMs" ? formatDuration : undefined;
+  return format && ((amount) => (amount < 0 ? "-" : "") + format(Math.abs(amount)));
+}

@@ -57,7 +57,9 @@ export function samplesToRuleOut({ n, spread }: PairedComparison, margin: number
   const suffices = (pairs: number) => {
     const effective = (pairs * spread.n) / n;
     const bounds = scoreInterval({ ...spread, n: effective }, spread.range);
-    return bounds !== null && bounds[0] - (Z_POWER * spread.stdDev) / Math.sqrt(effective) > -margin;
+    const luck = (Z_POWER * spread.stdDev) / Math.sqrt(effective);
+    const continuityCorrection = (spread.typicalMove * spread.unmoved) / effective;
+    return bounds !== null && bounds[0] - luck - continuityCorrection > -margin;
   };
   return suffices(MAX_SAMPLES) ? Math.ceil(bisect(1, MAX_SAMPLES, suffices)) : null;
 }

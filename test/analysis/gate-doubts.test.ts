@@ -55,8 +55,31 @@ describe("a percentile", () => {
 
 describe("a bound", () => {
   test("with no range says what it supposes, at any size", () => {
-    expect(gateOn(upTo(30), (x) => x.mean.upper.atMost(99)).detail).toMatch(/far above 30, the most seen; up to 12%/);
+    expect(gateOn(upTo(400), (x) => x.mean.upper.atMost(250))).toMatchObject({
+      passed: true,
+      detail: expect.stringMatching(/far above 400, the most seen; up to 0.92%/),
+    });
     expect(codes(summaryFor(valuesOf(upTo(500))).notes)).toContain("no-range");
+    const { gates } = summarize(
+      tableOf(valuesOf(upTo(30)), { gates: (m) => [m.x.regressionAtMost(1)], metrics: { x: { better: "lower" } } }),
+      { baseline: tableOf(valuesOf(upTo(30)), { metrics: { x: { better: "lower" } } }), durationMs: 1 },
+    );
+    expect(gates[0]).toMatchObject({ passed: true, detail: expect.stringContaining("missed no rare, extreme value") });
+  });
+
+  test("with no range and few samples allows for a rare, huge value that none of them had", () => {
+    // Were 2% of calls to cost 50x, the true mean would be 1.98, and most runs of 30 would look like this one.
+    const costs = times(30, (i) => 0.5 + i / 29);
+    expect(gateOn(costs, (x) => x.mean.upper.atMost(1.98))).toMatchObject({
+      passed: false,
+      detail: expect.stringMatching(/unseen values up to 100.*under 368 samples.*declare a range/),
+    });
+    expect(gateOn(costs, (x) => x.mean.upper.atMost(20)).passed).toBe(true);
+    expect(gateOn(costs, (x) => x.mean.upper.atMost(1.98), { metrics: { x: { range: [0, 2] } } }).passed).toBe(true);
+    const negated = costs.map((cost) => -cost);
+    expect(gateOn(negated, (x) => x.mean.lower.atLeast(-1.98)).passed).toBe(false);
+    expect(gateOn(costs, (x) => x.mean.lower.atLeast(0.8)).passed).toBe(true);
+    expect(gateOn(costs, (x) => x.mean.upper.atLeast(1.5)).passed).toBe(false);
   });
 
   test("that can never pass says how many samples it takes", () => {

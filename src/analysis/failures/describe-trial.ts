@@ -5,6 +5,7 @@ import { levelName } from "../../calibration/labels/ratings.ts";
 import { type ErrorRecord, errorText } from "../../evaluation/errors.ts";
 import { isTrueBad } from "../../evaluation/metric.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
+import { unitFormatOf } from "../../runlog/format-figures.ts";
 import type { Reason, WorstTrial } from "../../runlog/summary.ts";
 import { clip } from "../../values/text.ts";
 import { excerpt, pathOf } from "../excerpt.ts";
@@ -77,5 +78,10 @@ function readingText(metric: Metric, row: number): string {
   if (typeof reading === "string") return `is ${clip(reading, 60)}`;
   if (metric.spec.kind === "passFail" && isTrueBad(metric.spec)) return `is ${reading === 1}`;
   if (metric.spec.kind === "passFail") return reading === 1 ? "passed" : "failed";
-  return `scored ${Number.isInteger(reading) ? reading : Number(reading.toPrecision(4))}`;
+  return `scored ${scoreText(metric.name, reading)}`;
+}
+
+/** One trial's score, in its metric's unit if it has one. */
+export function scoreText(metric: string, score: number): string {
+  return unitFormatOf(metric)?.(score) ?? String(Number.isInteger(score) ? score : Number(score.toPrecision(4)));
 }

@@ -4,7 +4,7 @@ import type { MetricComparison, RegressedTrial, Regressions } from "../../runlog
 import { type MovedSample, type MovedSamples, movedSamples } from "../compare/moved-samples.ts";
 import { excerpt, fromWhereTheyPart, MAX_EXCERPT_LENGTH, shorten } from "../excerpt.ts";
 import { type MeasuredRun, metricNamed } from "../measured-run.ts";
-import { describeTrial, errorReason } from "./describe-trial.ts";
+import { describeTrial, errorReason, scoreText } from "./describe-trial.ts";
 import { Failures } from "./failures.ts";
 import { groupFailures } from "./group-failures.ts";
 
@@ -80,7 +80,7 @@ function describeRegression([before, after]: Pair, sample: MovedSample): Regress
   const isScore = metricNamed(after, sample.metrics[0] ?? "")?.spec.kind === "score" && typeof value === "number";
   const reasons = trial.reasons.map((reason) =>
     isScore && !reason.errored && reason.metric === sample.metrics[0]
-      ? { ...reason, text: `was ${Number(value.toPrecision(4))}, and now ${reason.text}` }
+      ? { ...reason, text: `was ${scoreText(sample.metrics[0] as string, value)}, and now ${reason.text}` }
       : reason,
   );
   return { ...trial, ...(from !== undefined && { before: from }), ...(to !== undefined && { output: to }), reasons };

@@ -7,6 +7,8 @@ import { isUnjudged, type Judgement } from "./judgement.ts";
 import type { Regression } from "./regression-gate.ts";
 import { inUnitOf, rounded } from "./wording.ts";
 
+const NO_RANGE = "with no range, that holds only if these samples missed no rare, extreme value";
+
 /** A gate's p-values after the correction. */
 interface Corrected {
   readonly pValue: number;
@@ -65,8 +67,9 @@ function judge(regression: Regression, { pValue, ignoredPValue }: Corrected, gat
     !holds && !isWorse && gate.kind === "regressionAtMost" && undecided(regression, gate.margin),
     !ignoresMore &&
       (largestDrop > 0
-        ? `worse by up to ${inUnitOf(metric.spec, largestDrop)} is not ruled out`
+        ? `worse by up to ${inUnitOf(metric.name, metric.spec, largestDrop)} is not ruled out`
         : "any regression is ruled out"),
+    holds && gate.kind === "regressionAtMost" && !metric.spec.range && NO_RANGE,
     ...caveats,
   ];
   const value = metric.spec.better === "higher" ? difference : 0 - difference;

@@ -3,16 +3,17 @@ import type { Range } from "../../evaluation/metric.ts";
 import { clamp } from "../../stats/interval.ts";
 import { mean, sum } from "../../stats/sum.ts";
 import { count, suggest } from "../../values/text.ts";
-import { effectiveSamples, type MeasuredRun } from "../measured-run.ts";
+import { effectiveSamples, estimateMean, type MeasuredRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
 import { errorsDetail } from "../remarks/wording.ts";
 import { countTries } from "../repeats.ts";
 import type { Rows } from "../run-table.ts";
 import { type Scores, scoresOf } from "../scores.ts";
-import { unseenExtremes, withinNoise } from "./doubts.ts";
+import { withinNoise } from "./doubts.ts";
 import { againstThreshold, type GatedEstimate, gatedFigure, type Judgement, type Unjudged } from "./judgement.ts";
 import { percentileOf, whyNeverPasses } from "./samples-to-pass.ts";
 import { statisticOf } from "./statistic.ts";
+import { unrangedBound } from "./unranged-bound.ts";
 
 /** Gives the value that stands in for the nth error. */
 type StandIn = (nth: number) => number;
@@ -27,9 +28,12 @@ export function judgeMetricGate(run: MeasuredRun, gate: ThresholdGate, metric: M
   const scores = scoresOf(metric, rows);
   const standIns = scores.errored > 0 ? worstStandIns(gate, metric, scores) : [];
   const cases = standIns.length > 0 ? standIns.map((standIn) => scoresOf(metric, rows, standIn)) : [scores];
-  const estimates = cases.map((some) => statisticOf(run, metric, gate, some));
-  const figures = estimates.map((estimate) => gatedFigure(gate, estimate));
   const samples = effectiveSamples(run, cases[0] as Scores);
+  const unranged = metric.spec.range ? undefined : unrangedBound(gate, scores, samples);
+  const estimates = cases.map((some) =>
+    unranged ? estimateMean(run, some, unranged.range) : statisticOf(run, metric, gate, some),
+  );
+  const figures = estimates.map((estimate) => gatedFigure(gate, estimate));
   const never = whyNeverPasses(gate, metric.spec, samples);
   if (!figures.every((value) => Number.isFinite(value)))
     return {
@@ -42,7 +46,7 @@ export function judgeMetricGate(run: MeasuredRun, gate: ThresholdGate, metric: M
   const details = [
     !passed && never,
     scores.errored === 0 && withinNoise(gate, estimates[figures.indexOf(worst)] as GatedEstimate, passed, isShare),
-    passed && !metric.spec.range && unseenExtremes(gate, scores, samples),
+    unranged?.detail(passed),
     gate.statistic !== "scored" && errorsDetail(scores.errored, standIns.length > 0),
     unseenCategory(gate, metric),
   ];

@@ -50,10 +50,10 @@ function rowsOf(name: string, change: MetricComparison): string[][] {
     [
       code(label) + (caveat ? ` (${caveat})` : ""),
       ...cells,
-      VERDICTS[verdict] + (detectable === undefined ? "" : ` (can detect ${formatAmount(change, detectable)})`),
+      VERDICTS[verdict] + (detectable === undefined ? "" : ` (can detect ${formatAmount(name, change, detectable)})`),
       formatNumber(adjustedPValue, 2),
       `${formatCount(change.improved)} ${up}, ${formatCount(change.regressed)} ${down}${change.newErrors ? `, ${count(change.newErrors, "new error")}` : ""}`,
     ],
-    ...sideRows(change).map((side) => [`${code(label)} ${side.label}`, ...side.cells, "", "", ""]),
+    ...sideRows(name, change).map((side) => [`${code(label)} ${side.label}`, ...side.cells, "", "", ""]),
   ];
 }

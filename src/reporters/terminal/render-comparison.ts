@@ -25,8 +25,8 @@ interface SectionOptions {
 }
 
 /** Two runs side by side, then the samples that regressed. Its length doesn't grow with the dataset. */
-export function renderComparison(comparison: Comparison, style: Style): string {
-  const options = { title: titleOf(comparison), gates: [], changes: "diffed" } as const;
+export function renderComparison(comparison: Comparison, style: Style, gates: readonly GateResult[] = []): string {
+  const options = { title: titleOf(comparison), gates, changes: "diffed" } as const;
   return paragraphs([comparisonSection(comparison, options, style), regressed(comparison, 3, style)]);
 }
 
@@ -85,27 +85,27 @@ function metricsTable(metrics: readonly [string, MetricComparison][], style: Sty
     .filter(([, metric]) => !metric.unchanged)
     .map(([name, metric]) => {
       const { label, cells } = changeRow(name, metric);
-      return { label, metric, cells: [...cells.with(2, bold(cells[2])), paint[metric.verdict](metric.verdict)] };
+      return { name, label, metric, cells: [...cells.with(2, bold(cells[2])), paint[metric.verdict](metric.verdict)] };
     });
   const rest = unchanged.length > 0 ? unchangedLines : [];
   if (entries.length === 0) return rest;
   const titles = ["before", "after", "change", "95% interval", "verdict"].map(dim);
   const room = Math.max(MIN_NAME_WIDTH, style.width - 2 - tableWidth([titles, ...entries.map(({ cells }) => cells)]));
-  const rows = entries.flatMap(({ label, metric, cells }) => [
+  const rows = entries.flatMap(({ name, label, metric, cells }) => [
     [`  ${shortName(plainLine(label), room)}`, ...cells],
-    ...asides(metric).flatMap((parts) => pack(parts, " · ", style.width - 4).map((line) => dim(`    ${line}`))),
+    ...asides(name, metric).flatMap((parts) => pack(parts, " · ", style.width - 4).map((line) => dim(`    ${line}`))),
   ]);
   return [...table([["", ...titles], ...rows], "lrrrll"), ...rest];
 }
 
 /** The lines under a metric's row, each as its parts. */
-function asides(metric: MetricComparison): string[][] {
+function asides(name: string, metric: MetricComparison): string[][] {
   const { better, pValue, adjustedPValue, detectable, samplesNeeded, newErrors } = metric;
   const lines = [
     [
       pValue === null ? "not tested" : `p = ${formatNumber(pValue, 2)}`,
       adjustedPValue !== pValue && `adjusted ${formatNumber(adjustedPValue, 2)}`,
-      detectable !== undefined && `can detect ${formatAmount(metric, detectable)}`,
+      detectable !== undefined && `can detect ${formatAmount(name, metric, detectable)}`,
       samplesNeeded !== undefined &&
         `if it is real, about ${count(Number(samplesNeeded.toPrecision(2)), "sample")} would show it`,
       evaluatorCaveat(metric),
@@ -113,7 +113,7 @@ function asides(metric: MetricComparison): string[][] {
       moved(metric.improved, better ? "improved" : "rose", metric.improvedIds),
       newErrors !== undefined && count(newErrors, "new error"),
     ],
-    ...sideRows(metric).map(({ label, cells: [before, after, change, interval] }) => [
+    ...sideRows(name, metric).map(({ label, cells: [before, after, change, interval] }) => [
       `${label} ${before} → ${after}, ${change} (${interval})`,
     ]),
   ];

@@ -93,10 +93,10 @@ function Difference({ name, metric, reach }: { name: string; metric: MetricCompa
     `${formatCount(metric.paired)} paired`,
     metric.unchanged && "no sample moved",
     evaluatorCaveat(metric),
-    !metric.unchanged && detectable !== undefined && `can detect ${formatAmount(metric, detectable)}`,
+    !metric.unchanged && detectable !== undefined && `can detect ${formatAmount(name, metric, detectable)}`,
     samplesNeeded !== undefined &&
       `if it is real, about ${count(Number(samplesNeeded.toPrecision(2)), "sample")} would show it`,
-    ...sideRows(metric).map(({ label, cells }) => `${label} ${cells[2]} (${cells[3]})`),
+    ...sideRows(name, metric).map(({ label, cells }) => `${label} ${cells[2]} (${cells[3]})`),
     metric.better === "lower" && "lower is better",
   ];
   const edge = (reach || 1) * 1.08;
