@@ -59,7 +59,7 @@ export class Budget {
   spend(cost: number | null, model: string): void {
     if (cost === null) {
       this.#exhaust(
-        `The cost of a call to ${model} is unknown, so the cap of ${dollars(this.limit)} can't be kept. Supply its price with --prices (and its tokens with record({ usage }) if it reports none), or drop --max-cost.`,
+        `The cost of a call to ${model} is unknown, so the cap of ${dollars(this.limit)} can't be kept. Supply its price with --prices. If it reports no tokens, ask for them (stream_options: { include_usage: true }) or give them with record({ usage }). Or drop --max-cost.`,
       );
       return;
     }

@@ -10,8 +10,8 @@ interface RunScopeOptions extends Pick<StepOptions, "session" | "timeoutMs" | "c
   readonly isTraced: boolean;
 }
 
-/** One trial may need no model. This many, before any call has been seen, is no accident. */
-const MAX_TRIALS_WITHOUT_CALLS = 3;
+/** One such trial may only have opened a connection for the others. */
+const MAX_UNSEEN_TRIALS = 3;
 
 /** A run, as its model calls see it. It holds the calls that belong to none of its trials, such as those of `setup`. */
 export class RunScope {
@@ -19,13 +19,10 @@ export class RunScope {
   readonly session: Session;
   readonly subjectUsage = new UsageList();
   readonly evaluatorUsage = new UsageList();
-  hasSeenCall = false;
   /** The application gives its own account of its calls. */
   usesRecord = false;
-  /** The subject has sent a request or started a process, so it may be spending money. */
-  hasReachedOut = false;
   readonly #openCalls = new Set<Promise<unknown>>();
-  #trialsWithoutCalls = 0;
+  #unseenTrials = 0;
 
   constructor(options: RunScopeOptions) {
     this.options = options;
@@ -52,15 +49,13 @@ export class RunScope {
     await Promise.all(this.#openCalls);
   }
 
-  /** Stops a session whose cost cap sees none of what the subject may be spending. */
-  trialEnded(hasUsage: boolean): void {
-    this.hasSeenCall ||= hasUsage;
-    if (!this.session.budget || this.hasSeenCall || !this.hasReachedOut) return;
-    if (++this.#trialsWithoutCalls < MAX_TRIALS_WITHOUT_CALLS) return;
+  /** Counts a trial that handed work to another process and showed no model call for it. A cost cap can't allow for those. */
+  noteUnseenTrial(): void {
+    if (!this.session.budget || ++this.#unseenTrials < MAX_UNSEEN_TRIALS) return;
     const see = this.options.captures ? "" : 'Remove "capture: false". ';
     this.session.stop({
       code: "max-cost",
-      message: `The cost cap can't be kept: the subject sends requests or starts processes, and no model call was seen in ${MAX_TRIALS_WITHOUT_CALLS} trials. ${see}Report calls that are made elsewhere with record({ usage, model }) or "traces", or drop --max-cost.`,
+      message: `The cost cap can't be kept: in ${MAX_UNSEEN_TRIALS} trials the subject used the network or another process, and showed no model call for it. ${see}Report calls that are made elsewhere with record({ usage, model }) or "traces". If there are none to count, call record({ usage: [] }) in the subject. Or drop --max-cost.`,
     });
   }
 }

@@ -114,6 +114,8 @@ export class Step {
   simulatorUsage: Usage | undefined;
   /** How many requests to models have been sent or queued. */
   requests = 0;
+  /** It has sent something to another process or thread, which may have called a model. */
+  hasOutsideWork = false;
   /** The last model call's failure, until a later call succeeds. It fails the step even if the work swallows it. */
   callFailure: unknown;
   readonly #openCalls = new Set<Promise<unknown>>();

@@ -6,6 +6,8 @@ export class UsageList {
   readonly unpriced = new Map<Usage, string>();
   /** Its total has been handed on, so no change would count. */
   isClosed = false;
+  /** How many entries have been added, counting those since removed. */
+  additions = 0;
   readonly #entries = new Set<Usage>();
 
   /** Undefined when nothing has been added. */
@@ -17,6 +19,7 @@ export class UsageList {
   add(usage: Usage): Usage {
     const entry = { ...usage };
     this.#entries.add(entry);
+    this.additions++;
     return entry;
   }
 

@@ -3,7 +3,7 @@ import type { Prices } from "../evaluation/prices.ts";
 import { addUsage, noUsage, type Usage } from "../evaluation/usage.ts";
 import { mapEntries } from "../values/json.ts";
 import { preview } from "../values/text.ts";
-import { costOf, type Tokens } from "./cost/prices.ts";
+import { costOf, ownPrice, type Tokens } from "./cost/prices.ts";
 import type { ModelIdentity } from "./model.ts";
 import { at, textAt } from "./provider-response.ts";
 
@@ -84,12 +84,15 @@ function readCounts(usage: unknown): Tokens {
   const rest = input === null || output === null ? 0 : Math.max(0, (total ?? 0) - input - output);
   const [restOfInput, restOfOutput] = rest === cacheRead ? [rest, 0] : [0, rest];
   const raw = at(usage, "raw");
+  // LangChain, and the AI SDK's total over steps, drop the count that Anthropic gives.
+  const dropsHourCount = !raw && Boolean(at(usage, "input_token_details") ?? at(usage, "inputTokenDetails"));
   return {
     input: input === null ? null : input + restOfInput,
     output: output === null ? null : output + restOfOutput,
     cacheRead: cacheRead ?? extraCacheRead,
     cacheWrite: read("cacheWrite") ?? extraCacheWrite ?? countIn(raw, "cacheWrite"),
-    cacheWriteForAnHour: read("cacheWriteForAnHour") ?? countIn(raw, "cacheWriteForAnHour"),
+    cacheWriteForAnHour:
+      read("cacheWriteForAnHour") ?? countIn(raw, "cacheWriteForAnHour") ?? (dropsHourCount ? null : undefined),
   };
 }
 
@@ -147,6 +150,13 @@ export function readUsage(usage: unknown, prices?: Prices): Usage {
     ...(isAmount(cachedCalls) && cachedCalls > 0 && { cachedCalls }),
     ...(Array.isArray(models) && { models: models.map(String).sort() }),
   };
+}
+
+/** Whether `readUsage` takes this usage's cost from the user, and not from the price list. */
+export function hasOwnCost(usage: unknown, prices: Prices | undefined): boolean {
+  if (isAmount(at(usage, "cost"))) return true;
+  const { provider, modelId } = identityOf(textAt(usage, "model") ?? "");
+  return Boolean(prices && modelId && ownPrice(prices, provider, [modelId]));
 }
 
 function checkedFields(usage: unknown): Fields {

@@ -132,7 +132,6 @@ export class OpenTrial implements StepTrial {
 
   end(): void {
     this.#ended = true;
-    this.scope.trialEnded(Boolean(this.#fields.usage?.calls || this.measurements.fields().evaluatorUsage));
     if (!this.cancelled) this.run.write(this.#record("trial"));
   }
 

@@ -1,6 +1,7 @@
 import { variantNames } from "../evaluation/definition.ts";
 import { describeError, type ErrorRecord } from "../evaluation/errors.ts";
-import { noUsage } from "../evaluation/usage.ts";
+import { noUsage, unknownUsage } from "../evaluation/usage.ts";
+import type { RunScope } from "../execution/run-scope.ts";
 import type { Step } from "../execution/step.ts";
 import type { RetriedResult } from "../execution/step-runner.ts";
 import { mayLackCalls } from "../models/calls/attribution.ts";
@@ -74,14 +75,22 @@ async function callSubject(
     return variant.definition.subject?.(trial.values.input(), context);
   }, trial);
 
-  const result = lastStep && mayLackCalls(lastStep) ? asUnattributed(ended) : ended;
+  const result = lastStep ? withUnseenCalls(ended, lastStep, variant.scope) : ended;
   if (result.status === "done") trial.setOutput(result.value);
   trial.setSubjectResult(result);
   return result;
 }
 
-function asUnattributed(result: RetriedResult<unknown>): RetriedResult<unknown> {
-  return { ...result, usage: { ...(result.usage ?? noUsage()), unattributed: true } };
+/** Marks the usage of a subject whose calls may have been made in another context, or in another process. */
+function withUnseenCalls(result: RetriedResult<unknown>, step: Step, scope: RunScope): RetriedResult<unknown> {
+  // A traced subject's calls are yet to come.
+  const isUnseen = result.status === "done" && !result.usage && step.hasOutsideWork && !scope.options.isTraced;
+  // The calls of a service in this process are seen, though in no trial's context.
+  if (mayLackCalls(step) || (isUnseen && scope.subjectUsage.total))
+    return { ...result, usage: { ...(result.usage ?? noUsage()), unattributed: true } };
+  if (!isUnseen) return result;
+  scope.noteUnseenTrial();
+  return { ...result, usage: unknownUsage(0) };
 }
 
 function isWorthSaving(result: RetriedResult<unknown>, traces: SubjectTraces | undefined): boolean {

@@ -47,6 +47,7 @@ export class SubjectTraces {
       if (step !== last.step) continue;
       completed = { ...completed, ...withSpans(completed, reading, step) };
       // A trace with no model call may come from a service whose client isn't instrumented.
+      if (!error && !completed.usage && result.status === "done") step.options.trial?.scope?.noteUnseenTrial();
       if (error || !completed.usage) completed = { ...completed, usage: addUsage(completed.usage, unknownUsage(0)) };
       if (!error || result.status !== "done") continue;
       completed = { ...completed, status: "failed", error };

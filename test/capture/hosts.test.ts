@@ -2,8 +2,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cluster, describeWithRedis } from "../queue/support.ts";
+import { describeWithRedis, machines } from "../queue/support.ts";
 import { project, repoRoot } from "../support/project.ts";
+import { VITEST } from "../support/test-runners.ts";
 import { provider } from "./support.ts";
 
 const packages = ["openai"];
@@ -72,10 +73,31 @@ test("plumbline/track imports nothing, changes nothing outside a run, and works 
   expect((await app.json("run")).runs).toMatchObject([SEEN]);
 });
 
+test.each(["forks", "threads"])(
+  "Vitest, in %s, sees a client that was made before plumbline was imported",
+  async (pool) => {
+    const { server } = await provider();
+    const app = project(
+      {
+        "vitest.config.js": `export default { test: { pool: "${pool}", server: { deps: { external: [/\\/dist\\//] } } } };`,
+        "app.js": application(server.url),
+        "a.eval.js": evaluation(),
+        "a.test.js": `import "./app.js";
+        import { evaluates } from "plumbline/vitest";
+        import { expect } from "vitest";
+        import a from "./a.eval.js";
+        evaluates(a, (run) => expect(run).toMatchObject(${JSON.stringify(SEEN)}));`,
+      },
+      { packages: [...packages, "vitest"] },
+    );
+    expect(await app.node(VITEST).done).toMatchObject({ code: 0, text: expect.stringContaining("2 passed") });
+  },
+);
+
 describeWithRedis("workers", () => {
   test("capture calls", async () => {
     const { server } = await provider();
-    const { workers, run } = await cluster(
+    const { workers, run } = await machines(
       { "app.js": application(server.url), "a.eval.ts": evaluation() },
       { packages },
     );

@@ -176,6 +176,36 @@ describe("no call counts twice", () => {
     expect(run).toMatchObject({ status: "passed", usage: { subject: { calls: 4, inputTokens: 400, cost: 2 } } });
   });
 
+  test("the wire's price and tokens stand where an SDK's usage leaves out the prompt cache", async () => {
+    const usage = {
+      input_tokens: 100,
+      output_tokens: 100,
+      cache_creation_input_tokens: 10_000,
+      cache_creation: { ephemeral_1h_input_tokens: 10_000 },
+    };
+    const model = "claude-opus-4-6";
+    const origin = await rawServer((_request, response) =>
+      response.end(JSON.stringify({ model, role: "assistant", content: [{ type: "text", text: "hi" }], usage })),
+    );
+    const langChain = { input_tokens: 10_100, output_tokens: 100, input_token_details: { cache_creation: 10_000 } };
+    const usageWith = async (recorded, definition = {}) => {
+      const subject = async () => {
+        await (await post(`${origin}/v1/messages`)).text();
+        record({ usage: recorded, model });
+      };
+      return (await observe(subject, definition)).trial.usage;
+    };
+    for (const recorded of [langChain, { inputTokens: 100, outputTokens: 100 }])
+      expect(await usageWith(recorded)).toMatchObject({
+        calls: 1,
+        inputTokens: 10_100,
+        cost: expect.closeTo(0.103, 9),
+      });
+    expect(await usageWith(langChain, { capture: false })).toMatchObject({ inputTokens: 10_100, cost: null });
+    const prices = { [model]: { input: 0, output: 10_000 } };
+    expect(await usageWith(langChain, { options: { prices } })).toMatchObject({ cost: 1 });
+  });
+
   test("judges, whether an AI SDK model or a function around a client", async () => {
     const { server, answer } = await provider({ reply: '{"rationale":"So.","score":"pass"}' });
     const models = [createOpenAI({ baseURL: server.url, apiKey: "test" })("gpt-4o"), ({ prompt }) => answer(prompt)];
@@ -208,6 +238,18 @@ describe("what can't be seen", () => {
     expect(recorded.trial.usage).toMatchObject({ calls: 1, inputTokens: 7 });
   });
 
+  const chatWith = (more) => JSON.stringify({ ...JSON.parse(REQUEST), ...more });
+  const ownField = { choices: [{ delta: { executed_tools: [{ type: "search" }] }, finish_reason: "stop" }] };
+  test.each([
+    ["a stream's field that isn't read", "chat/completions", chatWith({ stream: true }), event(ownField)],
+    ["one of several choices", "chat/completions", chatWith({ n: 2, tools: [{}] }), REPLY],
+    ["a reply in the background", "responses", '{"model":"m","input":"a"}', '{"status":"in_progress","output":[]}'],
+  ])("a tool call may be in %s", async (_, path, body, reply) => {
+    const origin = await rawServer((_request, response) => response.end(reply));
+    const { trial } = await observe(async () => (await post(`${origin}/v1/${path}`, body)).text());
+    expect(() => trial.transcript.toolCalls).toThrow("a tool call may be missing");
+  });
+
   test("messages alone have no cost, for evaluators and for gates", async () => {
     const subject = (content, { id }) =>
       record(
@@ -225,10 +267,6 @@ describe("what can't be seen", () => {
     const { run } = await observe(answer, { capture: false, dataset: questions(200), options: { maxCost: 1 } });
     expect(run.problems[0].message).toMatch(/cost cap can't be kept.*capture: false/);
     expect(server.requests.length).toBeLessThan(10);
-  });
-
-  test("a cap lets a subject that reaches nothing run", async () => {
-    expect((await observe((input) => input, { dataset: questions(20), options: { maxCost: 1 } })).problems).toEqual([]);
   });
 });
 

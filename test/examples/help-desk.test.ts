@@ -20,7 +20,10 @@ test("the bot is measured on retrieval, grounding and correctness, through a rat
     }
     return verdictOn(fields, text);
   });
-  expect([code, run.usage.subject.calls, run.usage.evaluators.calls]).toEqual([0, 12, 36]);
+  const { subject, evaluators } = run.usage;
+  expect([code, subject.calls]).toEqual([0, 12]);
+  // Three requests to a judge repeat an earlier one word for word.
+  expect(evaluators).toMatchObject({ calls: 33, reusedVerdicts: 3 });
   expect(run.metrics).toMatchObject({
     "found.recall": { scored: 12 },
     grounded: { mean: 11 / 12 },

@@ -115,6 +115,8 @@ function tooFewScores(run: MeasuredRun, metric: Metric, rows: Rows): Unjudged | 
 
 function usageRemedy({ header, usage }: RunTable, { name }: Metric): string {
   if (name === "usage.durationMs") return "Give each recorded sample a durationMs.";
+  if (usage.tracked && usage.hasUnseenTrial)
+    return "Some showed no model call, but may have made one out of sight. Report such calls with record({ usage }). If there are none, call record({ usage: [] }) in the subject.";
   if (name === "usage.cost" && usage.tracked) return "Supply the model's price, or gate on usage.tokens.";
   return header.recorded
     ? "Give each recorded sample its usage."

@@ -43,6 +43,8 @@ export class UsageColumns {
   readonly simulator = new UsageTotal();
   /** False until a trial reports a model call. An untracked model isn't a free one. */
   tracked = false;
+  /** Some trial showed no model call, and isn't known to have made none. */
+  hasUnseenTrial = false;
   /** How often the subject was called again after a network error or a 5xx. */
   retries = 0;
   /** The rows whose subject's calls may have been counted for another trial, or for none. */
@@ -51,7 +53,7 @@ export class UsageColumns {
   readonly readers = new Set<string>();
   readonly #unreported: Usage | undefined;
 
-  /** A live subject that reports no call made none, but a recorded sample may just not say. */
+  /** A live subject with no usage neither made a call nor reached another process, but a recorded sample may just not say. */
   constructor(recorded: boolean, expectedRows: number) {
     this.durationMs = new MeasurementColumn(expectedRows);
     this.tokens = new MeasurementColumn(expectedRows);
@@ -70,6 +72,7 @@ export class UsageColumns {
     this.evaluators.add(trial.evaluatorUsage);
     this.retries += trial.retries ?? 0;
     if (trial.usage?.calls) this.tracked = true;
+    if (trial.usage?.calls === 0 && cost === null) this.hasUnseenTrial = true;
     if (trial.usage?.unattributed) this.unattributed.add(row);
     for (const [evaluator, fields] of Object.entries(trial.reads ?? {}))
       if (fields.includes("transcript") || fields.includes("usage")) this.readers.add(evaluator);

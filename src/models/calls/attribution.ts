@@ -126,7 +126,7 @@ function checkHandover(waiter: Step, since: number): void {
 /** Whether a call of this subject's, which has ended, may have been made in another context. */
 export function mayLackCalls(subject: Step): boolean {
   if ([state.crossed, state.unrecorded, state.suspected].some((steps) => steps.has(subject))) return true;
-  if (subject.usage) return false;
+  if (subject.usage?.calls) return false;
   // A subject that polls for its result, or gets it over a socket, is handed nothing.
   return state.recent.some(
     ({ from, text, endedAt }) =>

@@ -45,8 +45,6 @@ export function inStepOfItsOwn<T>(work: (step: Step) => Promise<T>, scope: RunSc
 export async function callModel<T>(step: Step, request: CallRequest<T>): Promise<T> {
   const enclosing = enclosingCall();
   if (enclosing) [enclosing.countedInside, enclosing.hasInnerCalls] = [true, true];
-  const scope = step.options.trial?.scope ?? step.options.scope;
-  if (scope) scope.hasSeenCall = true;
   const controller = new AbortController();
   const listeners = [step.signal, request.signal].map(
     (signal) => signal && onAbort(signal, () => controller.abort(signal.reason)),

@@ -34,9 +34,9 @@ const SPECIFIC_CODES: readonly (readonly [FaultKind, RegExp])[] = [
 const UNCODED: readonly (readonly [FaultKind, status: number, opening: RegExp])[] = [
   ["quota", 400, /^(Your credit balance is too low|You have reached your specified [\w ]*usage limits)/], // Anthropic
   ["bad-key", 400, /^(API key (not valid|expired)|Incorrect API key)/], // Gemini, xAI
-  ["unknown-model", 404, /^((The |Publisher )?models?\b|No endpoints found for )/i],
+  ["unknown-model", 404, /^((The |Publisher )?models?\b|No endpoints found for )/i], // Anthropic, Gemini, Ollama, vLLM, OpenRouter
   ["unknown-model", 400, /^(The provided model identifier is invalid|Invocation of model ID )/], // Bedrock
-  ["unknown-model", 400, /^(\S+ is not a valid model ID|(Invalid|Unknown) model\b|Model Not Exist)/i],
+  ["unknown-model", 400, /^(\S+ is not a valid model ID|(Invalid|Unknown) model\b|Model Not Exist)/i], // OpenRouter, Mistral, DeepSeek
   // OpenAI's answer to a request that is larger than a whole minute's tokens, which no wait cures.
   ["context-overflow", 429, /^Request too large/],
 ];
@@ -52,9 +52,11 @@ const CODES_FOR_STATUS: readonly (readonly [FaultKind, RegExp])[] = [
   ["transient", oneOf("ECONNRESET EPIPE ETIMEDOUT EAI_AGAIN UND_ERR_\\w+ server_error api_error timeout_error")],
 ];
 
-// These three read a message's words, so none of them leads to a kind that stops a run at once.
+// These three read a message's words, and only after no code has matched. None of them leads to a kind that stops a run.
+/** Anthropic, Gemini, Bedrock and vLLM give a prompt that is too long the code of any bad request. */
 const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds|request too large/i;
+/** Gemini, Ollama and llama.cpp give an overload the status and code of an outage. */
 const BUSY = /overloaded|high demand|busy|slow down|loading model/i;
 /** For an application that throws only the status line. It is narrow, since other messages may mention rate limits. */
 const RATE_LIMITED =

@@ -1,5 +1,5 @@
 // An application may `record` a call that was also seen on the wire. The two reports are joined, so it counts once.
-import { addUsage, asCached, noUsage, type Usage } from "../../evaluation/usage.ts";
+import { addUsage, asCached, atOriginalCost, noUsage, type Usage } from "../../evaluation/usage.ts";
 import type { Session } from "../../execution/session.ts";
 import type { Step } from "../../execution/step.ts";
 import type { UsageList } from "../../execution/usage-list.ts";
@@ -13,6 +13,13 @@ interface SeenCall {
   readonly promptCacheTokens: number;
   /** Only its address was seen. */
   readonly isUnread: boolean;
+}
+
+/** What `record` was told of one call, or of several in sum. */
+export interface RecordedUsage {
+  readonly usage: Usage;
+  /** Its cost was stated, or comes from the user's prices. */
+  readonly hasOwnCost: boolean;
 }
 
 const { seenCalls, openStreams } = processWide("seen-calls", () => ({
@@ -54,7 +61,7 @@ export function afterOpenStreams(step: Step | undefined, count: () => void): voi
 
 /** Adds what `record` was told to `target`, in place of the calls in `target` or `others` that it describes. */
 export function addRecordedUsage(
-  recorded: Usage,
+  { usage: recorded, hasOwnCost }: RecordedUsage,
   session: Session,
   target: UsageList,
   others: readonly UsageList[],
@@ -62,7 +69,7 @@ export function addRecordedUsage(
   const described = [target, ...others]
     .map((list) => describedBy(recorded, seenCalls.get(list)?.filter(({ entry }) => list.has(entry)) ?? []))
     .find((calls) => calls.length > 0);
-  const usage = described ? joined(recorded, described) : recorded;
+  const usage = described ? joined(recorded, described, hasOwnCost) : recorded;
   const spent = described?.reduce((sum, { entry }) => sum + (entry.cost ?? 0), 0) ?? 0;
   // A step that has ended has handed its usage on.
   if (described?.[0]?.list.isClosed) return;
@@ -77,7 +84,8 @@ const UNNAMED = "a model that record() doesn't name";
 /** The one call, or the calls in a row, whose tokens are those recorded. Else the calls that might have had them. */
 function describedBy(recorded: Usage, calls: readonly SeenCall[]): SeenCall[] {
   const { inputTokens, outputTokens } = recorded;
-  if (inputTokens === null && outputTokens === null) return calls.slice(-Math.max(1, recorded.calls));
+  if (recorded.calls === 0) return [];
+  if (inputTokens === null && outputTokens === null) return calls.slice(-recorded.calls);
   // An agent's total leaves out the embeddings, and other models' calls, between its steps.
   const modelOf = ({ entry }: SeenCall) => entry.models?.[0];
   const byModel = [...new Set(calls.map(modelOf))].map((model) => calls.filter((call) => modelOf(call) === model));
@@ -106,15 +114,17 @@ function lastCallsAddingUpTo({ inputTokens, outputTokens }: Usage, calls: readon
   return undefined;
 }
 
-/** What the application states stands, and the wire fills in the rest. */
-function joined(recorded: Usage, calls: readonly SeenCall[]): Usage {
+/** An SDK's usage may leave out what the provider charges for, so the wire stands. The user's own cost comes first. */
+function joined(recorded: Usage, calls: readonly SeenCall[], hasOwnCost: boolean): Usage {
   if (calls.every(({ isUnread }) => isUnread)) return recorded;
   const seen = calls.map(({ entry }) => entry).reduce(addUsage, noUsage());
   const tokens = {
-    inputTokens: recorded.inputTokens ?? seen.inputTokens,
-    outputTokens: recorded.outputTokens ?? seen.outputTokens,
+    inputTokens: seen.inputTokens ?? recorded.inputTokens,
+    outputTokens: seen.outputTokens ?? recorded.outputTokens,
   };
   const usage = { ...seen, ...tokens, ...(recorded.models && { models: recorded.models }) };
-  if (seen.cachedCalls === seen.calls) return asCached({ ...usage, cost: recorded.cost ?? seen.savedCost ?? null });
-  return seen.cachedCalls ? usage : { ...usage, cost: recorded.cost ?? seen.cost };
+  const seenCost = atOriginalCost(seen).cost;
+  const cost = hasOwnCost ? (recorded.cost ?? seenCost) : (seenCost ?? recorded.cost);
+  if (seen.cachedCalls === seen.calls) return asCached({ ...usage, cost });
+  return seen.cachedCalls ? usage : { ...usage, cost };
 }

@@ -42,11 +42,21 @@ function chat(events: readonly Fields[]): Assembled {
     const { delta = {}, finish_reason } = firstChoice(choices) ?? {};
     finishReason = finish_reason || finishReason;
     append(message, delta, ["content", "refusal"]);
+    keepOtherObjects(message, delta);
     if (delta?.function_call) message.function_call = extended(message.function_call, delta.function_call);
     for (const part of delta?.tool_calls ?? []) addToCalls(calls, part);
   }
   if (calls.length > 0) message.tool_calls = calls;
   return { body: { ...body, choices: [{ message, finish_reason: finishReason }] }, isComplete: Boolean(finishReason) };
+}
+
+/** A server's own fields may hold tool calls, which the message's reader must get to see. */
+function keepOtherObjects(message: Fields, delta: Fields | undefined): void {
+  for (const [field, value] of Object.entries(withoutNulls(delta))) {
+    if (typeof value !== "object" || ["content", "tool_calls", "function_call"].includes(field)) continue;
+    const pieces = Array.isArray(value) ? value : Object.keys(value).length > 0 ? [value] : [];
+    message[field] = [...(message[field] ?? []), ...pieces];
+  }
 }
 
 function addToCalls(calls: Fields[], part: Fields): void {

@@ -22,7 +22,7 @@ class HttpError extends Error {
   }
 }
 
-/** What each API's reply has one of. A Responses call that runs in the background has no answer yet. */
+/** What each API's reply has one of. */
 const ANSWER_FIELDS: Record<Api, readonly string[]> = {
   chat: ["choices"],
   responses: ["output"],
@@ -45,8 +45,11 @@ export function readReply(api: Api, reply: RawReply): Assembled {
     if (failure) throw failure;
   }
   if (!events) {
-    const isAnswer = ANSWER_FIELDS[api].some((field) => at(json, field)) && at(json, "status") !== "queued";
-    return isAnswer ? { body: json, isComplete: true } : UNREAD;
+    // A Responses call that runs in the background has no answer yet.
+    const isPending = at(json, "status") === "queued" || at(json, "status") === "in_progress";
+    return !isPending && ANSWER_FIELDS[api].some((field) => at(json, field))
+      ? { body: json, isComplete: true }
+      : UNREAD;
   }
   if (events.length === 0) return isEventStream(reply) ? { body: undefined, isComplete: false } : UNREAD;
   try {

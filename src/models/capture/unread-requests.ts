@@ -18,7 +18,6 @@ const MODEL_PATH =
 const senders = new WeakMap<object, { step: Step; path: string }>();
 
 function onRequest(message: unknown): void {
-  onReachOut();
   const step = currentStep();
   const request: object = Object(at(message, "request"));
   if (!step || at(request, "method") !== "POST" || interception.isForwarding) return;
@@ -40,18 +39,11 @@ function onResponse(message: unknown): void {
   if (!path.includes("/embeddings")) addMessages(step, undefined, "wire");
 }
 
-function onReachOut(): void {
-  const { role, trial } = currentStep()?.options ?? {};
-  if (role === "subject" && trial?.scope) trial.scope.hasReachedOut = true;
-}
-
 const LISTENERS = Object.entries({
   "undici:request:create": onRequest,
   "undici:request:headers": onResponse,
   "http.client.request.start": onRequest,
   "http.client.response.finish": onResponse,
-  "net.client.socket": onReachOut,
-  child_process: onReachOut,
 });
 
 /** Returns the function that stops. */

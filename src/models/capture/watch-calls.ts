@@ -8,6 +8,7 @@ import { track } from "../track.ts";
 import { TRACKING, type Tracking } from "../tracking.ts";
 import { hookFetch, hookGlobalDispatcher, unhook } from "./hook-fetch.ts";
 import { interception } from "./intercept.ts";
+import { watchOutsideWork } from "./outside-work.ts";
 import { watchUnreadRequests } from "./unread-requests.ts";
 
 const watchers = processWide("call-watchers", (): (() => void)[] => []);
@@ -18,7 +19,7 @@ const watchers = processWide("call-watchers", (): (() => void)[] => []);
  */
 export function watchCalls(session: Session, scope?: RunScope): () => void {
   const { sessions } = interception;
-  if (sessions.push(session) === 1) watchers.push(watchUnreadRequests(), watchHandovers(), unhook);
+  if (sessions.push(session) === 1) watchers.push(watchUnreadRequests(), watchOutsideWork(), watchHandovers(), unhook);
   if (scope) openScopes.add(scope);
   Reflect.set(globalThis, TRACKING, { track, record } satisfies Tracking);
   // The cache's keys come from the wire, even where calls aren't captured.

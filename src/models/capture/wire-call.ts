@@ -192,6 +192,9 @@ class WireCall {
   #messages(step: Step, { body: reply }: Answer): unknown {
     const { api, body } = this.#request;
     if (this.#isRedirect || this.isSetAside) return [];
+    // Of several replies that may call tools, the application could act on any.
+    if (Number(at(body, "n") ?? at(body, "generationConfig.candidateCount")) > 1 && at(body, "tools.0"))
+      return undefined;
     return reply && messagesOfExchange(api === "gemini" ? withRepliesAsGiven(step, body, reply) : body, reply);
   }
 

@@ -10,8 +10,8 @@ export interface Tokens {
   readonly output: number | null;
   readonly cacheRead?: number | undefined;
   readonly cacheWrite?: number | undefined;
-  /** The part of `cacheWrite` that is kept for an hour, which costs more. */
-  readonly cacheWriteForAnHour?: number | undefined;
+  /** The part of `cacheWrite` that is kept for an hour, which costs more. Null if an SDK has dropped it. */
+  readonly cacheWriteForAnHour?: number | null | undefined;
   /** The service tier that the provider reported, such as "flex". */
   readonly tier?: string | undefined;
   /** The counts may be a sum over several requests, whose own sizes are unknown. */
@@ -52,7 +52,7 @@ export function costOf(tokens: Tokens, model: ModelIdentity, served?: string, pr
 /** "openai.responses" and "openai.chat" are both sold by "openai". */
 const vendorOf = (provider: string) => provider.replace(/\..*/, "");
 
-function ownPrice(prices: Prices, provider: string | undefined, ids: readonly string[]): Price | undefined {
+export function ownPrice(prices: Prices, provider: string | undefined, ids: readonly string[]): Price | undefined {
   const prefixes = provider === undefined ? [""] : [`${provider}/`, `${vendorOf(provider)}/`, ""];
   const key = ids.flatMap((id) => prefixes.map((prefix) => prefix + id)).find((name) => Object.hasOwn(prices, name));
   return key === undefined ? undefined : prices[key];
@@ -83,13 +83,15 @@ function listedCost(tokens: Tokens, provider: string | undefined, id: string): n
     output_tokens: tokens.output ?? 0,
     cache_read_tokens: tokens.cacheRead,
     cache_write_tokens: tokens.cacheWrite,
-    cache_write_1h_tokens: tokens.cacheWriteForAnHour,
+    cache_write_1h_tokens: tokens.cacheWriteForAnHour ?? undefined,
   };
   // The AI Gateway names a model "vendor/id", and charges the vendor's price.
   const [providerId, modelId = id] = provider === "gateway" ? id.split("/") : [provider && vendorOf(provider)];
   try {
     const standard = priceList.calcPrice(usage, modelId, { providerId });
     if (!standard) return undefined;
+    const hasHourRate = "cache_write_1h_mtok" in standard.model_price;
+    if (tokens.cacheWrite && tokens.cacheWriteForAnHour === null && hasHourRate) return null;
     if (tokens.maybeSummed && reachesLongPromptRate(standard.model_price, usage.input_tokens)) return null;
     const priceContext = contextFor(tokens.tier, standard.provider.id);
     if (!priceContext) return standard.total_price;
