@@ -18,9 +18,11 @@ interface VerdictRequest {
   ask(): Promise<Verdict>;
 }
 
+/** By key, given or awaited. A request that failed gives none. */
+type Verdicts = Map<string, Verdict | Promise<Verdict | undefined>>;
+
 const { sessions, requestCounts } = processWide("verdicts", () => ({
-  /** Each session's verdicts, given or awaited, by model and key. A request that failed gives none. */
-  sessions: new WeakMap<Session, WeakMap<ModelIdentity, Map<string, Promise<Verdict | undefined>>>>(),
+  sessions: new WeakMap<Session, WeakMap<ModelIdentity, Verdicts>>(),
   /** How often each step has made each request. */
   requestCounts: new WeakMap<Step, Map<string, number>>(),
 }));
@@ -67,19 +69,24 @@ function keyOf(step: Step, { model, question }: VerdictRequest): string | undefi
 async function askOnceInSession(step: Step, key: string, { model, ask }: VerdictRequest): Promise<Verdict> {
   const { session } = step.options;
   const models = sessions.get(session) ?? new WeakMap();
-  const asked: Map<string, Promise<Verdict | undefined>> = models.get(model) ?? new Map();
+  const asked: Verdicts = models.get(model) ?? new Map();
   sessions.set(session, models.set(model, asked));
   // A request ends with the step that made it, so another step's failure is no reason for this one to fail.
   for (let earlier = asked.get(key); earlier; earlier = asked.get(key)) {
-    const verdict = await step.clock.pauseFor(untilAborted(step.signal, earlier));
+    const verdict = await step.clock.pauseFor(untilAborted(step.signal, Promise.resolve(earlier)));
     if (!verdict) continue;
     countReuse(step, verdict);
     return verdict;
   }
   const asking = askOnceAmongProcesses(step, key, ask);
+  // The verdict takes its promise's place, since a promise keeps its async context, and so its whole trial, in memory.
+  const keep = (verdict: Verdict): Verdict => {
+    asked.set(key, verdict);
+    return verdict;
+  };
   asked.set(
     key,
-    asking.catch(() => void asked.delete(key)),
+    asking.then(keep, () => void asked.delete(key)),
   );
   return asking;
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { defineEvaluation, judge } from "../../src/index.ts";
+import { project } from "../support/project.ts";
 import { numbered, runHere } from "../support/run.ts";
 import { codes, team } from "./support.ts";
 
@@ -118,4 +119,27 @@ describe("within a run", () => {
     const run = await runHere(same.evaluators({ quality: blind(model) }));
     expect([calls, run.errored, run.metrics.quality.scored]).toEqual([2, 1, 3]);
   });
+});
+
+test("a kept verdict doesn't keep its trial in memory", async () => {
+  const app = project({
+    "a.js": `import { defineEvaluation, judge, run } from "plumbline";
+// A request's signal lives as long as its step does.
+const signals = [];
+async function model({ signal }) {
+  if (signals.length === 99) {
+    await new Promise((done) => setTimeout(done));
+    gc();
+    console.log(signals.length, signals.filter((signal) => signal.deref()).length);
+  }
+  signals.push(new WeakRef(signal));
+  return '{"rationale":"Fine.","score":"pass"}';
+}
+const dataset = Array.from({ length: 100 }, (_, input) => ({ input }));
+const good = judge({ model, instructions: "Is it good?", scale: { pass: "yes", fail: "no" } });
+await run(defineEvaluation({ name: "kept", dataset, subject: (n) => n, concurrency: 1 }).evaluators({ good }));`,
+  });
+  const [made, kept] = (await app.node(["--expose-gc", "a.js"]).done).stdout.split(" ").map(Number);
+  expect(made).toBe(99);
+  expect(kept).toBeLessThan(10);
 });
