@@ -41,6 +41,14 @@ test("a capped command is finished over several sittings, with no call paid twic
   expect(sittings.map(([, calls]) => calls).join("")).toBe("aaaabbbbcccc");
 });
 
+test("an earlier command's result doesn't stand for an evaluation that this one never reached", async () => {
+  const { run } = paidProject("a", "b");
+  await run([]);
+  const [code, first] = await run(["--max-cost", "0.5"]);
+  const [, rest] = await run(["--resume"]);
+  expect([code, first + rest]).toEqual([2, "aaaabbbb"]);
+});
+
 test("an evaluation that the command never reached is run, and one that has been edited since it passed", async () => {
   const { app, run, fileOf } = paidProject("a", "b", "c");
   rmSync((await app.json("run")).runs[2].path);

@@ -20,7 +20,9 @@ export function runsToResume(
       const run = stored.find((other) => isSameSeries(other.header, header) && isAlike(other.header, header));
       return run ? [[header, run]] : [];
     });
-  const latest = latestLike((a, b) => selectionOf(a) === selectionOf(b));
+  const alike = latestLike((a, b) => selectionOf(a) === selectionOf(b));
+  const commands = alike.map(([, { header }]) => commandOf(header));
+  const latest = alike.filter(([, run]) => isUnfinished(run) || !commands.some((command) => isOwed(command, run)));
   const runs = latest.map(([, run]) => run);
   const wanted = new Set(headers.map(({ evaluation }) => evaluation));
   const interrupted = runs
@@ -50,6 +52,11 @@ function commandOf({ command, startedAt, evaluation }: RunHeader): Command {
 
 function isPartOf({ startedAt, evaluations }: Command, { header }: ReadableRun): boolean {
   return evaluations.includes(header.evaluation) && header.startedAt >= startedAt;
+}
+
+/** Whether the command came after this run, and never reached its evaluation. */
+function isOwed({ startedAt, evaluations }: Command, { header }: ReadableRun): boolean {
+  return evaluations.includes(header.evaluation) && header.startedAt < startedAt;
 }
 
 /** An evaluation that the command never reached has no run. */
