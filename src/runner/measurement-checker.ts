@@ -5,6 +5,7 @@ import { isMeasurement, type Measurement } from "../evaluation/measurement.ts";
 import type { MetricSpec } from "../evaluation/metric.ts";
 import type { StoredMeasurement } from "../runlog/format.ts";
 import { isPlainObject } from "../values/json.ts";
+import { holdsSecret } from "../values/secrets/redactor.ts";
 import { preview, suggest } from "../values/text.ts";
 import type { TrialSink } from "./job.ts";
 
@@ -21,6 +22,8 @@ export class MeasurementChecker {
   /** Metrics that gates or `.metrics()` name, until a result shows whether they exist. */
   #unconfirmed: readonly string[];
   readonly #declared: Set<string>;
+  /** The keys of its records that have been found free of credentials. */
+  readonly #safeKeys = new Set<string>();
   readonly #sink: TrialSink;
 
   constructor(definition: Definition, evaluator: string, specs: ReadonlyMap<string, MetricSpec>, sink: TrialSink) {
@@ -57,6 +60,11 @@ export class MeasurementChecker {
   #checkRecord(result: object): Measurements {
     const measurements: Measurements = {};
     for (const [key, reading] of Object.entries(result)) {
+      if (!this.#safeKeys.has(key) && holdsSecret(key))
+        return {
+          [this.#evaluator]: invalid("returned a record with a credential as a key, which can't name a metric"),
+        };
+      this.#safeKeys.add(key);
       const name = metricName(this.#evaluator, key);
       measurements[name] = this.#stored(name, reading);
     }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { changedSecrets, comparableSettings, redactSettings } from "../../src/runlog/stored-settings.ts";
 import { project } from "../support/project.ts";
+import { VITEST } from "../support/test-runners.ts";
 
 const canary = (n) => `CANARY${n}q7Lw2Zr9Xb4Tn8`;
 
@@ -127,7 +128,7 @@ test("a baseline keeps only what groups held-out samples, and groups by a creden
     "a.eval.ts": evalFile(
       `holdout: 0.5, sliceBy: ["topic"], clusterBy: "sessionToken", subject: (n) => n,
       dataset: samples(20, (n) => ({ metadata: { topic: "t", tier: "gold", sessionToken: canary(n % 10), answer: n } }))`,
-      `.evaluators({ ok: () => true }).gates((m) => [m.ok.where({ tier: "gold" }).mean.atLeast(0.5)])`,
+      `.evaluators({ ok: () => true }).gates((m) => [m.ok.slice({ tier: "gold" }).mean.atLeast(0.5)])`,
     ),
   });
   expect(await app.cli("run")).toMatchObject({ code: 0 });
@@ -229,6 +230,36 @@ test("a reply with a credential isn't cached, and a planned prompt is shown with
   await app.cli("run", "--cache");
   const [again] = (await app.json("run", "--cache")).runs;
   expect([again.metrics.whole.mean, again.usage.subject.cachedCalls]).toEqual([1, 1]);
+});
+
+test("a credential reaches neither a metric's name, a failed setup, a stray error nor Vitest's output", async () => {
+  const variants = "variants: { v: { apiKey: canary(1) } }, dataset: samples(2)";
+  const named = (name, options, rest) => evalFile(`${variants}, ${options}`, rest).replace('"a"', `"${name}"`);
+  const app = project(
+    {
+      "a.eval.ts": named(
+        "a",
+        "subject: (_, { variant }) => variant.apiKey",
+        ".evaluators({ has: ({ output }) => ({ [output]: 1 }) })",
+      ),
+      "b.eval.ts": named(
+        "b",
+        "setup: ({ variant }) => { throw new Error(variant.apiKey); }, subject: () => 1",
+        ".evaluators({ ok: () => true })",
+      ),
+      "c.eval.ts": named(
+        "c",
+        "subject: (_, { variant }) => new Promise(() => setTimeout(() => { throw new Error(variant.apiKey); }))",
+        ".evaluators({ ok: () => true })",
+      ),
+      "vitest.config.js": "export default { test: { server: { deps: { external: [/\\/dist\\//] } } } };",
+      "b.test.ts": 'import { evaluates } from "plumbline/vitest"; import b from "./b.eval.ts"; evaluates(b);',
+    },
+    { packages: ["vitest"] },
+  );
+  const texts = [(await app.cli("run")).text, (await app.node([...VITEST]).done).text];
+  for (const text of texts) expect(text).toContain("setup() failed: [redacted]");
+  expect([...texts, ...app.logs().map((path) => readFileSync(path, "utf8"))].join()).not.toContain("CANARY");
 });
 
 test("settings that an older version stored compare by what both runs show", () => {
