@@ -74,6 +74,11 @@ export class EvaluatorEvidence {
   get isUnchanged(): boolean {
     if (this.isNew || this.#hasOtherModel) return false;
     if (this.hasSameCode) return this.#mayBeNoisy || !this.hasDisagreed;
+    return this.hasReproduced;
+  }
+
+  /** Whether it has given enough of the baseline's scores again to show that its helpers are the same too. */
+  get hasReproduced(): boolean {
     return !this.hasDisagreed && this.#agreed >= MIN_AGREEMENTS && this.#agreedValues.size > 1;
   }
 

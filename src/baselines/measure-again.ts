@@ -129,10 +129,20 @@ class Pass {
       ),
       withoutHoldout: names((task) => isComparable(task) && task.hasUnmeasurableHoldout && !task.evidence.isUnchanged),
       incomparable: names((task) => !isComparable(task) && !task.evidence.isNew),
+      unchecked: this.#unchecked(),
     };
     if (!this.#run.remeasured.end && Object.values(end).every((list) => list.length === 0)) return;
     const isShard = this.#run.header.selection.shard && true;
     this.#measurer.write({ type: "remeasured-end", baseline: this.#baseline.header.id, ...end, isShard });
+  }
+
+  /** The evaluators whose stored scores stand although a helper of theirs may be among the changed files. */
+  #unchecked(): string[] {
+    if (changedFiles(this.#baseline, this.#run).length === 0) return [];
+    return this.#tasks
+      .filter(({ evidence, hasUnmeasurable }) => hasUnmeasurable && evidence.isUnchanged)
+      .filter(({ evidence }) => !evidence.isJudge && !evidence.hasReproduced)
+      .map(({ evidence }) => evidence.name);
   }
 
   /** Says whether the stored value must give way to today's. */

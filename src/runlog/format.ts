@@ -228,6 +228,8 @@ export interface RemeasuredEndRecord {
   withoutHoldout: string[];
   /** They have changed, and some outputs couldn't be measured again. */
   incomparable: string[];
+  /** Some of their stored scores stand on their own code alone, though files that they may use have changed. */
+  unchecked?: string[];
   isShard?: true;
 }
 

@@ -62,13 +62,14 @@ export class Remeasured {
       this.#measurements.set(keyOf(record), { ...kept, ...added });
     }
     this.#pending = [];
-    const joined = (list: "evaluators" | "withoutHoldout" | "incomparable"): string[] => [
-      ...new Set([...(earlier?.[list] ?? []), ...end[list]]),
+    const joined = (list: "evaluators" | "withoutHoldout" | "incomparable" | "unchecked"): string[] => [
+      ...new Set([...(earlier?.[list] ?? []), ...(end[list] ?? [])]),
     ];
     // A resume may succeed in measuring what failed before, but one shard can't make up for another.
     const incomparable = end.isShard ? joined("incomparable") : end.incomparable;
     const evaluators = joined("evaluators").filter((name) => !incomparable.includes(name));
-    this.end = { baseline: end.baseline, evaluators, withoutHoldout: joined("withoutHoldout"), incomparable };
+    const [withoutHoldout, unchecked] = [joined("withoutHoldout"), joined("unchecked")];
+    this.end = { baseline: end.baseline, evaluators, withoutHoldout, incomparable, unchecked };
   }
 }
 

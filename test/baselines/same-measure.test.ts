@@ -114,6 +114,17 @@ describe("where an output can't be measured again", () => {
     expect((await app.command("run")).run.gates).toMatchObject([{ passed: false }]);
   });
 
+  test("the changed files that an evaluator of the fixture may use are named", async () => {
+    const evaluators = "close: ({ fixture, expected }) => helper.isClose(fixture.get(expected), expected)";
+    const subject = '(n, { fixture }) => fixture.set(n, app(n)) && "done"';
+    const app = await team({ samples: 20, options: "setup: () => new Map(),", subject, evaluators }, offBy(0.3)).keep();
+    const doubts = async () =>
+      (await app.command("run")).run.baseline.warnings.filter(({ code }) => code === "measure-unchecked");
+    expect(await doubts()).toEqual([]);
+    app.setHelper({ tolerance: 0.5 });
+    expect(await doubts()).toMatchObject([{ message: expect.stringMatching(/by close.* helper\.ts/) }]);
+  });
+
   test("a file that the baseline's subject wrote isn't taken for missing", async () => {
     const subject =
       '(n) => { const path = "out-" + process.pid + "-" + n; if (app(n)) fs.writeFileSync(path, ""); return path; }';

@@ -5,7 +5,9 @@ import { differenceOf } from "../../stats/compare-paired.ts";
 import { mean } from "../../stats/sum.ts";
 import { type MeasuredRun, measureRun } from "../measured-run.ts";
 import type { Metric } from "../metric.ts";
+import { listed } from "../remarks/wording.ts";
 import { RunTable } from "../run-table.ts";
+import { changedFiles } from "./changed-keys.ts";
 import { pairedScores, pairSamples, readerOf } from "./pairing.ts";
 
 /** Each table that `asMeasuredBy` made, and the one that it was made from. */
@@ -33,7 +35,7 @@ export function asStored(run: MeasuredRun): MeasuredRun {
   return stored ? measureRun(stored) : run;
 }
 
-/** Says where today's evaluators moved the baseline's figures, or had to leave its held-out samples out. */
+/** Says where today's evaluators moved the baseline's figures, had to leave held-out samples out, or went unchecked. */
 export function remeasuredWarnings(baseline: MeasuredRun, run: RunTable): Remark[] {
   const stored = asStored(baseline);
   if (stored === baseline) return [];
@@ -57,6 +59,12 @@ export function remeasuredWarnings(baseline: MeasuredRun, run: RunTable): Remark
     warnings.push({
       code: "holdout-not-compared",
       message: `The measure of ${left.join(", ")} has changed, and a baseline keeps no held-out outputs to measure again, so those samples aren't compared. Keep a new baseline.`,
+    });
+  const unchecked = run.remeasured.end?.unchecked ?? [];
+  if (unchecked.length > 0)
+    warnings.push({
+      code: "measure-unchecked",
+      message: `The baseline's outputs can't be measured again by ${unchecked.join(", ")}, so their stored scores are compared. That is wrong if the change in ${listed(changedFiles(stored.table, run))} touches a helper or constant of that measure. If it does, keep a new baseline with that edit alone.`,
     });
   return warnings;
 }
