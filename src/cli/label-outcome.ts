@@ -53,14 +53,12 @@ export function showLabelOutcome(outcome: LabelOutcome, flags: Flags): void {
   print(plain(lines.filter(Boolean).join("\n")));
 }
 
-function describeImport({ added, replaced, unchanged, notes, unreadableNotes, raters, ignored }: Imported): string {
+function describeImport({ added, replaced, unchanged, notes, raters, ignored }: Imported): string {
   return [
     `Imported ${count(added, "new rating")}${raters.size > 0 ? ` by ${[...raters].join(", ")}` : ""}.`,
     replaced > 0 && `Replaced ${formatCount(replaced)}.`,
     unchanged > 0 && `${count(unchanged, "was", "were")} there already.`,
     notes > 0 && `Kept ${count(notes, "note")}.`,
-    unreadableNotes > 0 &&
-      `Left out ${count(unreadableNotes, "note")} whose letters can't be told in a file that isn't Unicode. Save the sheet as "CSV UTF-8" or XLSX, and import it again.`,
     ignored.size > 0 && `Left out the columns that name no metric: ${listNames([...ignored])}.`,
   ]
     .filter(Boolean)

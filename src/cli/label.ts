@@ -31,6 +31,7 @@ interface Flags extends ServeFlags {
   rater?: string;
   export?: string;
   import?: string[];
+  encoding?: string;
   overwrite?: boolean;
   envFile?: string[];
   json?: boolean;
@@ -54,6 +55,7 @@ export function define(): Command {
     .option("--rater <name>", "who rates (default: the sheet's file name, or your user name)", raterName)
     .option("--export <file>", "write a CSV file to rate in a spreadsheet")
     .option("--import <files...>", "add the ratings in CSV, TSV or XLSX files, one for each rater")
+    .option("--encoding <name>", "the encoding of imported CSV that isn't Unicode, such as windows-1252")
     .option("--overwrite", "let an imported rating replace a different one by the same rater")
     .option("--open", "serve the labelling page even when this is no terminal");
   return withServeFlags(command).addOption(envFileOption()).addOption(jsonOption());
@@ -67,7 +69,7 @@ export async function execute(command: Command): Promise<number> {
   refuseCalibration(run.table);
   const path = labelsPath(log.header, flags);
   const metrics = metricsToRate(run, path, flags);
-  const sheet = { path, metrics, rater: flags.rater, overwrite: flags.overwrite };
+  const sheet = { path, metrics, rater: flags.rater, encoding: flags.encoding, overwrite: flags.overwrite };
   const names = Object.keys(metrics);
   const byLevel = flags.byLevel === true ? names[0] : flags.byLevel;
   const drawn = drawLabels(run, { path, metrics: names, count: flags.count, seed: flags.seed, byLevel });

@@ -1,5 +1,3 @@
-import { isUtf8 } from "node:buffer";
-import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { count, preview } from "../values/text.ts";
 import {
@@ -21,14 +19,7 @@ type TableRow = SourceRow<Record<string, Cell>>;
 export interface Table extends Source {
   /** The names in the header, without padding. Empty when the file is. */
   readonly columns: readonly string[];
-  /** The encoding that was given or fallen back on. A byte-order mark overrides it. */
-  readonly encoding: string | undefined;
   batches(): AsyncIterable<readonly TableRow[]>;
-}
-
-interface TableOptions extends SourceOptions {
-  /** For a file that isn't UTF-8. Only for a caller that checks every cell it uses, since the text may be garbled. */
-  readonly fallbackEncoding?: string | undefined;
 }
 
 /**
@@ -40,15 +31,13 @@ interface TableOptions extends SourceOptions {
  * const table = await readTable("/data/ratings.xlsx", { names: ["id", "rating"] });
  * for await (const batch of table.batches()) for (const row of batch) console.log(row.position, row);
  */
-export async function readTable(path: string, options: TableOptions = {}): Promise<Table> {
+export async function readTable(path: string, options: SourceOptions = {}): Promise<Table> {
   await checkReadable(path);
-  const { columns, fallbackEncoding } = options;
+  const { columns } = options;
   const isWorkbook = /^\.xls[xm]$/i.test(extname(path));
-  const fallsBack = fallbackEncoding && !isWorkbook && !isUtf8(await readFile(path));
-  const encoding = options.encoding ?? (fallsBack ? fallbackEncoding : undefined);
   const grid = isWorkbook
     ? await (await import("./formats/xlsx.ts")).openXlsx(path, options)
-    : await (await import("./formats/csv.ts")).openCsv(path, { ...options, encoding });
+    : await (await import("./formats/csv.ts")).openCsv(path, options);
   const found = columns ? undefined : findHeader(grid.head, options.names);
   const header = found?.row ?? { position: 0, cells: columns ?? [] };
   const headings = header.cells.map((cell) => String(cell).trim());
@@ -61,7 +50,6 @@ export async function readTable(path: string, options: TableOptions = {}): Promi
     kind: "table",
     delimiter: grid.delimiter,
     columns: names.filter(Boolean),
-    encoding,
     mayLackHeader,
     explainMissingColumn: (message) =>
       mayLackHeader

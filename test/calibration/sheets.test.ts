@@ -77,7 +77,7 @@ test("ratings survive sorting, mangled ids, cut-off cells and any way of saving"
   const worn = rated
     .map((row) => set(set(row, "id", Number(row[0].replace("'", "")) || row[0]), "output", row[2].slice(0, 9)))
     .reverse();
-  await bring("a.csv", Buffer.from(csv([header, ...worn], ";"), "latin1"));
+  await bring("a.csv", Buffer.from(csv([header, ...worn], ";"), "latin1"), { encoding: "windows-1252" });
   await bring(
     "b.txt",
     Buffer.from(
@@ -168,7 +168,7 @@ test("where true is bad, a sheet asks for yes or no, and refuses pass", async ()
   expect(openLabelling(path, "toxic", options.metrics).items()[0]?.answers.toxic?.rating).toBe(false);
 });
 
-test("notes make the round trip, and one whose letters can't be told is left out and counted", async () => {
+test("notes make the round trip", async () => {
   const { folder, path, header, rated, set, bring, ratings, expected } = labelsFile();
   const notes = (rater) =>
     openLabelling(path, rater, metrics)
@@ -176,26 +176,32 @@ test("notes make the round trip, and one whose letters can't be told is left out
       .map(({ answers }) => answers.quality?.note);
   const written = ["=Too short,\r\nand curt", "Trop léger", "", "5"];
   const sheet = csv([header, ...rated.map((row, at) => set(row, "note on quality", written[at]))]);
-  expect(await bring("a.csv", Buffer.from(sheet, "latin1"))).toMatchObject({ notes: 2, unreadableNotes: 1 });
-  expect([ratings("a"), notes("a")]).toEqual([expected, ["=Too short,\nand curt", "", "", "5"]]);
-  expect(await bring("a.csv", Buffer.from(`\uFEFF${sheet}`, "utf16le"))).toMatchObject({ added: 0, notes: 1 });
-  expect(notes("a")[1]).toBe("Trop léger");
+  expect(await bring("a.csv", sheet)).toMatchObject({ notes: 3 });
+  expect([ratings("a"), notes("a")]).toEqual([expected, ["=Too short,\nand curt", "Trop léger", "", "5"]]);
 
   exportSheet(join(folder, "again.csv"), { path, metrics, rater: "A" });
   expect(await importSheets([join(folder, "again.csv")], { path, metrics })).toMatchObject({ unchanged: 8, notes: 0 });
   await expect(bring("a.csv", sheet.replace("léger", "lourd"))).rejects.toThrow("another note");
 });
 
-test("a sheet that isn't Unicode imports, but gives no garbled rater or rating", async () => {
-  const { header, rated, set, bring, ratings, expected } = labelsFile();
-  const signed = (name, rows = rated) =>
-    Buffer.from(csv([[...header, "rater"], ...rows.map((row) => [...row, name])]), "latin1");
-  const gbk = "\xd6\xd0\xb9\xfa";
-  await expect(bring("a.csv", signed(gbk))).rejects.toThrow(/rater's name.*CSV UTF-8.*--rater/);
-  await expect(bring("a.csv", signed("a", [set(rated[0], "safe", gbk)]))).rejects.toThrow(/off the scale.*CSV UTF-8/);
-  await bring("a.csv", signed(gbk), { rater: "甲" });
-  await bring("é.csv", signed("é"));
-  expect([ratings("甲"), ratings("é")]).toEqual([expected, expected]);
+test("a sheet that isn't Unicode is refused with both fixes, and read whole once its encoding is named", async () => {
+  const { header, rated, set, bring, path, ratings, expected } = labelsFile({ a: "One", b: "Two" });
+  const signed = (bytes) =>
+    Buffer.from(
+      csv([[...header, "rater"], ...rated.map((row) => [...set(row, "note on safe", bytes), bytes])]),
+      "latin1",
+    );
+  const before = readFileSync(path, "utf8");
+  await expect(bring("a.csv", signed("\xe9"))).rejects.toThrow(/a\.csv: .*CSV UTF-8.*--encoding windows-1252/);
+  await expect(bring("a.csv", signed("\xff"), { encoding: "gbk" })).rejects.toThrow("isn't gbk text");
+  expect(readFileSync(path, "utf8")).toBe(before);
+
+  await bring("a.csv", signed("\xe9\x92"), { encoding: "windows-1252" });
+  await bring("a.csv", signed("\xd6\xd0\xb9\xfa"), { encoding: "gbk" });
+  for (const name of ["é’", "中国"]) {
+    expect(ratings(name)).toEqual(expected);
+    expect(openLabelling(path, name, metrics).items()[0]?.answers.safe?.note).toBe(name);
+  }
 });
 
 test("a labels file is read like any dataset, and a rating changes nothing else in it", () => {

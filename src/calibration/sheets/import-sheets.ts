@@ -8,16 +8,12 @@ import { clip, count, preview, suggest } from "../../values/text.ts";
 import { type LabelRow, updateLabelRows } from "../labels/labels-file.ts";
 import { answersIn, levelName, NO_ANSWER, readRating, storedRating, withAnswer } from "../labels/ratings.ts";
 import { raterNames } from "../labels/spellings.ts";
-import type { SheetOptions } from "./export-sheet.ts";
-import { readSheet, type SheetAnswer, type SheetCells } from "./read-sheet.ts";
+import { type ReadSheetOptions, readSheet, type SheetAnswer, type SheetCells } from "./read-sheet.ts";
 import { keyOf, mayBeSameText, valueText } from "./sheet-cells.ts";
 
 const MAX_LISTED = 20;
 
-const mayBeGarbled = ({ isCodePage }: SheetCells, text: string): boolean => isCodePage && /\P{ASCII}/u.test(text);
-const SAVE_AS_UNICODE = 'The sheet isn\'t Unicode, so its letters may be misread. Save it as "CSV UTF-8" or XLSX';
-
-export interface ImportOptions extends SheetOptions {
+export interface ImportOptions extends ReadSheetOptions {
   /** Let a rating or a note replace a different one by the same rater. */
   readonly overwrite?: boolean | undefined;
 }
@@ -29,8 +25,6 @@ export interface Imported {
   unchanged: number;
   /** Notes that are new or changed. */
   notes: number;
-  /** Notes that were left out, since they aren't ASCII and their sheet doesn't say how it is encoded. */
-  unreadableNotes: number;
   readonly raters: Set<string>;
   /** Headings of filled columns that hold no metric's ratings. */
   readonly ignored: Set<string>;
@@ -47,7 +41,6 @@ export async function importSheets(sheets: readonly string[], options: ImportOpt
     replaced: 0,
     unchanged: 0,
     notes: 0,
-    unreadableNotes: 0,
     raters: new Set(),
     ignored: new Set(),
   };
@@ -59,8 +52,7 @@ export async function importSheets(sheets: readonly string[], options: ImportOpt
         merge.add(row, row.place);
         return [];
       } catch (error) {
-        const isGarbled = "answers" in row && row.answers.some(({ rating }) => mayBeGarbled(row, rating));
-        return `${row.place}: ${(error as Error).message}.${isGarbled ? ` ${SAVE_AS_UNICODE}.` : ""}`;
+        return `${row.place}: ${(error as Error).message}.`;
       }
     });
     if (problems.length === 0) return { labels: merge.changed };
@@ -96,15 +88,8 @@ class Merge {
     for (const [heading, text] of cells.strays) this.#ignore(heading, text, cells);
     if (cells.answers.length === 0) return;
     const row = this.#rowOf(cells);
-    // A garbled name would give one rater two votes.
-    if (cells.isRaterFromCell && mayBeGarbled(cells, cells.rater))
-      throw new Error(`The rater's name reads ${preview(cells.rater, 40)}. ${SAVE_AS_UNICODE}, or give --rater`);
     const rater = this.#raterNamed(cells.rater);
-    for (const answer of cells.answers) {
-      const isUnreadable = mayBeGarbled(cells, answer.note);
-      if (isUnreadable) this.#imported.unreadableNotes++;
-      this.#answer(row, rater, isUnreadable ? { ...answer, note: "" } : answer, place);
-    }
+    for (const answer of cells.answers) this.#answer(row, rater, answer, place);
     this.#imported.raters.add(rater);
   }
 

@@ -1,13 +1,17 @@
-import { readFileSync } from "node:fs";
 import { parse } from "node:path";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { listNames, looseName } from "../../dataset/names.ts";
 import { shownPath } from "../../dataset/paths.ts";
 import { readTable } from "../../dataset/read-table.ts";
 import { refusal } from "../../dataset/source.ts";
+import { PlumblineError } from "../../evaluation/errors.ts";
 import { SECTION_KINDS } from "../labels/sections.ts";
 import type { SheetOptions } from "./export-sheet.ts";
 import { noteColumn, ratingColumn, SHEET_COLUMNS } from "./sheet-cells.ts";
+
+export interface ReadSheetOptions extends SheetOptions {
+  /** The encoding of a CSV or TSV file that has no byte-order mark. Default: UTF-8. */
+  readonly encoding?: string | undefined;
+}
 
 /** A row of a rated sheet, or what is wrong with it. `place` is its file and line. */
 export type SheetRow = { readonly place: string } & (SheetCells | { readonly problem: string });
@@ -23,10 +27,6 @@ export interface SheetCells {
   readonly id: string;
   readonly output: string;
   readonly rater: string;
-  /** Neither --rater nor the file's name gives that name. */
-  readonly isRaterFromCell: boolean;
-  /** The sheet isn't Unicode, so what isn't ASCII in it may have been misread. */
-  readonly isCodePage: boolean;
   /** Those with a rating or a note. */
   readonly answers: readonly SheetAnswer[];
   /** The filled cells of columns that the export didn't write. */
@@ -37,13 +37,19 @@ export interface SheetCells {
 const READING_COLUMN = new RegExp(`^(how.?to.?rate|column \\d|(${SECTION_KINDS.join("|")})(:| \\())`, "i");
 
 /** The rows of a CSV, TSV or XLSX file that was exported for rating, whatever order its rows and columns now have. */
-export async function readSheet(sheet: string, { metrics, rater }: SheetOptions): Promise<SheetRow[]> {
+export async function readSheet(sheet: string, options: ReadSheetOptions): Promise<SheetRow[]> {
+  try {
+    return await readRows(sheet, options);
+  } catch (cause) {
+    if (!PlumblineError.is(cause) || cause.code !== "bad-encoding") throw cause;
+    const message = `The sheet isn't ${options.encoding ?? "UTF-8"} text. Save it as "CSV UTF-8" or XLSX, or import it alone and name its encoding. For Excel's plain "CSV", that is --encoding windows-1252 for Western European text, gbk for Chinese, shift_jis for Japanese, windows-1251 for Cyrillic.`;
+    throw refusal(sheet, undefined, message, { code: "bad-encoding", cause });
+  }
+}
+
+async function readRows(sheet: string, { metrics, rater, encoding }: ReadSheetOptions): Promise<SheetRow[]> {
   const names = Object.keys(metrics);
-  const table = await readTable(sheet, {
-    names: [...SHEET_COLUMNS, ...names.map(ratingColumn)],
-    // Excel's plain CSV is in the machine's code page. Every one of those agrees with this on ASCII, which keys are.
-    fallbackEncoding: "windows-1252",
-  });
+  const table = await readTable(sheet, { names: [...SHEET_COLUMNS, ...names.map(ratingColumn)], encoding });
   const headings = new Map(table.columns.map((heading) => [looseName(bare(heading)), heading]));
   const headingOf = (name: string): string | undefined => headings.get(looseName(name));
   const answerColumns = names.map((metric) => ({
@@ -62,9 +68,6 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
   ]);
   const others = table.columns.filter((heading) => !known.has(heading) && !READING_COLUMN.test(heading));
 
-  const isCodePage = table.encoding !== undefined && !getBOMEncoding(readFileSync(sheet));
-  const fileName = parse(sheet).name;
-
   const rows: SheetRow[] = [];
   for await (const batch of table.batches()) {
     for (const row of batch) {
@@ -74,15 +77,12 @@ export async function readSheet(sheet: string, { metrics, rater }: SheetOptions)
         continue;
       }
       const text = (heading: string | undefined): string => bare(heading === undefined ? "" : row.value[heading]);
-      const raterName = rater ?? (text(headingOf("rater")) || fileName);
       rows.push({
         place,
-        isCodePage,
         key: text(headingOf("key")).toLowerCase(),
         id: text(headingOf("id")),
         output: text(headingOf("output")),
-        rater: raterName,
-        isRaterFromCell: raterName !== (rater ?? fileName),
+        rater: rater ?? (text(headingOf("rater")) || parse(sheet).name),
         answers: answerColumns
           .map(({ metric, rating, note }) => ({
             metric,
