@@ -114,7 +114,7 @@ export function plainNotation(text: string): string {
     .replace(/[₀-₉]+/g, (lowered) => `_{${lowered.normalize("NFKC")}}`)
     .replace(/<sup>([^<]{1,20})<\/sup>/g, "^{$1}")
     .replace(/<sub>([^<]{1,20})<\/sub>/g, "_{$1}")
-    .replace(/(?<!\d)(\d+)分之(\d+)/g, "$2/$1")
+    .replace(/(?<!\d)(\d+)(?:分之|分の|분의 ?)(\d+)/g, "$2/$1")
     .replace(/[¼-¾⅐-⅞]/g, (fraction) => `\\frac{${fraction.normalize("NFKC").replace("⁄", "}{")}}`)
     .replace(/\\(?:text|math)[a-z]*\{([^{}]*)\}|\{([,.])\}/g, "$1$2")
     .replace(/\\[,;: ]|٬/g, " ")

@@ -34,11 +34,13 @@ export function numericMatch<T = AnyTrial>(
   options: NumericMatchOptions<T> = {},
 ): (trial: T) => Measurement<boolean> | Ignored {
   const { tolerance = 0, relativeTolerance = 0, pick, decimal } = { ...options };
-  const isNear = (value: number, expected: number) => {
+  const isNear = (found: Read, answer: Read) => {
+    const allowed = Math.max(tolerance, relativeTolerance * Math.abs(answer.value));
+    const [a, b] = [found, answer].map(hugeInteger);
+    if (a !== undefined && b !== undefined) return Math.abs(Number(a - b)) <= allowed;
     // Allows for binary rounding, so that 1.1 is within 0.1 of 1.
-    const rounding = Number.isInteger(value) && Number.isInteger(expected) ? 0 : 2 * Number.EPSILON;
-    const allowed = Math.max(tolerance, relativeTolerance * Math.abs(expected));
-    return Math.abs(value - expected) <= allowed + rounding * (Math.abs(expected) + allowed);
+    const rounding = Number.isInteger(found.value) && Number.isInteger(answer.value) ? 0 : 2 * Number.EPSILON;
+    return Math.abs(found.value - answer.value) <= allowed + rounding * (Math.abs(answer.value) + allowed);
   };
   return comparison(options, {
     name: "numericMatch",
@@ -55,18 +57,33 @@ export function numericMatch<T = AnyTrial>(
       return given.length > 0 ? given.map((item) => expectedNumber(item, pick, decimal)) : undefined;
     },
     compare(output, answers) {
-      const isRight = (value: number): boolean => answers.some((answer) => isNear(value, answer));
-      const expected = answers.join(" or ");
+      const isRight = (found: Read): boolean => answers.some((answer) => isNear(found, answer));
+      const expected = answers.map(spelt).join(" or ");
       if (typeof output === "number" || typeof output === "bigint") {
-        if (isRight(Number(output))) return PASSED;
+        if (isRight(readNumber(output))) return PASSED;
         return options.output || options.expected ? fail(`Expected ${expected} and got ${output}.`) : FAILED;
       }
       if (typeof output !== "string" && output !== null) throw wrongKind("output", "a number or text", output);
       const found = picked(numbersIn(output ?? "", decimal), pick);
-      return found && isRight(found.value) ? PASSED : fail(`Expected ${expected}${whatWasRead(found)}.`);
+      return found && isRight(found) ? PASSED : fail(`Expected ${expected}${whatWasRead(found)}.`);
     },
   });
 }
+
+/** A number, and the text that it was read from if there was one. */
+type Read = Pick<WrittenNumber, "value"> & Partial<WrittenNumber>;
+
+const readNumber = (number: number | bigint): Read =>
+  typeof number === "bigint" ? { value: Number(number), text: String(number) } : { value: number };
+
+/** An integer that was written in full, and has more digits than a double keeps. */
+function hugeInteger({ value, text = "" }: Read): bigint | undefined {
+  if (!Number.isInteger(value) || Number.isSafeInteger(value)) return undefined;
+  const digits = text.replace(/\D/g, "");
+  return Number(digits) === Math.abs(value) ? BigInt(digits) * BigInt(Math.sign(value)) : undefined;
+}
+
+const spelt = (read: Read): string => String(hugeInteger(read) ?? read.value);
 
 function picked(numbers: readonly WrittenNumber[], pick?: "first" | "last"): WrittenNumber | undefined {
   if (pick) return numbers.at(pick === "first" ? 0 : -1);
@@ -76,13 +93,13 @@ function picked(numbers: readonly WrittenNumber[], pick?: "first" | "last"): Wri
 function whatWasRead(found: WrittenNumber | undefined): string {
   if (!found) return ", and the output has no number";
   if (Number.isNaN(found.value)) return `, and ${show(found.text)} isn't a number by itself`;
-  return ` and read ${found.value} from ${show(found.text)}`;
+  return ` and read ${spelt(found)} from ${show(found.text)}`;
 }
 
-function expectedNumber(expected: unknown, pick?: "first" | "last", decimal?: DecimalMark): number {
+function expectedNumber(expected: unknown, pick?: "first" | "last", decimal?: DecimalMark): Read {
   const isNumber = typeof expected === "number" || typeof expected === "bigint";
-  const value = typeof expected === "string" ? statedNumber(expected, pick, decimal) : isNumber && Number(expected);
-  if (typeof value === "number" && Number.isFinite(value)) return value;
+  const read = typeof expected === "string" ? statedNumber(expected, pick, decimal) : isNumber && readNumber(expected);
+  if (read && Number.isFinite(read.value)) return read;
   throw new TypeError(
     `"expected" must be a number, or text with exactly one, and is ${preview(expected)}. ` +
       'To take the last of several, pass pick: "last". To compare a formula as text, use exactMatch().',
@@ -90,14 +107,14 @@ function expectedNumber(expected: unknown, pick?: "first" | "last", decimal?: De
 }
 
 /** A worked solution states its answer in a box, or on its last line. */
-function statedNumber(text: string, pick?: "first" | "last", decimal?: DecimalMark): number | undefined {
+function statedNumber(text: string, pick?: "first" | "last", decimal?: DecimalMark): Read | undefined {
   const numbers = numbersIn(text, decimal);
-  if (pick) return picked(numbers, pick)?.value;
+  if (pick) return picked(numbers, pick);
   const box = text.lastIndexOf("\\boxed");
   const answerLine = box < 0 ? text.trim().split("\n").at(-1) : text.slice(box).split("\n")[0];
   const answer = numbers.length === 1 ? text : (answerLine ?? "");
   const [first, second] = numbersIn(answer, decimal);
   // What is left of LaTeX beside the number, such as \infty, is part of the answer.
   const hasMore = /\\[a-z]/.test(plainNotation(answer).replace(first?.text ?? "", ""));
-  return second || hasMore || ALGEBRAIC_TERM.test(answer) ? undefined : first?.value;
+  return second || hasMore || ALGEBRAIC_TERM.test(answer) ? undefined : first;
 }

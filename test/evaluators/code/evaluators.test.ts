@@ -223,6 +223,28 @@ describe("numericMatch", () => {
     expect(on(numericMatch(), "none", 0).rationale).toBe("Expected 0, and the output has no number.");
   });
 
+  test("tells huge integers apart by their last digit", () => {
+    const right = 15511210043330985984000000n;
+    const outputs = [
+      right,
+      "\\boxed{15{,}511{,}210{,}043{,}330{,}985{,}984{,}000{,}000}",
+      right + 1n,
+      `It is ${right - 1n}.`,
+      -right,
+    ];
+    for (const expected of [right, String(right)])
+      expect(outputs.map((output) => value(numericMatch(), output, expected))).toEqual([
+        true,
+        true,
+        false,
+        false,
+        false,
+      ]);
+    expect(value(numericMatch({ tolerance: 1 }), right + 1n, right)).toBe(true);
+    expect(value(numericMatch(), "6.022 × 10^23", "602200000000000000000000")).toBe(true);
+    expect(on(numericMatch(), "9007199254740993", "9007199254740992").rationale).toContain("read 9007199254740993");
+  });
+
   test("takes options for what is ambiguous", () => {
     expect(value(numericMatch({ pick: "first" }), "5 or 6", 5)).toBe(true);
     expect(value(numericMatch({ decimal: "," }), "1.234", 1234)).toBe(true);
