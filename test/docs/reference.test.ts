@@ -37,9 +37,9 @@ describe("the API reference", () => {
 
   test.each([
     ["defineEvaluation", "src/evaluation/check-definition.ts", "SETTINGS"],
-    ["run", "src/runner/run.ts", "OPTIONS"],
+    ["run", "src/runner/run.ts", "(?:SHARED_)?OPTIONS"],
   ])("lists exactly the options of %s", (name, file, constant) => {
-    const [rules] = matches(read(file), new RegExp(`^const ${constant}\\b(.*?)^};`, "gms"));
+    const rules = matches(read(file), new RegExp(`^const ${constant}\\b(.*?)^};`, "gms")).join("");
     expect(namesIn(section(page, name))).toEqual(distinct(matches(rules, /^ {2}(\w+):/gm)));
   });
 });
