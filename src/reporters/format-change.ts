@@ -45,9 +45,11 @@ export function formatAmount(name: string, metric: MetricComparison, amount: num
 /** A difference between two shares. */
 export const formatPoints = (difference: number): string => `${points(difference)} pts`;
 
-/** A metric's verdict, or "unchanged" when no sample moved. */
-export const verdictWord = ({ unchanged, verdict }: MetricComparison): Verdict | "unchanged" =>
-  unchanged ? "unchanged" : verdict;
+/** A metric's verdict, unless no sample moved or no test was made. */
+export function verdictWord({ unchanged, pValue, verdict }: MetricComparison): Verdict | "unchanged" | "no verdict" {
+  if (unchanged) return "unchanged";
+  return pValue === null ? "no verdict" : verdict;
+}
 
 /** No sample moved on any metric. */
 export const isUnchanged = ({ verdict }: Comparison): boolean => verdict === "unchanged";

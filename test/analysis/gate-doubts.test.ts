@@ -72,7 +72,7 @@ describe("a bound", () => {
     const costs = times(30, (i) => 0.5 + i / 29);
     expect(gateOn(costs, (x) => x.mean.upper.atMost(1.98))).toMatchObject({
       passed: false,
-      detail: expect.stringMatching(/unseen values up to 100.*under 368 samples.*declare a range/),
+      detail: expect.stringMatching(/unseen values up to 100.*under 368 independent samples.*declare a range/),
     });
     expect(gateOn(costs, (x) => x.mean.upper.atMost(20)).passed).toBe(true);
     expect(gateOn(costs, (x) => x.mean.upper.atMost(1.98), { metrics: { x: { range: [0, 2] } } }).passed).toBe(true);

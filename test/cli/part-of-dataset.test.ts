@@ -21,6 +21,8 @@ test("--failed runs the failures of each evaluation that has any, and they get c
     { evaluation: "a", samples: 30, trials: 60, partial: { reason: `--failed ${first.id}` } },
   ]);
   expect(runs[0].baseline.metrics.correct).toMatchObject({ improved: 28, pValue: null, verdict: "inconclusive" });
+  for (const format of ["terminal", "markdown"])
+    expect((await app.cli("report", "latest", "--format", format)).stdout).toMatch(/correct.* pts.*no verdict/);
   expect((await app.json("run", "--failed")).runs).toMatchObject([{ samples: 2 }]);
   expect((await app.json("run", "--failed", first.id, "--where", "genre=horror")).runs).toMatchObject([
     { samples: 10 },

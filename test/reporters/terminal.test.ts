@@ -192,3 +192,17 @@ test("the CLI reports an invalid run's cause, and lists a partial run as such", 
     /halve +invalid +2 of 3 .*is not a run log.*2 runs listed · [\d.]+ kB/s,
   );
 });
+
+test("long ids and slices that differ only at their end can be told apart", () => {
+  const long = "customer-support-ticket-of-the-year-2026-".repeat(3);
+  const trials = times(8, (i) => ({
+    id: long + (i >> 1),
+    repeat: i % 2,
+    metadata: { queue: long + (i >> 2) },
+    measurements: { correct: i % 2 === 0 },
+  }));
+  const text = render(summaryFor(trials, { repeats: 2, sliceBy: ["queue"] }));
+  expect(text).toMatch(/flaky.*2026-0 .*2026-1 /);
+  expect(text).toMatch(/Worst trials.*\n.*2026-0/);
+  expect(text).toMatch(/queue=.*2026-0 .*\n.*queue=.*2026-1 /);
+});

@@ -23,3 +23,13 @@ test("a cost is in dollars in a gate, its detail and the comparison", async () =
     expect(stdout).toMatch(/unseen values up to\W+\$0\.0059/);
   }
 });
+
+test("a cost that misses its bound isn't told to declare a range, which usage can't have", async () => {
+  const file = evalFile({
+    before: 'import { record } from "plumbline";',
+    subject: "(n) => (record({ usage: { inputTokens: 1, outputTokens: 1, cost: 1 + n } }), n)",
+    rest: ".gates((m) => [m.usage.cost.mean.upper.atMost(10)])",
+  });
+  const [{ gates }] = (await project({ "a.eval.ts": file }).json("run")).runs;
+  expect(gates).toMatchObject([{ passed: false, detail: expect.stringContaining("in an evaluator with a range") }]);
+});

@@ -29,7 +29,7 @@ export function judgeMetricGate(run: MeasuredRun, gate: ThresholdGate, metric: M
   const standIns = scores.errored > 0 ? worstStandIns(gate, metric, scores) : [];
   const cases = standIns.length > 0 ? standIns.map((standIn) => scoresOf(metric, rows, standIn)) : [scores];
   const samples = effectiveSamples(run, cases[0] as Scores);
-  const unranged = metric.spec.range ? undefined : unrangedBound(gate, scores, samples);
+  const unranged = metric.spec.range ? undefined : unrangedBound(run, gate, scores, samples);
   const estimates = cases.map((some) =>
     unranged ? estimateMean(run, some, unranged.range) : statisticOf(run, metric, gate, some),
   );

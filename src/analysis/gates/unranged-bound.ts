@@ -5,6 +5,7 @@ import type { Range } from "../../evaluation/metric.ts";
 import { extent } from "../../stats/describe.ts";
 import { samplesToBound, unseenShare } from "../../stats/percentile-interval.ts";
 import { mean } from "../../stats/sum.ts";
+import type { MeasuredRun } from "../measured-run.ts";
 import type { Scores } from "../scores.ts";
 import { formatScore, rounded } from "./wording.ts";
 
@@ -21,7 +22,12 @@ export interface UnrangedBound {
   detail(passed: boolean): string | undefined;
 }
 
-export function unrangedBound(gate: ThresholdGate, { values }: Scores, samples: number): UnrangedBound | undefined {
+export function unrangedBound(
+  run: MeasuredRun,
+  gate: ThresholdGate,
+  { values }: Scores,
+  samples: number,
+): UnrangedBound | undefined {
   const { metric, statistic, bound, kind } = gate;
   if (statistic !== "mean" || !bound) return undefined;
   const [min, max] = extent(values);
@@ -40,9 +46,10 @@ export function unrangedBound(gate: ThresholdGate, { values }: Scores, samples: 
   const range: Range = [min < 0 ? Math.min(min, -size) : 0, max > 0 ? Math.max(max, size) : 0];
   const reach =
     bound === "upper" ? `up to ${formatScore(metric, range[1])}` : `down to ${formatScore(metric, range[0])}`;
-  const allows = `allows for unseen values ${reach}, since there is no range and under ${ENOUGH_SAMPLES} samples`;
+  const allows = `allows for unseen values ${reach}, since there is no range and under ${ENOUGH_SAMPLES} independent samples`;
+  const ranged = run.usage.has(metric) ? "measure it in an evaluator with a range" : "declare a range";
   return {
     range,
-    detail: (passed) => (passed ? allows : `${allows}. Add samples, declare a range, or gate on the mean itself`),
+    detail: (passed) => (passed ? allows : `${allows}. Add samples, ${ranged}, or gate on the mean itself`),
   };
 }

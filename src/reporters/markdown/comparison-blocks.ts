@@ -1,4 +1,4 @@
-import type { Comparison, MetricComparison, Verdict } from "../../runlog/comparison.ts";
+import type { Comparison, MetricComparison } from "../../runlog/comparison.ts";
 import type { GateResult } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatNumber } from "../format.ts";
@@ -16,11 +16,13 @@ import { code } from "./inert.ts";
 import { remarksList } from "./remarks.ts";
 import { table } from "./table.ts";
 
-const VERDICTS: Readonly<Record<Verdict, string>> = {
+const VERDICTS: Readonly<Record<ReturnType<typeof verdictWord>, string>> = {
   worse: "🔻 **worse**",
   better: "🟢 **better**",
   changed: "**changed**",
   inconclusive: "inconclusive",
+  unchanged: "unchanged",
+  "no verdict": "no verdict",
 };
 const TITLES = ["Metric", "Before", "After", "Change", "95% interval", "Verdict", "Adjusted p", "Samples"];
 
@@ -41,16 +43,17 @@ export function comparisonBlocks(comparison: Comparison, gates: readonly GateRes
 
 /** A metric's row, and beneath it those of its held-out samples and its agreement with labels. */
 function rowsOf(name: string, change: MetricComparison): string[][] {
-  const { verdict, detectable, adjustedPValue, better } = change;
+  const { detectable, adjustedPValue, better } = change;
+  const verdict = VERDICTS[verdictWord(change)];
   const { label, cells } = changeRow(name, change);
-  if (change.unchanged) return [[code(label), cells[0], cells[1], "", "", verdictWord(change), "", "none moved"]];
+  if (change.unchanged) return [[code(label), cells[0], cells[1], "", "", verdict, "", "none moved"]];
   const caveat = evaluatorCaveat(change);
   const [up, down] = better ? ["improved", "regressed"] : ["rose", "fell"];
   return [
     [
       code(label) + (caveat ? ` (${caveat})` : ""),
       ...cells,
-      VERDICTS[verdict] + (detectable === undefined ? "" : ` (can detect ${formatAmount(name, change, detectable)})`),
+      verdict + (detectable === undefined ? "" : ` (can detect ${formatAmount(name, change, detectable)})`),
       formatNumber(adjustedPValue, 2),
       `${formatCount(change.improved)} ${up}, ${formatCount(change.regressed)} ${down}${change.newErrors ? `, ${count(change.newErrors, "new error")}` : ""}`,
     ],

@@ -135,7 +135,7 @@ function areAmongWorst(summary: RunSummary, name: string, { disagreements }: Agr
 function disagreements(metric: MetricSummary, agreement: Agreement, { colors, width }: Style): string[] {
   const room = width - 6;
   const lines = agreement.disagreements.slice(0, DISAGREEMENTS_SHOWN).flatMap(({ id, label, score, rationale }) => {
-    const shownId = fit(plainLine(id), room >> 1);
+    const shownId = shortName(plainLine(id), room >> 1);
     const verdicts = plainLine(`labelled ${levelName(metric, label)}, scored ${levelName(metric, score)}`);
     const why = rationale ? wrap(fit(plainLine(rationale), (room - 8) * RATIONALE_LINES), room) : [];
     return [

@@ -120,7 +120,7 @@ function repeats({ passAll = {}, passAny = {}, flaky }: MetricSummary): string[]
   const ks = known.length > 4 ? [...known.slice(0, 3), ...known.slice(-1)] : known;
   const rates = (name: string, byK: typeof passAll) => ks.map((k) => `${name}(${k}) ${formatPercent(byK[k] ?? null)}`);
   const both = [rates("passAll", passAll), rates("passAny", passAny)];
-  const ids = flaky?.ids.slice(0, FLAKY_SHOWN).map((id) => fit(plainLine(id), 24)) ?? [];
+  const ids = flaky?.ids.slice(0, FLAKY_SHOWN).map((id) => shortName(plainLine(id), 24)) ?? [];
   return [
     ...(ks.length > 2 ? both : [both.flat()]),
     flaky?.count ? [count(flaky.count, "flaky sample"), ...ids, ...(flaky.count > ids.length ? ["…"] : [])] : [],

@@ -3,7 +3,15 @@ import type { Comparison, MetricComparison, Ranking, RunReference } from "../../
 import type { GateResult } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCost, formatCount, formatDuration, formatMean, formatNumber, formatRunName } from "../format.ts";
-import { changeRow, evaluatorCaveat, formatAmount, isUnchanged, pairCounts, sideRows } from "../format-change.ts";
+import {
+  changeRow,
+  evaluatorCaveat,
+  formatAmount,
+  isUnchanged,
+  pairCounts,
+  sideRows,
+  verdictWord,
+} from "../format-change.ts";
 import { inReportOrder, isWorse, showRegressedCommand } from "../what-to-show.ts";
 import { fit, hang, indent, pack, paragraphs, shortName, table, tableWidth, widthOf, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
@@ -85,7 +93,12 @@ function metricsTable(metrics: readonly [string, MetricComparison][], style: Sty
     .filter(([, metric]) => !metric.unchanged)
     .map(([name, metric]) => {
       const { label, cells } = changeRow(name, metric);
-      return { name, label, metric, cells: [...cells.with(2, bold(cells[2])), paint[metric.verdict](metric.verdict)] };
+      return {
+        name,
+        label,
+        metric,
+        cells: [...cells.with(2, bold(cells[2])), paint[metric.verdict](verdictWord(metric))],
+      };
     });
   const rest = unchanged.length > 0 ? unchangedLines : [];
   if (entries.length === 0) return rest;
@@ -121,7 +134,7 @@ function asides(name: string, metric: MetricComparison): string[][] {
 }
 
 function moved(amount: number, verb: string, ids: readonly string[]): string | false {
-  const shown = ids.slice(0, MAX_IDS).map((id) => fit(plainLine(id), 17));
+  const shown = ids.slice(0, MAX_IDS).map((id) => shortName(plainLine(id), 17));
   const list = shown.length === 0 ? "" : `: ${[...shown, ...(amount > shown.length ? ["…"] : [])].join(", ")}`;
   return amount > 0 && `${formatCount(amount)} ${verb}${list}`;
 }
@@ -158,7 +171,8 @@ const formatTokens = (tokens: number | null): string => `${formatNumber(tokens)}
 
 /** Runs from best to worst on one metric. */
 export function renderRanking(ranking: Ranking, { colors, width }: Style): string {
-  const name = (run: RunReference): string => fit(plainLine(formatRunName(run)), Math.max(MIN_NAME_WIDTH, width - 48));
+  const name = (run: RunReference): string =>
+    shortName(plainLine(formatRunName(run)), Math.max(MIN_NAME_WIDTH, width - 48));
   const rows = ranking.runs.map((run, at) => [
     `  ${at + 1}`,
     name(run),

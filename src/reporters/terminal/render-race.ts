@@ -2,7 +2,7 @@ import type { RaceResult } from "../../runlog/comparison.ts";
 import type { RunSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatMean } from "../format.ts";
-import { fit, indent, table, wrap } from "./layout.ts";
+import { fit, indent, shortName, table, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import type { Style } from "./style.ts";
 
@@ -17,7 +17,7 @@ export function renderRace(best: RaceResult, runs: readonly RunSummary[], { colo
     .map((run) => {
       const metric = run.metrics[best.metric];
       return [
-        `  ${fit(plainLine(run.variant), MAX_NAME_WIDTH)}`,
+        `  ${shortName(plainLine(run.variant), MAX_NAME_WIDTH)}`,
         colors.dim(run.id),
         formatCount(run.samples),
         metric ? formatMean(metric, metric.mean) : "",

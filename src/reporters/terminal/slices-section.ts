@@ -1,7 +1,7 @@
 import type { MetricSummary, RunSummary, SliceSummary } from "../../runlog/summary.ts";
 import { count } from "../../values/text.ts";
 import { formatCount, formatMean, formatSlice } from "../format.ts";
-import { fit, shortName, table, tableWidth } from "./layout.ts";
+import { shortName, table, tableWidth } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import type { Style } from "./style.ts";
 
@@ -25,7 +25,7 @@ export function slicesSection({ slices, metrics, gates }: RunSummary, style: Sty
   const draw = (columns: readonly string[]): string[][] => [
     [bold("Slices"), dim("samples"), ...columns.map((name) => dim(shortName(plainLine(name), 20)))],
     ...shown.map((slice) => [
-      `  ${fit(plainLine(formatSlice(slice.slice)), Math.floor(style.width * 0.35))}`,
+      `  ${shortName(plainLine(formatSlice(slice.slice)), Math.floor(style.width * 0.35))}`,
       formatCount(slice.samples),
       ...columns.map((name) => cell(slice, name)),
     ]),

@@ -1,7 +1,7 @@
 import { fromWhereTheyPart } from "../../analysis/excerpt.ts";
 import type { RegressedTrial } from "../../runlog/comparison.ts";
 import { formatReason } from "../../runlog/format-figures.ts";
-import { fit, hang, indent, pack, widthOf, wrap } from "./layout.ts";
+import { fit, hang, indent, pack, shortName, widthOf, wrap } from "./layout.ts";
 import { plainLine } from "./plain.ts";
 import type { Style } from "./style.ts";
 
@@ -24,7 +24,7 @@ export function trialExcerpt(trial: RegressedTrial, { colors, width }: Style, fa
   });
   const aside = facts.length > 0 ? `  ${facts.join(" · ")}` : "";
   return [
-    colors.cyan(fit(plainLine(trial.id), Math.max(12, width - aside.length))) + colors.dim(aside),
+    colors.cyan(shortName(plainLine(trial.id), Math.max(12, width - aside.length))) + colors.dim(aside),
     ...indent([
       ...field("input", lineOf(trial.input)),
       ...field("before", before),

@@ -72,7 +72,8 @@ function Overall({ comparison }: { comparison: Comparison }) {
   if (chosenSamples)
     return <Ruling tone="neutral" word="no verdict" grounds="These samples were chosen, so they are only counted." />;
   const words = worstFirst(comparison).map(([, metric]) => verdictWord(metric));
-  const tally = (word: string) => `${count(words.filter((it) => it === word).length, "metric")} ${word}`;
+  const tally = (word: string) =>
+    `${count(words.filter((it) => it === word).length, "metric")} ${word === "no verdict" ? "with no verdict" : word}`;
   const grounds = [...new Set(words)].map(tally).join(", ") || "Nothing was compared";
   const newErrors = Math.max(0, ...Object.values(metrics).map((metric) => metric.newErrors ?? 0));
   return (

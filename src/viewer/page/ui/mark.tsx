@@ -29,6 +29,7 @@ export const TONES = {
   unchanged: "neutral",
   changed: "moved",
   inconclusive: "neutral",
+  "no verdict": "neutral",
   "breaks-gate": "bad",
 } as const satisfies Record<string, Tone>;
 
