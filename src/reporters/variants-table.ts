@@ -3,7 +3,16 @@
 import { gatedFirst } from "../evaluation/gate-order.ts";
 import { NONE } from "../runlog/format-figures.ts";
 import type { MetricSummary, RunSummary } from "../runlog/summary.ts";
-import { formatCost, formatCount, formatDuration, formatMean, formatMeanInterval, formatNumber } from "./format.ts";
+import {
+  formatCost,
+  formatCount,
+  formatDuration,
+  formatInterval,
+  formatMean,
+  formatMeanInterval,
+  formatNumber,
+} from "./format.ts";
+import { formatKappa } from "./format-kappa.ts";
 
 /** A column of the table, with a cell for each variant. */
 export interface Column {
@@ -12,7 +21,7 @@ export interface Column {
 }
 
 export interface VariantsTable {
-  /** Each metric's mean, gated ones first, and its 95% interval. */
+  /** Each metric's mean (its kappa, if it has labels), gated ones first, and its 95% interval. */
   readonly quality: readonly (Column & { readonly intervals: readonly string[] })[];
   /** What is known of the subject's cost and latency (the median, then p95), and the counts if they differ. */
   readonly others: readonly Column[];
@@ -39,9 +48,10 @@ export function variantsTable(runs: readonly RunSummary[]): VariantsTable {
       runs.flatMap(({ gates }) => gates),
     ),
   )
-    .filter((name) => metrics[name]?.kind !== "category")
+    .filter((name) => metrics[name]?.kind !== "category" || metrics[name]?.agreement)
     .map((title) => {
       const each = runs.map((run) => (Object.hasOwn(run.metrics, title) ? run.metrics[title] : undefined));
+      if (each.some((metric) => metric?.agreement)) return kappaColumn(title, each);
       return {
         title,
         cells: each.map((metric) => (metric ? formatMean(metric, metric.mean) : NONE)),
@@ -62,6 +72,23 @@ export function variantsTable(runs: readonly RunSummary[]): VariantsTable {
     ...column("p95", (run) => latencyOf(run, ({ percentiles }) => percentiles[95] ?? null)),
   ];
   return { quality, others };
+}
+
+/** Against labels, the best variant is the one that agrees most, and not the one that scores highest. */
+function kappaColumn(name: string, metrics: readonly (MetricSummary | undefined)[]): VariantsTable["quality"][number] {
+  // Continuous scores have no plain kappa.
+  const isQuadratic = metrics.some(
+    (metric) => metric?.agreement?.kappa === null && metric.agreement.quadraticKappa !== null,
+  );
+  const agreements = metrics.map((metric) => metric?.agreement);
+  return {
+    title: `${name} ${isQuadratic ? "quadratic kappa" : "kappa"}`,
+    cells: agreements.map((one) => formatKappa((isQuadratic ? one?.quadraticKappa : one?.kappa) ?? null)),
+    intervals: agreements.map((one) => {
+      const interval = isQuadratic ? one?.quadraticInterval : one?.interval;
+      return interval ? formatInterval(interval, (end) => end.toFixed(2)) : NONE;
+    }),
+  };
 }
 
 /** Unknown unless every trial's figure is known. Cached calls cost nothing, so a cell says when there were some. */

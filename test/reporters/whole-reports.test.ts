@@ -102,3 +102,30 @@ test("three variants get one table of quality, cost and latency", async () => {
   await expect(steady(stdout)).toMatchFileSnapshot("snapshots/variants.txt");
   await expect(steady(readFileSync(join(app.root, "r.md"), "utf8"))).toMatchFileSnapshot("snapshots/variants.md");
 });
+
+test("judges that are variants are set side by side by their kappa, and not by how leniently they score", async () => {
+  const app = project({
+    "judges.eval.ts": `import { defineEvaluation } from "plumbline";
+export default defineEvaluation({
+  name: "judges",
+  dataset: [0, 1, 2, 3].map((n) => ({ input: n, output: n, labels: { good: n < 2 } })),
+  variants: { lenient: { under: 3 }, exact: { under: 2 } },
+}).evaluators({ good: ({ output, variant }) => output < variant.under });`,
+  });
+  const { stdout } = await app.cli("run");
+  expect(stdout).toMatch(/Variants +good kappa +95% interval\n +lenient +0\.500 .*\n +exact +1\.000 /);
+}, 120_000);
+
+test("show gives a judge's rationale without its prompt, which --json keeps", async () => {
+  const app = project({
+    "polite.eval.ts": `import { defineEvaluation, judge } from "plumbline";
+const model = () => JSON.stringify({ rationale: "It blames the customer.", score: "fail" });
+export default defineEvaluation({ name: "polite", dataset: [{ input: "It broke.", output: "Your fault." }] })
+  .evaluators({ polite: judge({ model, instructions: "Mind the tone.", scale: { pass: "Kind.", fail: "Curt." } }) });`,
+  });
+  await app.cli("run");
+  const { stdout } = await app.cli("show", "latest");
+  expect(stdout).toContain("polite false: It blames the customer.\n\n");
+  expect(stdout).not.toContain("Mind the tone.");
+  expect((await app.cli("show", "latest", "--json")).stdout).toContain("Mind the tone.");
+}, 120_000);

@@ -66,7 +66,9 @@ function measurementLine(trial: ShownTrial, name: string, result: MeasurementRes
   const why = error ? errorDetail(error) : rationale;
   const text = `${name} ${status === "scored" ? readingOf(value) : status}${was}${why ? `: ${why}` : ""}`;
   const mark = trial.failed.includes(name) ? red("✗") : dim("•");
-  return `  ${mark} ${continued(details ? `${text}\n${textOf(details, style)}` : text)}\n`;
+  // What a judge read repeats the trial, and would bury it. `--json` and the viewer have it.
+  const { prompt: _prompt, material: _material, ...evidence } = details ?? {};
+  return `  ${mark} ${continued(Object.keys(evidence).length > 0 ? `${text}\n${textOf(evidence, style)}` : text)}\n`;
 }
 
 const readingOf = (value: MeasurementResult["value"]): string =>
