@@ -1,3 +1,4 @@
+import { likelyTwin } from "../../dataset/likely-columns.ts";
 import { checkOptions, type Rule, rules } from "../../evaluation/check-options.ts";
 import { type DatasetCheck, declareEvaluator } from "../../evaluation/declaration.ts";
 import { PlumblineError } from "../../evaluation/errors.ts";
@@ -128,14 +129,13 @@ function callsOf({ transcript }: Pick<AnyTrial, "transcript">): readonly ToolCal
   );
 }
 
-const bare = (name: string): string => name.replace(/[-_. ]/g, "").toLowerCase();
-
 /** Without `tools` nothing checks a banned name, and one that is misspelt would always be met. */
 function refuseMisspeltBan(banned: string, calls: readonly ToolCall[]): void {
-  const near = calls.find(({ name }) => name !== banned && bare(name) === bare(banned));
+  const called = [...new Set(calls.map(({ name }) => name))];
+  const near = called.includes(banned) ? undefined : likelyTwin(banned, called);
   if (near)
     throw new PlumblineError(
-      `The expectation bans "${banned}", and the agent called "${near.name}". Spell the ban as the tool is named, or give trajectory({ tools }) if both exist.`,
+      `The expectation bans "${banned}", and the agent called "${near}". Spell the ban as the tool is named, or give trajectory({ tools }) if both exist.`,
       { code: "bad-trajectory" },
     );
 }
