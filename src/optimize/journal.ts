@@ -24,7 +24,7 @@ interface Beginning {
   id: string;
   plan: OptimizationPlan;
   start: Settings;
-  heldOutIds: string[];
+  heldOutInputs: readonly string[];
   /** What a run of the start would record, so that a resume can tell what has changed. */
   run: RunHeader;
 }

@@ -78,10 +78,8 @@ export async function withOptimizationPlan<T>(
   const dataset = await checkDataset(definition, { ...options, evalFile: target.file });
   try {
     const split = splitDataset(definition, dataset, { metric, budget, seed });
-    const heldOutIds = new Set(split.heldOut.map((index) => dataset.idAt(index)));
-    const earlierUses = journals.filter(
-      (journal) => journal !== resumes && hasRun(journal, definition, heldOutIds),
-    ).length;
+    const heldOutInputs = new Set(split.heldOutInputs);
+    const earlierUses = earlier.filter((journal) => journal !== resumes && hasRun(journal, heldOutInputs)).length;
     const plan: OptimizationPlan = {
       evaluation: definition.name,
       variant,
@@ -116,8 +114,8 @@ export async function withOptimizationPlan<T>(
   }
 }
 
-function hasRun({ begun, searched }: Journal, { name }: Definition, ids: ReadonlySet<string>): boolean {
-  return begun.plan.evaluation === name && Boolean(searched?.winner) && begun.heldOutIds.some((id) => ids.has(id));
+function hasRun({ begun, searched }: Journal, inputs: ReadonlySet<string>): boolean {
+  return Boolean(searched?.winner) && begun.heldOutInputs.some((input) => inputs.has(input));
 }
 
 function startingSettings(definition: Definition, variant: string, tune: readonly string[]): Settings {

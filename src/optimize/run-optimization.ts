@@ -34,7 +34,7 @@ export async function runOptimization(
   options: RunningOptions,
   { ownsProcess = false } = {},
 ): Promise<Optimization> {
-  const { plan, target, start, header, split, dataset, resumes } = prepared;
+  const { plan, target, start, header, split, resumes } = prepared;
   if (resumes?.result) return resumes.result;
   const { prices, maxCost, onProgress, signal = new AbortController().signal } = options;
   const paces = new PaceMemory(join(store.folder, "pace.json"));
@@ -45,8 +45,8 @@ export async function runOptimization(
     maxCost,
     signal,
   });
-  const heldOutIds = split.heldOut.map((index) => dataset.idAt(index));
-  const journal = resumes ?? Journal.create(store, { id: header.id, plan, start, heldOutIds, run: header });
+  const { heldOutInputs } = split;
+  const journal = resumes ?? Journal.create(store, { id: header.id, plan, start, heldOutInputs, run: header });
   journal.open();
 
   let [done, errored] = [journal.searched?.trials ?? journal.climb.at(-1)?.trials ?? 0, 0];

@@ -11,7 +11,6 @@ import { comparePaired } from "../stats/compare-paired.ts";
 import { shuffle } from "../stats/random.ts";
 import { detectableChange } from "../stats/sample-size.ts";
 import { formatCount } from "../values/format-count.ts";
-import { shortHash } from "../values/hash.ts";
 import { count } from "../values/text.ts";
 import { BATCH } from "./search.ts";
 
@@ -28,6 +27,8 @@ const ASSUMED_FLIP_RATE = 0.1;
 export interface Split {
   readonly search: readonly number[];
   readonly heldOut: readonly number[];
+  /** The hashes of their distinct inputs. Unlike ids, those stay the same when samples are renamed. */
+  readonly heldOutInputs: readonly string[];
   readonly heldOutTrials: number;
   readonly detectable: number;
 }
@@ -62,7 +63,8 @@ export function splitDataset(
     seed,
   ).slice(0, Math.max(budget, BATCH));
 
-  const inputs = new Set(heldOut.map((index) => dataset.at(index).inputHash)).size;
+  const heldOutInputs = [...new Set(heldOut.map((index) => dataset.at(index).inputHash))];
+  const inputs = heldOutInputs.length;
   const independent = Math.min(inputs, clusterBy ? clustersOf(heldOut, dataset, clusterBy).length : inputs);
   const detectable = detectableGain(independent);
   if (detectable >= 1 || search.length < BATCH) {
@@ -80,14 +82,14 @@ export function splitDataset(
       { code: "budget-too-small", data: { budget, minBudget } },
     );
   }
-  return { search, heldOut, heldOutTrials, detectable };
+  return { search, heldOut, heldOutInputs, heldOutTrials, detectable };
 }
 
-/** Chosen by id, so that neither the seed nor the dataset's order picks them. */
+/** Chosen by input, so that neither the seed nor the samples' ids and order pick them. */
 function stableSubset(indexes: readonly number[], size: number, dataset: CheckedDataset): number[] {
   return indexes
-    .map((index) => ({ index, hash: shortHash(dataset.idAt(index)) }))
-    .sort((a, b) => (a.hash < b.hash ? -1 : 1))
+    .map((index) => ({ index, hash: dataset.at(index).inputHash }))
+    .sort((a, b) => Number(a.hash > b.hash) - Number(a.hash < b.hash))
     .slice(0, size)
     .map(({ index }) => index)
     .sort((a, b) => a - b);

@@ -61,6 +61,9 @@ describe("the verdict", () => {
     const again = await tune(evaluation, { dir, seed: "2" });
     expect(heldOutInputs(again).sort()).toEqual(heldOut.sort());
     expect([again.plan.earlierUses, codes(again)]).toEqual([1, ["holdout-reused"]]);
+
+    const renamed = tickets().map((ticket) => ({ ...ticket, id: `new-${ticket.id}` }));
+    expect((await tune(routing({ dataset: renamed }).evaluation, { dir })).plan.earlierUses).toBe(2);
   });
 
   test("uses the evaluation's own holdout, whole clusters and repeats, within the budget", async () => {
