@@ -9,7 +9,7 @@ import { times } from "./simulate-support.ts";
 import { report } from "./support/measure.ts";
 
 /** The search was tuned on seeds below 10,000. */
-const [seeds = 100, firstSeed = 50_000] = process.argv.slice(2).map(Number);
+const [seeds = 100, firstSeed = 70_000] = process.argv.slice(2).map(Number);
 const BUDGET = 2000;
 const CALL_MS = 200;
 const TIMED: readonly ScenarioName[] = ["few", "noisy", "many"];
