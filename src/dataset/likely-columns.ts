@@ -42,13 +42,19 @@ export function likelyTwin(name: string, names: readonly string[]): string | und
   return another === undefined ? twin : undefined;
 }
 
-/** A `map` for a row with no "input". Where no name is telling, the input is the column with the longest value. */
-export function suggestedMap(row: Readonly<Record<string, unknown>>): string {
+const NEVER_INPUT = /^(id|output|metadata|labels(\..*)?|#|column \d+)$/i;
+
+/**
+ * A `map` for a row with no "input", if any column could be that. Where no name is telling, the input is the column
+ * with the longest value.
+ */
+export function suggestedMap(row: Readonly<Record<string, unknown>>): string | undefined {
   const names = Object.keys(row);
   const expected = likelyColumn("expected", names);
-  const others = names.filter((name) => name !== expected && !/^(id|metadata|#|column \d+)$/i.test(name));
+  const others = names.filter((name) => name !== expected && !NEVER_INPUT.test(name));
   const length = (name: string): number => (typeof row[name] === "string" ? row[name].length : 0);
-  const input = likelyColumn("input", others) ?? others.toSorted((a, b) => length(b) - length(a))[0] ?? "question";
+  const input = likelyColumn("input", others) ?? others.toSorted((a, b) => length(b) - length(a))[0];
+  if (input === undefined) return undefined;
   const read = (name: string): string =>
     /^[a-z_$][\w$]*$/i.test(name) ? `row.${name}` : `row[${JSON.stringify(name)}]`;
   return `{ map: (row) => ({ input: ${read(input)}${expected ? `, expected: ${read(expected)}` : ""} }) }`;

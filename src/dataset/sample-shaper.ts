@@ -136,7 +136,7 @@ export function toSample(row: unknown): Row {
 }
 
 export function missingInput(row: Row): MissingColumn {
-  return new MissingColumn(
-    `There is no "input". The columns are ${listNames(Object.keys(row))}. Rename one, or pass ${suggestedMap(row)}.`,
-  );
+  const map = suggestedMap(row);
+  const fix = map ? `Rename one, or pass ${map}` : "Add that column, or pass a map that makes the input";
+  return new MissingColumn(`There is no "input". The columns are ${listNames(Object.keys(row))}. ${fix}.`);
 }

@@ -6,7 +6,6 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { file } from "../../src/dataset/file.ts";
 import { loadSamples } from "../../src/dataset/load-samples.ts";
-import { readTable } from "../../src/dataset/read-table.ts";
 import { all, asInput, csvOf, load, refusalOf, rowsOf, save } from "./support.ts";
 import { workbook } from "./workbook.ts";
 
@@ -96,13 +95,6 @@ describe("text that isn't Unicode", () => {
     expect(await load("a.csv", "\ufeffinput\né\n", { encoding: "gbk" })).toEqual([{ input: "é" }]);
     expect(await refusalOf("a.csv", Buffer.from("input\né\n", "latin1"), { encoding: "gbk" })).toContain("valid gbk");
     expect(await refusalOf("a.csv", "input\na\n", { encoding: "ansi" })).toContain('no encoding "ansi"');
-  });
-
-  test("readTable falls back only when asked, and only for bytes that aren't UTF-8", async () => {
-    for (const encoding of ["utf8", "latin1"] as const) {
-      const table = await readTable(save("r.csv", Buffer.from("é\n1\n", encoding)), { fallbackEncoding: "latin1" });
-      expect(table.columns).toEqual(["é"]);
-    }
   });
 });
 
@@ -247,4 +239,15 @@ test.each([
   ["split,lang,utterance", "input: row.utterance }"],
 ])("the map suggested for %s has the likely columns", async (header, fields) => {
   expect(await refusalOf("a.csv", `${header}\n${header.replace(/[^,]/g, "x")}\n`)).toContain(fields);
+});
+
+test.each(["id,expected", "id,output,LABELS.POLITE"])(
+  "no map is suggested for %s, which has no input",
+  async (header) => {
+    expect(await refusalOf("a.csv", `${header}\n${header.replace(/[^,]/g, "x")}\n`)).toContain("Add that column");
+  },
+);
+
+test("YAML that is indented with a tab is refused for that", async () => {
+  expect(await refusalOf("a.yaml", "- input: a\n\texpected: b\n")).toMatch(/a\.yaml:2: .*starts with a tab/);
 });

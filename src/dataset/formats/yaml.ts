@@ -79,13 +79,14 @@ function parse(path: string, source: string): { events: Event[]; documents: unkn
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const line = error.mark ? error.mark.line + 1 : undefined;
-    throw refusal(path, line, `This isn't valid YAML: ${error.reason}. ${adviceOn(source)}`, { cause: error });
+    throw refusal(path, line, `This isn't valid YAML: ${error.reason}. ${adviceOn(source, line)}`, { cause: error });
   }
 }
 
-function adviceOn(source: string): string {
+function adviceOn(source: string, line = 0): string {
   if (source.trimStart().startsWith("```")) return "Remove the Markdown code fence, and any text after it.";
   if (source.includes(":\u00a0")) return "A no-break space follows a colon: type a plain space there.";
+  if (/^ *\t/.test(source.split("\n")[line - 1] ?? "")) return "This line starts with a tab: indent with spaces.";
   return 'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.';
 }
 
