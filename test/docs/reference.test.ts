@@ -17,11 +17,10 @@ function section(page, title) {
   return found;
 }
 
-/** The names that start a code span in these columns of a section's tables. */
-function namesIn(text, columns = [1]) {
+/** The names that start a code span in the first column of a section's tables. */
+function namesIn(text) {
   const rows = text.split("\n").filter((line) => line.startsWith("| "));
-  const cells = rows.flatMap((row) => columns.map((column) => row.split("|")[column]));
-  return distinct(cells.flatMap((cell) => matches(cell, /`([\w-]+)[^`]*`/g)));
+  return distinct(rows.flatMap((row) => matches(row.split("|")[1], /`([\w-]+)[^`]*`/g)));
 }
 
 describe("the API reference", () => {
@@ -32,7 +31,7 @@ describe("the API reference", () => {
     const lists = matches(read(file.replace(/\.js$/, ".d.ts")), /^export (?:type )?\{(.*)\}/gm);
     const exported = lists.flatMap((list) => matches(list, /(\w+)\s*(?:,|$)/g));
     const text = section(page, entry.replace(".", "plumbline"));
-    expect(namesIn(text, entry === "./stats" ? [2, 3] : [1])).toEqual(distinct(exported));
+    expect(namesIn(text)).toEqual(distinct(exported));
   });
 
   test.each([
