@@ -154,3 +154,9 @@ test.each([
 ])("%s is like %s", (a, b) => {
   expect(patternOf(splitParticulars(a))).toBe(patternOf(splitParticulars(b)));
 });
+
+test("failures that give no reason come with a note on how to tell them apart", async () => {
+  const codesOf = async (trials) => (await explain(logOf(trials))).notes.map(({ code }) => code);
+  expect(await codesOf(valuesOf([false, false, true]))).toContain("no-shared-reason");
+  expect(await codesOf(fourCauses)).not.toContain("no-shared-reason");
+});

@@ -59,6 +59,10 @@ export function explanationOf(
     kinds,
     ...(model !== undefined && { model }),
     notes: toRemarks({
+      "no-shared-reason":
+        model === undefined &&
+        kinds.some(({ name, reason, count }) => name !== OTHER && reason === undefined && count > 1) &&
+        'Some failures share no reason. To tell them apart, return fail("why") from the evaluator, or give explain a --model.',
       "no-failure-line":
         unlined.length > 0 &&
         `No value of ${listed(unlined)} counts as a failure. A gate with a threshold would say which values do.`,
