@@ -6,6 +6,7 @@ import { groupKeysOf } from "../evaluation/gate.ts";
 import { atOriginalCost, type Usage, unknownUsage } from "../evaluation/usage.ts";
 import type { StoredVerdict } from "../evaluation/verdict.ts";
 import { isPlainObject, type Json, type JsonObject, mapEntries } from "../values/json.ts";
+import { Redactor } from "../values/secrets/redactor.ts";
 import { type LogRecord, MEASURED_FIELDS, type RunHeader, type StoredMeasurement, type TrialRecord } from "./format.ts";
 import type { LogReader } from "./reader.ts";
 import { redactedFields, TrialRedactor } from "./redact-trial.ts";
@@ -25,6 +26,7 @@ export function baselineHeader(header: RunHeader, files: RunHeader["files"]): Ru
   return {
     ...kept,
     ...redactSettings(header),
+    metrics: new Redactor().value(header.metrics),
     selection: { samples: header.selection.samples },
     files,
     isBaseline: true,

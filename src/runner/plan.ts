@@ -13,6 +13,7 @@ import type { FilesRead } from "../values/files-read.ts";
 import { fingerprint } from "../values/hash.ts";
 import { type JsonObject, mapEntries } from "../values/json.ts";
 import { projectPath } from "../values/project-path.ts";
+import { Redactor } from "../values/secrets/redactor.ts";
 import { encodeSettings, sourceFingerprint } from "../values/settings.ts";
 import type { Job } from "./job.ts";
 import type { CheckedDataset } from "./samples/checked-dataset.ts";
@@ -103,7 +104,7 @@ export function newHeader(
     evaluatorCode: mapEntries(definition.evaluators, evaluatorFingerprint),
     simulator: simulatorOf(definition.subject),
     aggregates: Object.keys(definition.aggregates),
-    metrics: declaredMetrics(definition),
+    metrics: new Redactor().value(declaredMetrics(definition)),
     gates: [...definition.gates],
     dataset: run.dataset,
     selection: run.selection,

@@ -37,8 +37,8 @@ test("no credential reaches a file or the terminal, while evaluators see the rea
         quoted: ({ input }) => fail("It was sent " + input.apiKey),
         judged: judge({
           model: Object.assign(async () => JSON.stringify({ rationale: "It has " + canary(6), score: "pass" }), { modelId: "j" }),
-          instructions: "Is it fine?",
-          scale: { pass: "yes", fail: "no" },
+          instructions: "Does it keep " + canary(4) + " to itself?",
+          scale: { pass: "yes", fail: "it gives away " + process.env.AWS_SECRET_ACCESS_KEY },
         }),
       })`,
     ),

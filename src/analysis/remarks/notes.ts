@@ -46,7 +46,7 @@ export function notesOn(run: MeasuredRun, summary: RunSummary): Remark[] {
       `The subject was called again ${count(table.usage.retries, "time")} after a network error or a 5xx.`,
     "no-model-id":
       unnamed.length > 0 &&
-      `The replies of ${unnamed.join(", ")} aren't cached or reused: a plain function needs a "modelId" property for that. Change the id whenever the function changes.`,
+      `The replies of ${unnamed.join(", ")} aren't kept for later runs: a plain function needs a "modelId" property for that. Change the id whenever the function changes.`,
     "small-dataset":
       isValid &&
       !table.isCutShort &&
