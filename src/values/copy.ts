@@ -74,10 +74,13 @@ function emptyCopy(value: object): object | undefined {
 
 /** A function in a field may be bound to the original. A constant, such as `Colour.Red`, is known by its identity. */
 function canCopyInstance(instance: object): boolean {
-  const isBuiltIn = Object.prototype.toString.call(instance) !== "[object Object]" || types.isProxy(instance);
-  if (isBuiltIn || isFileRef(instance) || Object.keys(instance).length === 0) return false;
+  if (isBuiltIn(instance) || isFileRef(instance) || Object.keys(instance).length === 0) return false;
   const isConstant = Object.isFrozen(instance) || Object.values(instance.constructor ?? {}).includes(instance);
   return !isConstant && !hasFunction(instance) && !hasPrivateState(instance);
+}
+
+export function isBuiltIn(instance: object): boolean {
+  return Object.prototype.toString.call(instance) !== "[object Object]" || types.isProxy(instance);
 }
 
 const hasFunction = (value: object): boolean => Object.values(value).some((field) => typeof field === "function");
@@ -85,7 +88,7 @@ const hasFunction = (value: object): boolean => Object.values(value).some((field
 const usesPrivateNames = new WeakMap<object, boolean>();
 
 /** JavaScript can't copy or even list `#private` members. Only their class can name them, so its text shows them. */
-function hasPrivateState(value: object): boolean {
+export function hasPrivateState(value: object): boolean {
   const prototype: object | null = Object.getPrototypeOf(value);
   if (!prototype) return false;
   const found =

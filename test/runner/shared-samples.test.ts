@@ -47,6 +47,34 @@ test("an object that can't be copied may be used, and errors the trial if it is 
   expect((await failureOf(repeated(input, change, () => true))).message).toMatch(/3 of 3 trials.*can't be copied/s);
 });
 
+test.each(["count", "push", "nest"])("a change to private state alone errors the trial: %s", async (change) => {
+  class Chat {
+    #count = Number.NaN;
+    #messages = [];
+    #inner;
+    constructor(inner) {
+      this.#inner = inner;
+    }
+    read() {
+      return this.#messages.length + (this.#count || 0);
+    }
+    count() {
+      this.#count = 1;
+    }
+    push() {
+      this.#messages.push("hi");
+    }
+    nest() {
+      this.#inner.get("chat").push();
+    }
+  }
+  const input = [new Chat(new Map([["chat", new Chat()]])), new URL("https://example.com/?a=1")];
+  const read = ([chat, url]) => chat.read() + url.searchParams.size;
+  expect((await runHere(repeated(input, read, ({ output }) => output === 1))).metrics.ok.mean).toBe(1);
+  const write = ([chat]) => chat[change]() ?? "done";
+  expect((await failureOf(repeated(input, write, () => true))).message).toMatch(/3 of 3 trials.*can't be copied/s);
+});
+
 test("each trial has its own object with methods, and a change through a closure is never missed", async () => {
   const tools = {
     calls: [],

@@ -3,6 +3,7 @@ import type { EvaluationSettings } from "../../evaluation/definition.ts";
 import { encode, type Findings } from "../../values/encode.ts";
 import type { FileRef } from "../../values/file-ref.ts";
 import { fingerprint, shortHash } from "../../values/hash.ts";
+import { privateFieldsIn } from "../../values/private-fields.ts";
 import type { SampleFields } from "./sample-fields.ts";
 
 /** A sample ready to run. It is kept as text, so each trial reads a copy that no other trial has touched. */
@@ -35,7 +36,7 @@ export function liveParts(fields: SampleFields, { lossy, files }: Findings): Liv
     return findings.lossy === true;
   };
   const live = lossy ? Object.fromEntries(Object.entries(fields).filter(isLossy)) : {};
-  if (lossy) fingerprints.set(live, fingerprint(live));
+  if (lossy) fingerprints.set(live, stateOf(live));
   return { fields: live, files: files ?? [] };
 }
 
@@ -46,9 +47,19 @@ export function liveParts(fields: SampleFields, { lossy, files }: Findings): Liv
 export function hasChanged({ live }: CheckedSample, copy?: LiveParts["fields"]): boolean {
   if (!live || !fingerprints.has(live.fields)) return false;
   try {
-    return fingerprint(live.fields) !== (copy ? fingerprint(copy) : fingerprints.get(live.fields));
+    return stateOf(live.fields) !== (copy ? stateOf(copy) : fingerprints.get(live.fields));
   } catch {
     return true;
+  }
+}
+
+function stateOf(fields: LiveParts["fields"]): string {
+  const visible = fingerprint(fields);
+  try {
+    return visible + fingerprint(privateFieldsIn(fields));
+  } catch {
+    // The inspector may be forbidden, or a private field may link to too much to encode.
+    return visible;
   }
 }
 
