@@ -8,6 +8,7 @@ import type { UsageList } from "../../execution/usage-list.ts";
 import { processWide } from "../../values/process-wide.ts";
 import type { Bill } from "../cost/bill.ts";
 import type { ModelIdentity } from "../model.ts";
+import { untracked } from "./untracked.ts";
 
 /** One call to a model, as the wire, `track`, `ask` or `embed` describes it. `T` is the reply. */
 export interface CallRequest<T> {
@@ -97,6 +98,16 @@ export function enclosingCall(): Call | undefined {
 export function countInsteadOfEnclosingCall(): void {
   const call = enclosingCall();
   if (call) call.countedInside = true;
+}
+
+/**
+ * For a model that sends nothing, and so can't be cached by what it sent. If the enclosing call was made to middleware
+ * around it, that call's key may lack a part of the request, so its reply isn't stored.
+ */
+export function skipCacheUnderMiddleware(model: object): void {
+  const call = enclosingCall();
+  const called = call && untracked(call.request.model);
+  if (call && called !== model && typeof called !== "function") call.sent ??= { replies: new Map() };
 }
 
 export function sendInside<T>(call: Call<T>): PromiseLike<T> | T {

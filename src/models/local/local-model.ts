@@ -1,4 +1,5 @@
 import type { Untyped } from "../../evaluation/sample.ts";
+import { skipCacheUnderMiddleware } from "../calls/call.ts";
 import { declared, load } from "./load.ts";
 import { type LocalOptions, modelIdOf } from "./model-file.ts";
 import { type Request, type Response, respond } from "./respond.ts";
@@ -38,16 +39,18 @@ export function localModel(name: string | URL = DEFAULT_MODEL, options: LocalOpt
       }),
       work: (chat) => respond(chat, request, onText),
     });
-  return {
+  const model: LocalModel = {
     specificationVersion: "v3",
     provider: "local",
     modelId,
     supportedUrls: {},
     async doGenerate(request: Request) {
+      skipCacheUnderMiddleware(model);
       const { content, finishReason, tokens } = await answer(request);
       return { content, finishReason, usage: sdkUsage(tokens), response: { modelId }, warnings: [] };
     },
     async doStream(request: Request) {
+      skipCacheUnderMiddleware(model);
       const cancelled = new AbortController();
       const abortSignal = AbortSignal.any([cancelled.signal, ...(request.abortSignal ? [request.abortSignal] : [])]);
       const stream = new ReadableStream({
@@ -57,6 +60,7 @@ export function localModel(name: string | URL = DEFAULT_MODEL, options: LocalOpt
       return { stream };
     },
   };
+  return model;
 }
 
 /** Writes an answer to a stream: its text as it comes, and the rest at the end. */
