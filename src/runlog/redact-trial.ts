@@ -1,7 +1,7 @@
 import { shortHash } from "../values/hash.ts";
 import { type JsonObject, mapEntries } from "../values/json.ts";
 import { isDistinctive, REDACTED } from "../values/secrets/credentials.ts";
-import { knownSecrets, Redactor } from "../values/secrets/redactor.ts";
+import { knownSecrets, Redactor, rememberedCount } from "../values/secrets/redactor.ts";
 import { MEASURED_FIELDS, type MeasuredField, type OutputRecord, type TrialRecord } from "./format.ts";
 import type { LogReader } from "./reader.ts";
 
@@ -15,6 +15,7 @@ const hasMarker = (field: unknown): boolean => JSON.stringify(field)?.includes(R
 /** Takes the credentials out of trials, before they are written or sent anywhere. */
 export class TrialRedactor {
   readonly #known = knownSecrets();
+  readonly #rememberedCount = rememberedCount();
   readonly #found = new Set<string>();
   readonly #redactor = new Redactor(this.#known, (secret) => isDistinctive(secret) && this.#found.add(secret));
   readonly #groupKeys: readonly string[];
@@ -22,6 +23,11 @@ export class TrialRedactor {
   /** It knows the credentials that the environment and the settings have by now. */
   constructor(groupKeys: readonly string[]) {
     this.#groupKeys = groupKeys;
+  }
+
+  /** Whether no credential has been met since it was made. */
+  get isCurrent(): boolean {
+    return this.#rememberedCount === rememberedCount();
   }
 
   redact<T extends Trial>(trial: T): T {

@@ -91,7 +91,7 @@ export class VariantContext {
   write(record: TrialRecord | OutputRecord): void {
     this.#orHalt(() => {
       // Made late, since `setup` or the subject's first call may load keys into the environment.
-      this.#redactor ??= new TrialRedactor(groupKeysOf(this.definition));
+      if (!this.#redactor?.isCurrent) this.#redactor = new TrialRedactor(groupKeysOf(this.definition));
       this.#sink.write(this.#redactor.redact(record));
     });
   }

@@ -3,6 +3,7 @@ import { currentStep } from "../../execution/context.ts";
 import type { RunScope } from "../../execution/run-scope.ts";
 import type { Session } from "../../execution/session.ts";
 import { processWide } from "../../values/process-wide.ts";
+import { rememberKeysIn } from "../../values/secrets/redactor.ts";
 import { type Call, enclosingCall } from "../calls/call.ts";
 import { scopeOfCall } from "../calls/owner.ts";
 import { cacheSent } from "./cache-sent.ts";
@@ -22,11 +23,11 @@ export function intercept(dispatch: Dispatch, options: DispatchOptions, handler:
   const isReadable =
     options.method === "POST" && options.origin && typeof handler.onHeaders === "function" && hasBytes(options);
   if (!isReadable || interception.isForwarding || interception.sessions.length === 0) return dispatch(options, handler);
-  const take = takerOf(options.path.replace(/\?.*/s, ""));
-  const headers = take && headerRecord(options.headers);
+  if (!mayBeModelPath(options.path.replace(/\?.*/s, "")) && !enclosingSdkCall()) return dispatch(options, handler);
+  const [take, headers] = [takerOf(), headerRecord(options.headers)];
+  rememberKeysIn(headers);
   // An upload may be too large, or too slow, to read before it is sent.
-  if (!take || !headers || !/json|^text\/plain/i.test(headers["content-type"] ?? "json"))
-    return dispatch(options, handler);
+  if (!take || !/json|^text\/plain/i.test(headers["content-type"] ?? "json")) return dispatch(options, handler);
   readRequest(dispatch, options, headers)
     .then((wire) => take(wire, handler))
     .catch((error) => handler.onError(error));
@@ -51,13 +52,13 @@ export function isCaptured(scope: RunScope | undefined): boolean {
   return session !== undefined && interception.sessions.includes(session) && (scope?.options.captures ?? true);
 }
 
-function takerOf(pathname: string): Taker | undefined {
+function takerOf(): Taker | undefined {
   const call = enclosingSdkCall();
   if (call) {
     const path = call.request.onWire ? undefined : call.request.cache?.path;
     return path === undefined ? undefined : (wire, handler) => cacheSent(call, path, wire, handler);
   }
-  if (!mayBeModelPath(pathname) || (currentStep() && !isCaptured(scopeOfCall()))) return undefined;
+  if (currentStep() && !isCaptured(scopeOfCall())) return undefined;
   return (wire, handler) => {
     const request = recognise(wire);
     const scope = request && scopeOfCall(request.body);

@@ -9,11 +9,24 @@ const MIN_SECRET_LENGTH = 8;
 /** Encoded values that hold no text, and that a change would leave unreadable. */
 const TAGS_WITHOUT_TEXT: ReadonlySet<unknown> = new Set(["Number", "BigInt", "Date", "Bytes", "File", "Stored"]);
 
-/** The credentials met in settings, which a subject may go on to repeat. */
+/** The credentials met in settings and in model calls, which a subject may go on to repeat. */
 const remembered = processWide("secrets", () => new Set<string>());
 
 export function rememberSecret(secret: string): void {
   if (isDistinctive(secret)) remembered.add(secret);
+}
+
+/** A client's key may come from a vault or from code. One of a known format, as a JWT for each call is, needs no note. */
+export function rememberKeysIn(headers: Readonly<Record<string, string>>): void {
+  for (const [name, value] of Object.entries(headers)) {
+    const key = kindOfName(name) === "secret" && value.replace(/^\w+ /, "");
+    if (key && !remembered.has(key) && looksGenerated(key) && redactEvident(key, "data", () => {}) === key)
+      rememberSecret(key);
+  }
+}
+
+export function rememberedCount(): number {
+  return remembered.size;
 }
 
 /** Whether a string or number under this name is a credential. */
@@ -109,7 +122,7 @@ function spellingsOf(secret: string): string[] {
   return [secret, encodeURIComponent(Buffer.from(secret).toString()), JSON.stringify(secret).slice(1, -1)];
 }
 
-/** The credentials in the environment as it is now, and in the settings of the evaluations that have been planned. */
+/** The credentials in the environment as it is now, and those that have been remembered. */
 export function knownSecrets(): string[] {
   return [
     ...remembered,
