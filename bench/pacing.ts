@@ -1,4 +1,5 @@
 // The pacing law in virtual time, on more kinds of provider than a real clock has time for.
+// With `targets`, it leaves out the tables, which take minutes.
 import { type Provider, pacesAfter, providers, queues, simulate } from "../test/models/simulation.ts";
 import { report } from "./support/measure.ts";
 
@@ -29,7 +30,7 @@ function meanOf(provider: Provider, calls: number, start?: Start) {
 const cell = ({ slowdown, refused, lost }: ReturnType<typeof meanOf>) =>
   `${slowdown.toFixed(2)}x, ${refused.toFixed(0)}%${lost > 0 ? `, ${lost} lost` : ""}`;
 
-for (const [where, start] of Object.entries(STARTS)) {
+for (const [where, start] of process.argv.includes("targets") ? [] : Object.entries(STARTS)) {
   console.log(`${where}: time over the ideal, and requests refused, by number of calls (${SEEDS.length} seeds)`);
   const rows = Object.entries(providers)
     .filter(([, provider]) => !(where === "A vendor" && queues(provider)))

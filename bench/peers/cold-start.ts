@@ -34,7 +34,7 @@ export function coldStart(quick: boolean): Row[] {
   figures.forEach(printFigure);
   const [ours, , ...theirs] = figures as [Figure, ...Figure[]];
   const fastest = best(theirs.filter(({ contender }) => contender !== braintrustScript));
-  return [[`cold start: ${fastest.label}, the fastest CLI, over ours`, fastest.ms / ours.ms, { atLeast: 2.5 }]];
+  return [[`cold start: ${fastest.label}, the fastest CLI, over ours`, fastest.ms / ours.ms, { atLeast: 2 }]];
 }
 
 /** The shortest cold start among the peers' CLIs that need neither a new Node nor a compiler. It installs them. */

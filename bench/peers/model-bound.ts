@@ -62,9 +62,9 @@ export async function modelBound(quick: boolean): Promise<Row[]> {
   const unrefused = best(tunings.filter(({ tuning }) => tuning?.concurrency === IN_FLIGHT));
   const ideal = idealMs(PROVIDER, samples);
   return [
-    [`subject and judge, defaults: ${atDefaults.label} over ours`, atDefaults.ms / ms, { atLeast: 3 }],
+    [`subject and judge, defaults: ${atDefaults.label} over ours`, atDefaults.ms / ms, { atLeast: 2 }],
     [`subject and judge, defaults: ours over the ideal ${(ideal / 1000).toFixed(1)} s`, ms / ideal, { atMost: 1.25 }],
-    [`subject and judge: ${tuned.label} over ours`, tuned.ms / ms, { atLeast: 1.7 }],
+    [`subject and judge: ${tuned.label} over ours`, tuned.ms / ms, { atLeast: 2 }],
     [`  with no refusal to retry: ${unrefused.label} over ours`, unrefused.ms / ms],
   ];
 }

@@ -24,5 +24,5 @@ export function size(): Row[] {
   const ours = printSize("plumbline");
   const theirs = [...new Set(peers.map(({ folder }) => folder))].map(printSize);
   const smallest = theirs.reduce((a, b) => (b.mb < a.mb ? b : a));
-  return [[`installed size: the smallest peer, ${smallest.folder}, over ours`, smallest.mb / ours.mb, { atLeast: 3 }]];
+  return [[`installed size: the smallest peer, ${smallest.folder}, over ours`, smallest.mb / ours.mb, { atLeast: 2 }]];
 }

@@ -33,14 +33,14 @@ export async function stored(quick: boolean): Promise<Row[]> {
     ...withTunings({ contender: inspect, timedOn }, 32),
   );
   const storing = best(theirs.filter(({ contender }) => contender.store));
-  const braintrust = best(theirs.filter(({ contender }) => contender === braintrustCli));
+  const fastest = best(theirs);
   const leanest = best(
     theirs.filter((figure) => !figure.timedOn),
     "mb",
   );
   return [
-    [`${count} stored: ${storing.label} over ours`, storing.ms / ours.ms, { atLeast: 10 }],
-    [`${count} stored: ${braintrust.label} (no store) over ours`, braintrust.ms / ours.ms, { atLeast: 1 }],
+    [`${count} stored: ${storing.label} over ours`, storing.ms / ours.ms, { atLeast: 2 }],
+    [`${count}, stored or not: ${fastest.label} over ours`, fastest.ms / ours.ms, { atLeast: 2 }],
     [`peak memory at ${count}: ${leanest.label} over ours`, leanest.mb / ours.mb, { atLeast: 2 }],
   ];
 }

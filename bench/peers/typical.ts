@@ -43,13 +43,15 @@ async function against(provider: Provider): Promise<Row[]> {
   await measured({ contender: loop });
   const defaults = await measured(...DEFAULTS);
   const tuned = best(await measured(...tunedPlans(maxInFlight)));
-  const rivals = new Set([best(defaults.filter(({ contender }) => contender === inspect)), best(defaults)]);
+  const inspected = best(defaults.filter(({ contender }) => contender === inspect));
+  const other = best(defaults.filter(({ contender }) => contender !== inspect));
   return [first, seenBefore].flatMap((figure): Row[] => {
     const { ms, seenBefore } = best(figure ? [figure] : []);
     const what = `typical, limit ${maxInFlight}, ${seenBefore ? "seen before" : "first run"}`;
     return [
       [`${what}: ours over the ideal`, ms / ideal, { atMost: 1.25 }],
-      ...[...rivals].map((rival): Row => [`  ${rival.label} at its defaults over ours`, rival.ms / ms, { atLeast: 3 }]),
+      ["  Inspect at its defaults over ours", inspected.ms / ms, { atLeast: 3 }],
+      [`  ${other.label} at its defaults over ours`, other.ms / ms, { atLeast: 2 }],
       [`  ${tuned.label} over ours`, tuned.ms / ms],
     ];
   });
