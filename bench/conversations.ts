@@ -1,11 +1,12 @@
 // 100 conversations of 10 turns against the ideal time: that of one conversation, since nothing limits how many run at once.
+// A first run pays for the careful start, and a second starts at the pace that it found. Usage: conversations.ts [LATENCY_MS]
 import { setTimeout as sleep } from "node:timers/promises";
 import { generateText } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import { conversation, defineEvaluation, run, simulatedUser, type TurnContext, track } from "../dist/index.js";
 import { report, scratchFolder } from "./support/measure.ts";
 
-const [CONVERSATIONS, TURNS, LATENCY_MS] = [100, 10, 500];
+const [CONVERSATIONS, TURNS, LATENCY_MS] = [100, 10, Number(process.argv[2] ?? 500)];
 
 function slowModel(modelId: string, text: string): MockLanguageModelV3 {
   return new MockLanguageModelV3({
@@ -47,10 +48,12 @@ for (const [name, user, agent, callsPerTurn] of CASES) {
   const evaluation = defineEvaluation({ name: "talk", dataset, subject }).evaluators({
     whole: ({ output }) => output.turns === TURNS,
   });
-  const start = performance.now();
-  const { metrics } = await run(evaluation, { dir: scratchFolder() });
-  if (metrics.whole?.mean !== 1) throw new Error(`With ${name}, some conversations were cut short.`);
-  report(`${name}: against the ideal time`, (performance.now() - start) / (TURNS * callsPerTurn * LATENCY_MS), "x", {
-    atMost: 1.25,
-  });
+  const dir = scratchFolder();
+  for (const which of ["first run", "seen before"]) {
+    const start = performance.now();
+    const { metrics } = await run(evaluation, { dir });
+    if (metrics.whole?.mean !== 1) throw new Error(`With ${name}, some conversations were cut short.`);
+    const ratio = (performance.now() - start) / (TURNS * callsPerTurn * LATENCY_MS);
+    report(`${name}, ${which}: against the ideal time`, ratio, "x", { atMost: 1.25 });
+  }
 }
