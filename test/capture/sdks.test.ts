@@ -116,7 +116,8 @@ function expectWholeAgent({ run, trials }, count) {
     expect(output).toBe("It is sunny there today.");
     expect(usage).toMatchObject({ calls: 2, inputTokens: 250, outputTokens: 28 });
     expect(transcript.toolCalls).toMatchObject([{ name, args: { city: input } }]);
-    expect(JSON.stringify(transcript.toolCalls[0].result)).toContain(`sunny in ${input}`);
+    // The agent on @google/genai returns an object.
+    expect([`sunny in ${input}`, { output: `sunny in ${input}` }]).toContainEqual(transcript.toolCalls[0].result);
     const turns = transcript.messages.filter(({ role }) => role !== "system");
     expect(turns.map(({ role }) => role)).toEqual(["user", "assistant", "tool", "assistant"]);
     expect(turns.at(-1).text).toBe(output);

@@ -26,8 +26,8 @@ export function readGeminiPart(list: MessageList, speaker: Speaker, part: Fields
   const outcome = part.codeExecutionResult ?? part.code_execution_result;
   if (isFields(call)) list.call(toolRequest(call, call.id, call.name ?? call.toolType, call.args));
   else if (isFields(answer)) {
-    const { id: callId, name = answer.toolType, response: result } = answer;
-    list.result({ callId, name, result, isError: isFields(result) && result.error });
+    const { id: callId, name = answer.toolType, response } = answer;
+    list.result({ callId, name, result: unwrapped(response, name), isError: isFields(response) && response.error });
   } else if (code) list.call(toolRequest(part, undefined, "code_execution", code));
   else if (outcome) list.result({ name: "code_execution", result: fieldsOf(outcome, "a part").output });
   else if (part.thought) return;
@@ -36,4 +36,10 @@ export function readGeminiPart(list: MessageList, speaker: Speaker, part: Fields
   else if (isFields(part.audioTranscription)) list.text(speaker, `${part.audioTranscription.text ?? ""}`);
   else if (Object.keys(part).some((key) => !/^(thought|partMetadata)/.test(key)))
     throw new UnknownShape("a part", part);
+}
+
+/** Gemini takes only an object, so the AI SDK sends what a tool returned as `{ name, content }`. */
+function unwrapped(response: unknown, name: unknown): unknown {
+  const isWrapped = isFields(response) && Object.keys(response).join() === "name,content" && response.name === name;
+  return isWrapped ? response.content : response;
 }
