@@ -84,12 +84,14 @@ async function callSubject(
 /** Marks the usage of a subject whose calls may have been made in another context, or in another process. */
 function withUnseenCalls(result: RetriedResult<unknown>, step: Step, scope: RunScope): RetriedResult<unknown> {
   // A traced subject's calls are yet to come.
-  const isUnseen = result.status === "done" && !result.usage && step.hasOutsideWork && !scope.options.isTraced;
+  const isUnseen = result.status !== "cancelled" && !result.usage && step.hasOutsideWork && !scope.options.isTraced;
+  const isDone = result.status === "done";
   // The calls of a service in this process are seen, though in no trial's context.
-  if (mayLackCalls(step) || (isUnseen && scope.subjectUsage.total))
+  if (mayLackCalls(step) || (isUnseen && isDone && scope.subjectUsage.total))
     return { ...result, usage: { ...(result.usage ?? noUsage()), unattributed: true } };
   if (!isUnseen) return result;
-  scope.noteUnseenTrial();
+  // A run whose subject keeps failing is stopped for that, and not for its cap.
+  if (isDone) scope.noteUnseenTrial();
   return { ...result, usage: unknownUsage(0) };
 }
 

@@ -25,8 +25,8 @@ const WAYS = {
 
 const settle = (running) => running.catch((error) => error.run ?? Promise.reject(error));
 
-async function costGate(subject) {
-  const evaluation = defineEvaluation({ name: "cost", dataset: questions(2), subject })
+async function costGate(subject, definition = {}) {
+  const evaluation = defineEvaluation({ name: "cost", dataset: questions(2), subject, ...definition })
     .evaluators({ ok: () => true })
     .gates((m) => [m.usage.cost.sum.atMost(1)]);
   return settle(runHere(evaluation));
@@ -63,6 +63,23 @@ describe.each(Object.entries(WAYS))("%s", (_, makeWork) => {
     const { problems } = await settle(runHere(evaluation.evaluators({ right }), { maxCost: 1 }));
     expect([problems[0].code, calls]).toEqual(["max-cost", 3]);
   });
+});
+
+test("a trial that fails after a request isn't free", async () => {
+  const [{ answer }, work] = [await provider(), await WAYS["a request"]()];
+  const subject = async (input, { id }) => (id === "s0" ? answer(input) : Promise.reject(new Error(await work())));
+  expect(await costGate(subject, { maxErrorRate: 0.5 })).toMatchObject({
+    usage: { subject: { calls: 1, cost: null } },
+  });
+});
+
+test("a subject that says in every trial that it made no call meets a cost gate", async () => {
+  const work = await WAYS["a request"]();
+  const subject = () => {
+    record({ usage: [] });
+    return work();
+  };
+  expect(await costGate(subject)).toMatchObject({ status: "passed", usage: { subject: { calls: 0, cost: 0 } } });
 });
 
 test("one turn's calls don't pass for a whole conversation's", async () => {

@@ -41,7 +41,7 @@ export class UsageColumns {
   readonly subject = new UsageTotal();
   readonly evaluators = new UsageTotal();
   readonly simulator = new UsageTotal();
-  /** False until a trial reports a model call. An untracked model isn't a free one. */
+  /** False until a trial reports a model call, or states that it made none. An untracked model isn't a free one. */
   tracked = false;
   /** Some trial showed no model call, and isn't known to have made none. */
   hasUnseenTrial = false;
@@ -71,7 +71,7 @@ export class UsageColumns {
     if (!trial.reused) this.simulator.add(trial.simulatorUsage);
     this.evaluators.add(trial.evaluatorUsage);
     this.retries += trial.retries ?? 0;
-    if (trial.usage?.calls) this.tracked = true;
+    if (trial.usage?.calls || (trial.usage?.cost === 0 && !trial.usage.unattributed)) this.tracked = true;
     if (trial.usage?.calls === 0 && cost === null) this.hasUnseenTrial = true;
     if (trial.usage?.unattributed) this.unattributed.add(row);
     for (const [evaluator, fields] of Object.entries(trial.reads ?? {}))
