@@ -31,7 +31,7 @@ export function formatGateValue({ gate, value }: Pick<GateResult, "gate" | "valu
 }
 
 /** "correct failed: off by one", "the subject errored: timed out". */
-export function formatReason({ metric = "the subject", text, errored }: Reason): string {
+export function formatReason({ culprit = "subject", metric = `the ${culprit}`, text, errored }: Reason): string {
   return `${metric} ${errored ? "errored: " : ""}${text}`;
 }
 

@@ -78,6 +78,8 @@ export interface GateResult {
 /** What one metric said of a trial. The subject's error has no metric. */
 export interface Reason {
   metric?: string;
+  /** The part of the trial that errored, such as "simulated user", where it isn't the subject. */
+  culprit?: string;
   text: string;
   errored: boolean;
 }

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { goalMet } from "../../src/evaluators/index.ts";
 import { compare, conversation, defineEvaluation, judge, simulatedUser, track, trajectory } from "../../src/index.ts";
+import { formatReason } from "../../src/runlog/format-figures.ts";
 import { startProviderServer } from "../support/provider-server.ts";
 import { failureOf, runHere } from "../support/run.ts";
 import { echo, onlyTrial, simulator, talk } from "./support.ts";
@@ -65,6 +66,7 @@ describe("the simulator's faults", () => {
     expect(onlyTrial(run).error).toMatchObject({ code: "simulator-failed", reply: expect.any(String) });
     expect(run.metrics.done).toMatchObject({ scored: 0, errored: 1 });
     expect(run.problems[0].message).toMatch(/^The simulated user failed/);
+    expect(run.worst[0].reasons.map(formatReason)).toEqual([expect.stringMatching(/^the simulated user errored/)]);
     expect([run.usage.simulator.calls >= 2, run.usage.subject.calls]).toEqual([true, 0]);
   });
 

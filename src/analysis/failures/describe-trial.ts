@@ -2,6 +2,7 @@
 
 import { MetricLabels } from "../../calibration/agreement/metric-labels.ts";
 import { levelName } from "../../calibration/labels/ratings.ts";
+import { culpritOf } from "../../evaluation/culprit.ts";
 import { type ErrorRecord, errorText } from "../../evaluation/errors.ts";
 import { isTrueBad } from "../../evaluation/metric.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
@@ -61,7 +62,9 @@ export function distinctEvidence(record: TrialRecord, row: number, metrics: read
 }
 
 export function errorReason(error: ErrorRecord): Reason {
-  return { text: errorText({ ...error, message: clip(error.message, MAX_REASON_LENGTH) }), errored: true };
+  const text = errorText({ ...error, message: clip(error.message, MAX_REASON_LENGTH) });
+  const culprit = culpritOf(error);
+  return { ...(culprit !== "subject" && { culprit }), text, errored: true };
 }
 
 /** What follows the metric's name: "failed", "is vague", "scored 2, labelled 4". */

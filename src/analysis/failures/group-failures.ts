@@ -1,5 +1,6 @@
 // Groups failures with no model: by the checks that failed, and by their reasons with the particulars masked.
 
+import { culpritOf } from "../../evaluation/culprit.ts";
 import type { TrialRecord } from "../../runlog/format.ts";
 import { groupBy } from "../../values/group-by.ts";
 import { clip } from "../../values/text.ts";
@@ -75,7 +76,8 @@ export function groupFailures(run: MeasuredRun, failures: Failures, rows: Rows):
 }
 
 function findingsOf(run: MeasuredRun, failures: Failures, record: TrialRecord, row: number): Finding[] {
-  if (record.error) return [{ check: "the subject errored", reason: oneLine(errorReason(record.error).text) }];
+  if (record.error)
+    return [{ check: `the ${culpritOf(record.error)} errored`, reason: oneLine(errorReason(record.error).text) }];
   return distinctEvidence(record, row, failures.metricsOf(row)).map(({ metric, error, rationale = "" }) => {
     if (error) return { check: `${metric.name} errored`, reason: oneLine(errorReason(error).text) };
     const verdict = metric.spec.kind === "score" ? "scored poorly" : verdictOf(run, metric, row);

@@ -30,8 +30,8 @@ function rowOf({ id, input, before, output, reasons }: RegressedTrial): string[]
   return [code(id, 60), cell(input), cell(before), cell(output), reasons.slice(0, 2).map(reasonText).join("; ")];
 }
 
-export function reasonText({ metric, text, errored }: Reason): string {
-  return `${metric === undefined ? "the subject" : code(metric)}${errored ? " errored:" : ""} ${prose(text, 300)}`;
+export function reasonText({ metric, culprit = "subject", text, errored }: Reason): string {
+  return `${metric === undefined ? `the ${prose(culprit, 40)}` : code(metric)}${errored ? " errored:" : ""} ${prose(text, 300)}`;
 }
 
 function changeBlocks({ changed }: Comparison, limit: number): string[] {
