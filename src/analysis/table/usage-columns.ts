@@ -71,13 +71,17 @@ export class UsageColumns {
     if (!trial.reused) this.simulator.add(trial.simulatorUsage);
     this.evaluators.add(trial.evaluatorUsage);
     this.retries += trial.retries ?? 0;
-    if (trial.usage?.calls || (trial.usage?.cost === 0 && !trial.usage.unattributed)) this.tracked = true;
-    if (trial.usage?.calls === 0 && cost === null) this.hasUnseenTrial = true;
-    if (trial.usage?.unattributed) this.unattributed.add(row);
+    if (trial.usage) this.#noteWhatWasSeen(row, trial.usage);
     for (const [evaluator, fields] of Object.entries(trial.reads ?? {}))
       if (fields.includes("transcript") || fields.includes("usage")) this.readers.add(evaluator);
     if (this.subject.unfinished.size > 0)
       for (const { unfinished } of [this.subject, this.evaluators, this.simulator]) unfinished.delete(attemptOf(trial));
+  }
+
+  #noteWhatWasSeen(row: number, { calls, cost, unattributed }: Usage): void {
+    if (calls > 0 || (cost === 0 && !unattributed)) this.tracked = true;
+    if (calls === 0 && cost === null) this.hasUnseenTrial = true;
+    if (unattributed) this.unattributed.add(row);
   }
 
   addOutsideTrials({ usage, evaluatorUsage, simulatorUsage }: UsageRecord): void {
