@@ -23,7 +23,7 @@ export interface Column {
 export interface VariantsTable {
   /** Each metric's mean (its kappa, if it has labels), gated ones first, and its 95% interval. */
   readonly quality: readonly (Column & { readonly intervals: readonly string[] })[];
-  /** What is known of the subject's cost and latency (the median, then p95), and the counts if they differ. */
+  /** What is known of the subject's cost and latency (the median, then p95), the counts if they differ, and any errors. */
   readonly others: readonly Column[];
 }
 
@@ -67,6 +67,7 @@ export function variantsTable(runs: readonly RunSummary[]): VariantsTable {
     ...(new Set(runs.map(({ trials }) => trials)).size > 1
       ? column("trials", ({ trials }) => formatCount(trials))
       : []),
+    ...(runs.some(({ errored }) => errored > 0) ? column("errored", ({ errored }) => formatCount(errored)) : []),
     ...(cost.length > 0 ? cost : column("tokens/trial", (run) => meanOfAll(run, "tokens", formatNumber))),
     ...column("latency", (run) => latencyOf(run, ({ median }) => median)),
     ...column("p95", (run) => latencyOf(run, ({ percentiles }) => percentiles[95] ?? null)),

@@ -2,8 +2,10 @@ import stringWidth from "string-width";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { widthOf } from "../../src/reporters/terminal/layout.ts";
 import { createProgress } from "../../src/reporters/terminal/progress.ts";
+import { renderRace } from "../../src/reporters/terminal/render-race.ts";
 import { renderRun } from "../../src/reporters/terminal/render-run.ts";
 import { styleFor } from "../../src/reporters/terminal/style.ts";
+import { PLAIN_STYLE, renderText } from "../../src/reporters/text.ts";
 import { summaryFor, times } from "../analysis/support.ts";
 import { project } from "../support/project.ts";
 
@@ -205,4 +207,19 @@ test("long ids and slices that differ only at their end can be told apart", () =
   expect(text).toMatch(/flaky.*2026-0 .*2026-1 /);
   expect(text).toMatch(/Worst trials.*\n.*2026-0/);
   expect(text).toMatch(/queue=.*2026-0 .*\n.*queue=.*2026-1 /);
+});
+
+test("errors stand beside the means of variants, and of a race", () => {
+  const error = { name: "Error", message: "down" };
+  const runs = Object.entries({ steady: 0, shaky: 3 }).map(([variant, errors]) =>
+    summaryFor(
+      times(20, (i) => (i < errors ? { error, measurements: {} } : { measurements: { correct: i > 2 } })),
+      { variant, maxErrorRate: 0.2 },
+    ),
+  );
+  expect(renderText({ status: "passed", runs, comparisons: [] }, PLAIN_STYLE)).toMatch(
+    /Variants .*errored.*\n +steady +85\.0%.* 0\b.*\n +shaky +100%.* 3\b/,
+  );
+  const best = { metric: "correct", variant: "steady", settled: true, samples: 20, message: "" };
+  expect(renderRace(best, runs, PLAIN_STYLE)).toMatch(/steady .*85\.0% +best\n +shaky .*100% +3 errored/);
 });

@@ -21,7 +21,10 @@ export function renderRace(best: RaceResult, runs: readonly RunSummary[], { colo
         colors.dim(run.id),
         formatCount(run.samples),
         metric ? formatMean(metric, metric.mean) : "",
-        isBest(run) ? mark : "",
+        [
+          ...(isBest(run) ? [mark] : []),
+          ...(metric?.errored ? [colors.yellow(`${formatCount(metric.errored)} errored, raced as worst`)] : []),
+        ].join(" · "),
       ];
     });
   const made = runs.reduce((sum, run) => sum + run.samples, 0);
