@@ -24,8 +24,10 @@ class Heartbeats<Status> {
     await Promise.all([this.#redis.del(this.keyOf(id)), this.#redis.srem(this.#ids, id)]);
   }
 
-  async isAlive(id: string): Promise<boolean> {
-    return (await this.#redis.exists(this.keyOf(id))) > 0;
+  /** Undefined unless that process is alive. */
+  async get(id: string): Promise<Status | undefined> {
+    const json = await this.#redis.get(this.keyOf(id));
+    return json ? JSON.parse(json) : undefined;
   }
 
   async alive(): Promise<Status[]> {

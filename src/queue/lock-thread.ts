@@ -51,3 +51,4 @@ const timer = setTimeout(
       .then(() => timer.refresh()),
   LOCK_MS / 8,
 );
+parentPort?.postMessage("ready");

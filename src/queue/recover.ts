@@ -20,8 +20,7 @@ const POLL_MS = 100;
 /** BullMQ's keys don't expire, so each coordinator removes the queues that nobody came back for. */
 export async function removeExpiredQueues(connection: Connection): Promise<void> {
   for (const [queue, { createdAt }] of await TrialQueue.all(connection))
-    if (Date.now() - createdAt > KEEP_MS && !(await coordinatorsOn(connection).isAlive(queue.name)))
-      await queue.remove();
+    if (Date.now() - createdAt > KEEP_MS && !(await coordinatorsOn(connection).get(queue.name))) await queue.remove();
 }
 
 /** Adds to the store's logs what workers finished after their coordinator had died, so that it isn't paid for again. */

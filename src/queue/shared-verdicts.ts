@@ -29,7 +29,7 @@ export function sharedVerdicts(connection: Connection, settings: QueueSettings, 
         const entry = JSON.parse(json ?? claim) as Entry;
         if ("reply" in entry) return entry;
         if (entry.askedBy === workerId) break;
-        if (await workersOn(connection).isAlive(entry.askedBy)) await sleep(POLL_MS);
+        if (await workersOn(connection).get(entry.askedBy)) await sleep(POLL_MS);
         else await redis.hdel(key, field);
       }
       return undefined;

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker as Thread } from "node:worker_threads";
@@ -70,8 +71,10 @@ class QueueWorker {
     const { signal, targets, tell } = this.#options;
     const { connection, id, name } = this.#context;
     onAbort(signal, () => this.#current?.session.end("abort"));
-    tell(`Worker ${name} is ready on ${connection.address.name}, with ${count(targets.length, "evaluation")}.`);
     try {
+      // A job taken sooner could lose its lock while a busy machine loads the thread.
+      await once(this.#lockThread, "message", { signal });
+      tell(`Worker ${name} is ready on ${connection.address.name}, with ${count(targets.length, "evaluation")}.`);
       for (; !signal.aborted || this.#current; await sleep(POLL_MS)) await connection.whileOpen(this.#poll());
       await connection.whileOpen(workersOn(connection).end(id));
     } finally {
@@ -90,7 +93,7 @@ class QueueWorker {
     if (this.#current) return this.#follow(this.#current, statusOf(this.#current.session.queue.name));
     const open = coordinators.filter(({ queue, ending }) => !ending && !this.#refusals.has(queue));
     const [oldest] = open.sort((a, b) => a.createdAt - b.createdAt);
-    if (oldest) await this.#join(oldest);
+    if (oldest) await this.#join(oldest.queue);
   }
 
   #sendHeartbeat(queue = this.#current?.session.queue.name): Promise<void> {
@@ -109,13 +112,14 @@ class QueueWorker {
     this.#options.tell("The coordinator has gone. Finishing the trials that have begun, for --resume to recover.");
   }
 
-  async #join(status: CoordinatorStatus): Promise<void> {
+  async #join(queueName: string): Promise<void> {
     const { signal, tell } = this.#options;
-    const queue = new TrialQueue(this.#context.connection, status.queue);
-    // Sent first, so that the coordinator waits for this worker's clean-ups.
-    await this.#sendHeartbeat(queue.name);
-    const settings = await queue.settings();
-    if (!settings || signal.aborted) return;
+    const { connection } = this.#context;
+    const queue = new TrialQueue(connection, queueName);
+    // In this order, either the coordinator sees this worker and waits for it, or this worker sees that the run is ending.
+    await this.#sendHeartbeat(queueName);
+    const [status, settings] = await Promise.all([coordinatorsOn(connection).get(queueName), queue.settings()]);
+    if (!status || status.ending || !settings || signal.aborted) return;
     const what = `"${settings.headers[0].evaluation}" (run ${settings.headers.map(({ id }) => id).join(", ")})`;
     const session = new WorkerSession(queue, settings, this.#context);
     tell(`Joining ${what}, on the queue ${queue.name}.`);
@@ -123,7 +127,7 @@ class QueueWorker {
     const done = session.run().then(
       (problem) => tell(`Left ${what}.${problem ? ` ${problem}` : ""}`),
       (error) => {
-        if (signal.aborted || this.#context.connection.closed.aborted) return;
+        if (signal.aborted || connection.closed.aborted) return;
         const refusal = redactMessage(describeError(error).message);
         this.#refusals.set(queue.name, refusal);
         tell(`This worker refused ${what}: ${refusal}`);

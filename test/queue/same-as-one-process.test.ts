@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { evalFile } from "../support/eval-file.ts";
 import { project } from "../support/project.ts";
@@ -17,7 +18,9 @@ async function provider() {
     latencyMs: 30,
   });
   const app = ({ text }) => state.answer(Number(/Say (\d+)/.exec(text)?.[1]));
-  const server = await startProviderServer({ models: { app: { reply: app }, judge: { reply: judge } } });
+  const user = JSON.stringify({ message: "Go on.", status: "continue" });
+  const models = { app: { reply: app }, judge: { reply: judge }, user: { reply: user } };
+  const server = await startProviderServer({ models });
   onTestFinished(server.close);
   const before = `import { createOpenAI } from "@ai-sdk/openai";
     import { generateText } from "ai";
@@ -65,6 +68,21 @@ async function sideBySide(files, server?) {
   return { ...all, alone, both };
 }
 
+/** Both sides have one baseline, and three of the application's twelve answers have since turned bad. */
+async function changedSinceBaseline() {
+  const { server, state, before, quality } = await provider();
+  // Only a queue's processes have NOTES, so this shows which of them measures the baseline's outputs.
+  const evaluators = `${quality}, where: ({ output }) => { if (process.env.NOTES) note(process.argv[2]); return output.length; }`;
+  const source = evalFile({ samples: 12, before: `${before}\n${NOTES}`, subject: "say", evaluators });
+  const all = await sideBySide({ "a.eval.ts": source }, server);
+  await all.run("--prices", "prices.json");
+  expect((await all.home.cli("baseline")).code).toBe(0);
+  for (const path of ["sums.baseline.jsonl", ".plumbline/runs"])
+    cpSync(join(all.home.root, path), join(all.alone.root, path), { recursive: true });
+  state.answer = (n) => (n < 3 ? `bad ${n}` : `good ${n}`);
+  return { ...all, state };
+}
+
 describeWithRedis("workers do what one process does", () => {
   test("for captured calls, clusters, misspelt names, --repeats, --where and --failed", async () => {
     const { server, state, before } = await provider();
@@ -100,26 +118,44 @@ describeWithRedis("workers do what one process does", () => {
     expect(runs.reduce((sum, { usage }) => sum + (usage.evaluators.reusedVerdicts ?? 0), 0)).toBe(14);
   });
 
-  test("a baseline's verdicts are reused, asked again of a newly served model, and resumed after an outage", async () => {
-    const { server, state, before, quality } = await provider();
-    // Only workers have NOTES, so this shows who measures the baseline's outputs.
-    const evaluators = `${quality}, where: ({ output }) => { if (process.env.NOTES) note(process.argv[2]); return output.length; }`;
-    const source = evalFile({ samples: 12, before: `${before}\n${NOTES}`, subject: "say", evaluators });
-    const { both, home, alone, notes } = await sideBySide({ "a.eval.ts": source }, server);
-    await both();
-    for (const app of [home, alone]) expect((await app.cli("baseline")).code).toBe(0);
-    state.answer = (n) => (n < 3 ? `bad ${n}` : `good ${n}`);
+  test("a baseline's verdicts are reused, unless --fresh is given", async () => {
+    const { both } = await changedSinceBaseline();
     expect((await both()).calls).toEqual({ app: 12, judge: 3 });
     expect((await both(["--fresh"])).calls.judge).toBeGreaterThanOrEqual(12);
+  });
+
+  test("workers measure a baseline's outputs again when the judge's model is newly served", async () => {
+    const { both, state, notes } = await changedSinceBaseline();
     state.served = "judge-2";
     const moved = await both();
     expect([moved.calls, moved.runs[0].baseline.metrics.quality.regressed]).toEqual([{ app: 12, judge: 15 }, 3]);
     expect(new Set(notes())).toEqual(new Set(["worker"]));
+  });
 
-    Object.assign(state, { served: "judge", isDown: true });
+  test("after a judge's outage, a resume asks only for the missing verdicts", async () => {
+    const { both, state } = await changedSinceBaseline();
+    state.isDown = true;
     expect((await both([], figures)).code).toBe(2);
     state.isDown = false;
     expect(await both(["--resume"])).toMatchObject({ code: 0, calls: { app: 0, judge: 3 } });
+  });
+
+  test("for a conversation with a simulated user", async () => {
+    const { server, before } = await provider();
+    const source = evalFile({
+      samples: 4,
+      before: `${before}\nimport { conversation, simulatedUser } from "plumbline";`,
+      subject: `conversation({
+        user: simulatedUser({ model: openai.chat("user"), instructions: (n) => "You want number " + n }),
+        agent: (_message, { messages }) => say(messages.length),
+        maxTurns: 2,
+      })`,
+      evaluators: "messages: ({ transcript }) => transcript.messages.length",
+    });
+    const { both } = await sideBySide({ "a.eval.ts": source }, server);
+    const { code, calls, runs } = await both();
+    expect([code, calls.app, runs[0].usage.subject.calls]).toEqual([0, 8, 8]);
+    expect(runs[0].usage.simulator.calls).toBeGreaterThanOrEqual(8);
   });
 
   test("setup's calls count in the run's usage, and a failure after a trial's end errors that trial", async () => {

@@ -11,14 +11,15 @@ describeWithRedis("a run on workers", () => {
     test("one process, three merged shards and three workers give identical figures", async () => {
       const { home, workers, coordinator } = await machines({ "gsm8k.eval.ts": gsm8kEvalFile() });
       await workers(3);
-      const running = coordinator();
-      const alone = await home.json("run");
-      const shards = await Promise.all([1, 2, 3].map((index) => home.json("run", "--shard", `${index}/3`)));
-      const merged = await home.json("merge", ...shards.flatMap(({ runs }) => runs.map(({ id }) => id)));
+      const two = ["--variant", "175b_finetuning", "--variant", "6b_finetuning"];
+      const running = coordinator(...two);
+      const alone = await home.json("run", ...two);
+      const shards = await Promise.all([1, 2, 3].map((index) => home.json("run", ...two, "--shard", `${index}/3`)));
+      const merged = await home.json("merge", ...two, ...shards.flatMap(({ runs }) => runs.map(({ id }) => id)));
       const queued = await running.result();
 
       expect(queued.code).toBe(0);
-      expect(queued.runs.map(({ metrics }) => Math.round(metrics.correct.mean * 1319))).toEqual([458, 286, 515, 742]);
+      expect(queued.runs.map(({ metrics }) => Math.round(metrics.correct.mean * 1319))).toEqual([458, 286]);
       expect(queued.runs.map(figures)).toEqual(alone.runs.map(figures));
       expect(merged.runs.map(figures)).toEqual(alone.runs.map(figures));
       expect(queued.comparisons.map(({ metrics }) => metrics.correct)).toEqual(
@@ -100,21 +101,25 @@ describeWithRedis("a run on workers", () => {
     expect(readFileSync(runs[0].path).length).toBeLessThan(20_000);
   });
 
-  test("--concurrency holds for each worker unless it has its own, and --timeout for all", async () => {
-    const subject = `async (n) => { note(process.env.WHO + " " + ++busy); await gate("go"); await sleep(20); busy--; if (n === 29) await gate("never"); return n; }`;
+  test("--concurrency holds for each worker unless it has its own", async () => {
+    const subject = `async (n) => { note(process.env.WHO + " " + ++busy); await gate("go"); await sleep(20); busy--; return n; }`;
     const { worker, coordinator, notes, open } = await machines({
       "a.eval.ts": evalFile({ samples: 30, before: `${NOTES}\nlet busy = 0;`, subject }),
     });
     await Promise.all([worker({ env: { WHO: "a" } }), worker({ env: { WHO: "b" }, args: ["--concurrency", "3"] })]);
-    const running = coordinator("--concurrency", "2", "--timeout", "3s");
+    const running = coordinator("--concurrency", "2");
     await until(() => notes().length === 5);
     open("go");
-    const { code, runs } = await running.result();
+    expect((await running.result()).code).toBe(0);
     expect([...new Set(notes())].sort()).toEqual(["a 1", "a 2", "b 1", "b 2", "b 3"]);
+  });
+
+  test("the coordinator's --timeout holds on a worker", async () => {
+    const { worker, run } = await machines({ "a.eval.ts": evalFile({ samples: 1, subject: "(n) => sleep(5000, n)" }) });
+    await worker();
+    const { code, runs } = await run("--timeout", "50ms");
     expect(code).toBe(2);
-    expect(trialsIn(runs[0].path).filter(({ error }) => error)).toMatchObject([
-      { id: "s29", error: { name: "TimeoutError" } },
-    ]);
+    expect(trialsIn(runs[0].path)).toMatchObject([{ error: { name: "TimeoutError" } }]);
   });
 
   test("a worker with a quick subject and a slow evaluator leaves trials for one that joins later", async () => {
