@@ -2,19 +2,20 @@
 // to the workers, the coordinator and the Redis of a run on a queue, which needs redis-server.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { startRedis } from "../test/support/redis.ts";
-import { cliPath, repoRoot, report, runNode, scratchProject } from "./support/measure.ts";
+import { cliPath, report, runNode, scratchProject } from "./support/measure.ts";
 
 const KILLS = 200;
 const QUEUE_KILLS = 45;
-const MAX_MS_BETWEEN_QUEUE_KILLS = 3000;
+const MAX_CALLS_BETWEEN_QUEUE_KILLS = 300;
 
-const root = scratchProject({
-  "kills.eval.ts": `import { appendFileSync } from "node:fs";
+const root = scratchProject(
+  {
+    "kills.eval.ts": `import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defineEvaluation } from "plumbline";
 export default defineEvaluation({
@@ -26,7 +27,9 @@ export default defineEvaluation({
     return sleep(n % 9, n % 100 ? (n * 7919) % 101 : "x".repeat(70_000 + n));
   },
 }).evaluators({ even: async ({ input, output }) => sleep(input % 3, output % 2 === 0), size: ({ output }) => String(output).length });`,
-});
+  },
+  ["bullmq", "ioredis"],
+);
 const runs = join(root, ".plumbline/runs");
 const wholeLines = (path: string): string[] =>
   existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : [];
@@ -61,8 +64,6 @@ report(`${kills} kills over ${finished} runs: runs whose figures differ from an 
 });
 report("  logged trials that ran again", repeated, "", { atMost: 0 });
 
-for (const name of ["bullmq", "ioredis"])
-  symlinkSync(join(repoRoot, "node_modules", name), join(root, "node_modules", name), "junction");
 const redis = await startRedis();
 const onQueue = (...args: string[]): ChildProcess =>
   spawn(process.execPath, [cliPath, ...args, "--queue", redis.url], { cwd: root, stdio: "ignore" });
@@ -84,6 +85,15 @@ const KILLERS = [
   },
 ];
 
+/** Counted in calls, so that kills meet trials on a slow machine too. One in four follows the last kill at once. */
+async function isRunningAtNextKill(child: ChildProcess): Promise<boolean> {
+  const calls = (): number => wholeLines(join(root, "calls")).length;
+  const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
+  const next = calls() + (Math.random() < 0.25 ? 0 : Math.random() * MAX_CALLS_BETWEEN_QUEUE_KILLS);
+  while (isRunning() && calls() < next) await sleep(20);
+  return isRunning();
+}
+
 [kills, finished, wrong, repeated] = [0, 0, 0, 0];
 try {
   for (; kills < QUEUE_KILLS; finished++) {
@@ -91,8 +101,8 @@ try {
     while (records().at(-1)?.type !== "summary") {
       coordinator = onQueue("run", "--resume");
       const exited = once(coordinator, "exit");
-      const hasExited = () => Promise.race([exited, sleep(Math.random() * MAX_MS_BETWEEN_QUEUE_KILLS)]);
-      while (kills < QUEUE_KILLS && !(await hasExited())) await KILLERS[kills++ % KILLERS.length]?.();
+      while (kills < QUEUE_KILLS && (await isRunningAtNextKill(coordinator)))
+        await KILLERS[kills++ % KILLERS.length]?.();
       const [code] = await exited;
       if (code) throw new Error(`a coordinator exited with ${code}`);
     }

@@ -1,13 +1,15 @@
 // How a run scales over workers, and what each trial costs the coordinator and Redis. Needs redis-server.
+// Four workers can show 3.5x on CPU work only with four cores. With fewer, trials that block the thread stand in for it:
+// they show that the queue spreads the work and adds little time, but not what competing for memory or a core costs.
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { startProviderServer } from "../test/support/provider-server.ts";
 import { startRedis } from "../test/support/redis.ts";
-import { cliPath, repoRoot, report, scratchProject } from "./support/measure.ts";
+import { cliPath, report, scratchProject } from "./support/measure.ts";
 
 const evaluation = (name: string, samples: number, subject: string): string => `
 import { pbkdf2Sync } from "node:crypto";
@@ -30,27 +32,28 @@ const callModel = (model: string): string => `async (input) => {
   return text;
 }`;
 
-const root = scratchProject({
-  "model.eval.js": evaluation("model", TRIALS.model, callModel("slow")),
-  // It holds the thread as CPU work does, so it shows how workers scale when each has a core of its own.
-  "blocking.eval.js": evaluation(
-    "blocking",
-    TRIALS.blocking,
-    "() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 250)",
-  ),
-  "cpu.eval.js": evaluation(
-    "cpu",
-    TRIALS.cpu,
-    '(input) => pbkdf2Sync(input, "salt", 400_000, 8, "sha512").toString("hex")',
-  ),
-  "instant.eval.js": evaluation("instant", TRIALS.instant, '(input) => input.padEnd(4000, "x")'),
-  "large.eval.js": evaluation("large", TRIALS.large, '(input) => input.padEnd(200_000, "x")'),
-  "limited.eval.js": evaluation("limited", TRIALS.limited, callModel("limited")),
-  "usage.cjs": `if (require("worker_threads").isMainThread) process.on("exit", () =>
+const root = scratchProject(
+  {
+    "model.eval.js": evaluation("model", TRIALS.model, callModel("slow")),
+    // It holds the thread as CPU work does, so it shows how workers scale when each has a core of its own.
+    "blocking.eval.js": evaluation(
+      "blocking",
+      TRIALS.blocking,
+      "() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 250)",
+    ),
+    "cpu.eval.js": evaluation(
+      "cpu",
+      TRIALS.cpu,
+      '(input) => pbkdf2Sync(input, "salt", 400_000, 8, "sha512").toString("hex")',
+    ),
+    "instant.eval.js": evaluation("instant", TRIALS.instant, '(input) => input.padEnd(4000, "x")'),
+    "large.eval.js": evaluation("large", TRIALS.large, '(input) => input.padEnd(200_000, "x")'),
+    "limited.eval.js": evaluation("limited", TRIALS.limited, callModel("limited")),
+    "usage.cjs": `if (require("worker_threads").isMainThread) process.on("exit", () =>
     require("fs").writeFileSync("usage.json", JSON.stringify(process.resourceUsage())));`,
-});
-for (const name of ["bullmq", "ioredis"])
-  symlinkSync(join(repoRoot, "node_modules", name), join(root, "node_modules", name), "junction");
+  },
+  ["bullmq", "ioredis"],
+);
 
 const redis = await startRedis();
 const workers: ChildProcess[] = [];
@@ -105,14 +108,20 @@ try {
   await addWorker();
   const withOne: Cost[] = [];
   for (const [name, , ...flags] of SCALING) withOne.push(await onQueue(name, ...flags));
-  await Promise.all([addWorker(), addWorker(), addWorker()]);
+  await addWorker();
+  const cpuWithTwo = await onQueue("cpu");
+  await Promise.all([addWorker(), addWorker()]);
   for (const [at, [name, what, ...flags]] of SCALING.entries()) {
     const [one, four] = [withOne[at] as Cost, await onQueue(name, ...flags)];
     report(`${what}: one worker`, one.wallMs / 1000, " s");
     report("  four workers", four.wallMs / 1000, " s");
+    if (name === "cpu") report("  two against one", one.wallMs / cpuWithTwo.wallMs, "x");
     if (name === "cpu" && availableParallelism() < 4)
-      report("  four against one (the target of 3.5x needs four cores)", one.wallMs / four.wallMs, "x");
+      report("  four against one (NOT TESTED against 3.5x, which needs four cores)", one.wallMs / four.wallMs, "x");
     else report("  four against one", one.wallMs / four.wallMs, "x", { atLeast: 3.5 });
+    // Waiting needs no second machine, so this gain comes from the limit on each worker.
+    if (name === "model")
+      report("  one process, 64 at once", (await costOf(name, "--concurrency", "64")).wallMs / 1000, " s");
   }
   const startUp = await onQueue("instant", "--limit", "1");
   report("One trial on a queue, the whole command", startUp.wallMs, " ms");

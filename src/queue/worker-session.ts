@@ -33,6 +33,8 @@ import type { TrialQueue } from "./trial-queue.ts";
 const STALLED_CHECK_MS = 1000;
 /** How long one wait for a job lasts, and so how soon an idle worker can leave. */
 const WAIT_FOR_JOB_SECONDS = 0.05;
+/** A worker's death counts against all of its trials. After this many, each runs alone, so that the right one is blamed. */
+const DEATHS_BEFORE_RUNNING_ALONE = MAX_WORKER_DEATHS - 2;
 const ENDED: StopReason = { code: "interrupted", message: "The run was stopped." };
 
 /** What the sessions of one worker process share. */
@@ -131,7 +133,7 @@ export class WorkerSession {
 
   /** Jobs are fetched by hand, since how many can run at once is found while running. */
   async #takeJobs(runner: JobRunner): Promise<void> {
-    const { connection, name } = this.#context;
+    const { connection, name, renewLock } = this.#context;
     const worker: Worker<TrialJobData, TrialJobResult> = new connection.bullmq.Worker(this.queue.name, null, {
       connection: connection.redis,
       name: name.replace(/[^\w.-]/g, "-"),
@@ -151,9 +153,16 @@ export class WorkerSession {
         const token = randomUUID();
         const job = await worker.getNextJob(token);
         if (!job) continue;
-        const processing = this.#process(job, token, runner).then(() => void running.delete(processing));
+        const lock = { queue: this.queue.name, jobId: job.id as string, token };
+        renewLock({ ...lock, isHeld: true });
+        const runsAlone = job.stalledCounter >= DEATHS_BEFORE_RUNNING_ALONE;
+        if (runsAlone) await Promise.all(running);
+        const processing = this.#process(job, token, runner).then(() => {
+          renewLock({ ...lock, isHeld: false });
+          running.delete(processing);
+        });
         running.add(processing);
-        await runner.room();
+        await (runsAlone ? processing : runner.room());
       }
     } finally {
       await Promise.all(running);
@@ -164,9 +173,7 @@ export class WorkerSession {
 
   /** Never rejects. A job that can't be ended has stalled or been lost, and BullMQ or the coordinator adds it again. */
   async #process(job: TrialJob, token: string, runner: JobRunner): Promise<void> {
-    const lock = { queue: this.queue.name, jobId: job.id as string, token };
     const save = (saved: TrialJobResult) => job.updateData({ ...job.data, saved, stalls: job.stalledCounter });
-    this.#context.renewLock({ ...lock, isHeld: true });
     try {
       // BullMQ has marked it as stalled too often.
       if (job.deferredFailure) return void (await job.moveToFailed(new Error(job.deferredFailure), token));
@@ -182,8 +189,6 @@ export class WorkerSession {
     } catch (error) {
       runner.reportFilesReadAgain();
       this.#context.tell(`Could not end the job ${job.id}, so it will be run again: ${describeError(error).message}`);
-    } finally {
-      this.#context.renewLock({ ...lock, isHeld: false });
     }
   }
 

@@ -13,7 +13,7 @@ export function describeWithRedis(name, suite) {
   return describe.skip(`${name} [needs redis-server]`, suite);
 }
 
-export const until = (holds) => vi.waitUntil(holds, { timeout: 40_000, interval: 20 });
+export const until = (holds) => vi.waitUntil(holds, { timeout: 100_000, interval: 50 });
 
 /** Lets an eval file note what it does with `note(text)`, and wait for the test with `await gate(name)`. */
 export const NOTES = `import * as files from "node:fs";

@@ -96,6 +96,27 @@ describeWithRedis("when a worker fails", () => {
     expect(repeatedIn(notes())).toEqual(["call 1"]);
   });
 
+  test("the sample that kills five workers is named, and not those that ran beside it", async () => {
+    const subject = `async (n) => {
+      if (n === 2) process.kill(process.pid, "SIGKILL");
+      if (process.env.HOLDS) await gate("never");
+      return n;
+    }`;
+    const { redis, worker, coordinator } = await machines({
+      "a.eval.ts": evalFile({ samples: 3, before: NOTES, subject, options: "concurrency: 3" }),
+    });
+    const running = coordinator();
+    for (let deaths = 0; deaths < 5; deaths++) {
+      await (await worker({ env: deaths < 3 ? { HOLDS: "1" } : {} })).done;
+      // This saves waiting for the dead worker's locks and heartbeat to expire.
+      await redis.call("del", ...(await redis.call("keys", "*:lock")), ...(await redis.call("keys", "*:workers:*")));
+    }
+    await worker();
+    const { code, runs } = await running.result();
+    expect(code).toBe(2);
+    expect(runs[0].problems[0].message).toMatch(/5 workers in a row died while they held the sample s2/);
+  });
+
   test("Ctrl-C on a worker cleans up, hands its trials back and exits 0", async () => {
     const { first, worker, running, notes, open } = await stuckRun();
     first.child.kill("SIGINT");
