@@ -46,6 +46,8 @@ export interface WorkerContext {
   readonly cacheDir: string;
   /** Overrides the run's. */
   readonly concurrency: number | undefined;
+  /** A job taken before this could lose its lock while a busy machine loads the thread. */
+  readonly lockThreadStarted: Promise<unknown>;
   renewLock(lock: LockMessage): void;
   tell(text: string): void;
 }
@@ -133,7 +135,8 @@ export class WorkerSession {
 
   /** Jobs are fetched by hand, since how many can run at once is found while running. */
   async #takeJobs(runner: JobRunner): Promise<void> {
-    const { connection, name, renewLock } = this.#context;
+    const { connection, name, lockThreadStarted, renewLock } = this.#context;
+    await lockThreadStarted;
     const worker: Worker<TrialJobData, TrialJobResult> = new connection.bullmq.Worker(this.queue.name, null, {
       connection: connection.redis,
       name: name.replace(/[^\w.-]/g, "-"),

@@ -64,17 +64,22 @@ class QueueWorker {
     this.#options = options;
     this.#lockThread = new Thread(new URL("./lock-thread.js", import.meta.url), { workerData, execArgv: [] });
     const name = `${hostname()}:${process.pid}`;
-    this.#context = { ...options, connection, id, name, renewLock: (lock) => this.#lockThread.postMessage(lock) };
+    this.#context = {
+      ...options,
+      connection,
+      id,
+      name,
+      lockThreadStarted: once(this.#lockThread, "message"),
+      renewLock: (lock) => this.#lockThread.postMessage(lock),
+    };
   }
 
   async serve(): Promise<void> {
     const { signal, targets, tell } = this.#options;
     const { connection, id, name } = this.#context;
     onAbort(signal, () => this.#current?.session.end("abort"));
+    tell(`Worker ${name} is ready on ${connection.address.name}, with ${count(targets.length, "evaluation")}.`);
     try {
-      // A job taken sooner could lose its lock while a busy machine loads the thread.
-      await once(this.#lockThread, "message", { signal });
-      tell(`Worker ${name} is ready on ${connection.address.name}, with ${count(targets.length, "evaluation")}.`);
       for (; !signal.aborted || this.#current; await sleep(POLL_MS)) await connection.whileOpen(this.#poll());
       await connection.whileOpen(workersOn(connection).end(id));
     } finally {

@@ -71,7 +71,8 @@ describeWithRedis("a run on workers", () => {
     await workers(2);
     const queued = await run("--limit", "25");
     expect(queued.code).toBe(1);
-    expect(queued.stderr).toBe("");
+    // A slow machine also prints its progress.
+    expect(queued.stderr.replace(/^\d+\/\d+ trials.*\n/gm, "")).toBe("");
     expect(queued.runs.map(figures)).toEqual((await home.json("run", "--limit", "25")).runs.map(figures));
     expect(notes("open").length).toBeGreaterThanOrEqual(2);
     expect(notes("close")).toHaveLength(notes("open").length);
