@@ -8,7 +8,7 @@ const ECHO_MS = 500;
 /** Slow synchronous code under a short time-out still gets to finish. */
 const MIN_STALL_MS = 3000;
 
-export const HOW_TO_RESUME = "To go on from here, run the same command with --resume.";
+const HOW_TO_RESUME = "To go on from here, run the same command with --resume.";
 
 /** Runs `work` with a signal that Ctrl-C or SIGTERM aborts. A second one ends the process at once. */
 export async function interruptible<T>(
