@@ -1,4 +1,4 @@
-// `optimize` beside the gepa package, on a task whose true accuracy is known. docs/optimizing.md gives the method.
+// `optimize` beside the gepa package, on a task whose true accuracy is known. docs/performance.md gives the method.
 // It needs python3. Its arguments, both optional, are the number of seeds and the first.
 import { meanOf, type Scored, scored, trialsToReach, withError } from "./optimizer/figures.ts";
 import { GEPA_DEFAULT, GEPA_TUNED, GEPA_VERSION, Gepa } from "./optimizer/gepa.ts";
@@ -9,7 +9,7 @@ import { times } from "./simulate-support.ts";
 import { report } from "./support/measure.ts";
 
 /** The search was tuned on seeds below 10,000. */
-const [seeds = 100, firstSeed = 70_000] = process.argv.slice(2).map(Number);
+const [seeds = 40, firstSeed = 80_000] = process.argv.slice(2).map(Number);
 const BUDGET = 2000;
 const CALL_MS = 200;
 const TIMED: readonly ScenarioName[] = ["few", "noisy", "many"];

@@ -22,9 +22,9 @@ export const SCENARIOS = {
   few: { topics: 8, stickiness: 0.8, rulesHelp: "alone", linesHurt: true },
   noisy: { topics: 8, stickiness: 0.3, rulesHelp: "alone", linesHurt: true },
   many: { topics: 40, stickiness: 0.8, rulesHelp: "alone", linesHurt: true },
+  trap: { topics: 8, stickiness: 0.8, rulesHelp: "at-a-price", linesHurt: true },
   flat: { topics: 8, stickiness: 0.8, rulesHelp: "never", linesHurt: false },
   peak: { topics: 8, stickiness: 0.8, rulesHelp: "never", linesHurt: true },
-  trap: { topics: 8, stickiness: 0.8, rulesHelp: "at-a-price", linesHurt: true },
 } as const satisfies Record<string, Scenario>;
 
 export type ScenarioName = keyof typeof SCENARIOS;

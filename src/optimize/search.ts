@@ -32,18 +32,18 @@ const MAX_SHOWN = 8;
 /** Rewrites from the same failures repeat each other, so the leader first runs until it has this many new ones. */
 const MIN_NEW_FAILURES = 5;
 /** To be raced at once, a challenger must fix this share of the failures it was written from. */
-const FIXED_SHARE_TO_RACE = 0.55;
+const FIXED_SHARE_TO_RACE = 0.65;
 /** That share falls by this much with each rewrite that isn't raced, so small gains get their turn. */
 const FIXED_SHARE_STEP = 0.06;
 /** Those fixes may only be learnt by heart, so each counts as half a sample in the race, up to a limit. */
 const FIX_WEIGHT = 0.5;
 const MAX_HEAD_START = 2;
 /** A race is lenient, since the held-out samples give the verdict. These leads are in samples. */
-const LEAD_TO_WIN = 2.5;
+const LEAD_TO_WIN = 2;
 const LEAD_TO_LOSE = -1;
 const RACE_SAMPLES = 40;
 /** Later gains are smaller, so each change of leader makes races longer by this share. */
-const GROWTH_PER_LEADER = 0.2;
+const GROWTH_PER_LEADER = 0.3;
 /** While the leader stands, rewrites written from it aren't wasted, so more of them are asked for at once. */
 const REWRITES_PER_WIDENING = 3;
 const MAX_REWRITES_AT_ONCE = 4;
