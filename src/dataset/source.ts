@@ -28,14 +28,19 @@ export interface Source {
   batches(): AsyncIterable<readonly SourceRow[]> | Iterable<readonly SourceRow[]>;
 }
 
-export interface SourceOptions {
+export interface Decoding {
+  /** The encoding of a text file that has no byte-order mark. Default: UTF-8. */
+  readonly encoding?: string | undefined;
+  /** Bytes that aren't in the encoding are read as U+FFFD, for a caller that checks the cells it keeps. */
+  readonly marksBadBytes?: boolean | undefined;
+}
+
+export interface SourceOptions extends Decoding {
   /** Column names to look for. They tell the header from a title, and the data's sheet from the others. */
   readonly names?: readonly string[] | undefined;
   readonly sheet?: string | undefined;
   /** The names of the columns of a table that has no header. */
   readonly columns?: readonly string[] | undefined;
-  /** The encoding of a text file that has no byte-order mark. Default: UTF-8. */
-  readonly encoding?: string | undefined;
 }
 
 /** From a file's row to a sample, or to a promise of one. Throws a `RowProblem`. */

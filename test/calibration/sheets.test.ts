@@ -77,7 +77,7 @@ test("ratings survive sorting, mangled ids, cut-off cells and any way of saving"
   const worn = rated
     .map((row) => set(set(row, "id", Number(row[0].replace("'", "")) || row[0]), "output", row[2].slice(0, 9)))
     .reverse();
-  await bring("a.csv", Buffer.from(csv([header, ...worn], ";"), "latin1"), { encoding: "windows-1252" });
+  await bring("a.csv", Buffer.from(csv([header, ...worn], ";"), "latin1"));
   await bring(
     "b.txt",
     Buffer.from(
@@ -184,7 +184,7 @@ test("notes make the round trip", async () => {
   await expect(bring("a.csv", sheet.replace("léger", "lourd"))).rejects.toThrow("another note");
 });
 
-test("a sheet that isn't Unicode is refused with both fixes, and read whole once its encoding is named", async () => {
+test("what a rater typed in a code page is refused with both fixes, and read once the encoding is named", async () => {
   const { header, rated, set, bring, path, ratings, expected } = labelsFile({ a: "One", b: "Two" });
   const signed = (bytes) =>
     Buffer.from(
@@ -192,8 +192,8 @@ test("a sheet that isn't Unicode is refused with both fixes, and read whole once
       "latin1",
     );
   const before = readFileSync(path, "utf8");
-  await expect(bring("a.csv", signed("\xe9"))).rejects.toThrow(/a\.csv: .*CSV UTF-8.*--encoding windows-1252/);
-  await expect(bring("a.csv", signed("\xff"), { encoding: "gbk" })).rejects.toThrow("isn't gbk text");
+  await expect(bring("a.csv", signed("\xe9"))).rejects.toThrow(/a\.csv:\d+: .*CSV UTF-8.*--encoding windows-1252/);
+  await expect(bring("a.csv", signed("\xff"), { encoding: "gbk" })).rejects.toThrow("another encoding");
   expect(readFileSync(path, "utf8")).toBe(before);
 
   await bring("a.csv", signed("\xe9\x92"), { encoding: "windows-1252" });

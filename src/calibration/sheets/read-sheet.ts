@@ -3,7 +3,7 @@ import { listNames, looseName } from "../../dataset/names.ts";
 import { shownPath } from "../../dataset/paths.ts";
 import { readTable } from "../../dataset/read-table.ts";
 import { refusal } from "../../dataset/source.ts";
-import { PlumblineError } from "../../evaluation/errors.ts";
+import { preview } from "../../values/text.ts";
 import { SECTION_KINDS } from "../labels/sections.ts";
 import type { SheetOptions } from "./export-sheet.ts";
 import { noteColumn, ratingColumn, SHEET_COLUMNS } from "./sheet-cells.ts";
@@ -37,19 +37,11 @@ export interface SheetCells {
 const READING_COLUMN = new RegExp(`^(how.?to.?rate|column \\d|(${SECTION_KINDS.join("|")})(:| \\())`, "i");
 
 /** The rows of a CSV, TSV or XLSX file that was exported for rating, whatever order its rows and columns now have. */
-export async function readSheet(sheet: string, options: ReadSheetOptions): Promise<SheetRow[]> {
-  try {
-    return await readRows(sheet, options);
-  } catch (cause) {
-    if (!PlumblineError.is(cause) || cause.code !== "bad-encoding") throw cause;
-    const message = `The sheet isn't ${options.encoding ?? "UTF-8"} text. Save it as "CSV UTF-8" or XLSX, or import it alone and name its encoding. For Excel's plain "CSV", that is --encoding windows-1252 for Western European text, gbk for Chinese, shift_jis for Japanese, windows-1251 for Cyrillic.`;
-    throw refusal(sheet, undefined, message, { code: "bad-encoding", cause });
-  }
-}
-
-async function readRows(sheet: string, { metrics, rater, encoding }: ReadSheetOptions): Promise<SheetRow[]> {
+export async function readSheet(sheet: string, { metrics, rater, encoding }: ReadSheetOptions): Promise<SheetRow[]> {
   const names = Object.keys(metrics);
-  const table = await readTable(sheet, { names: [...SHEET_COLUMNS, ...names.map(ratingColumn)], encoding });
+  // Excel's plain CSV is in the machine's code page. That spoils only the cells that aren't ASCII, and few are kept.
+  const decoding = { encoding, marksBadBytes: true };
+  const table = await readTable(sheet, { names: [...SHEET_COLUMNS, ...names.map(ratingColumn)], ...decoding });
   const headings = new Map(table.columns.map((heading) => [looseName(bare(heading)), heading]));
   const headingOf = (name: string): string | undefined => headings.get(looseName(name));
   const answerColumns = names.map((metric) => ({
@@ -58,7 +50,12 @@ async function readRows(sheet: string, { metrics, rater, encoding }: ReadSheetOp
     note: headingOf(noteColumn(metric)),
   }));
   const lack = (what: string) =>
-    refusal(sheet, 1, `There is no ${what}. The columns are ${listNames(table.columns)}.`, { code: "bad-sheet" });
+    refusal(
+      sheet,
+      1,
+      `There is no ${what}. ${encodingProblem(table.columns) ?? `The columns are ${listNames(table.columns)}.`}`,
+      { code: "bad-sheet" },
+    );
   if (!headingOf("key") && !headingOf("id")) throw lack('"key" or "id" column to tell the rows by');
   if (!answerColumns.some(({ rating }) => rating))
     throw lack(`column of ratings, such as ${listNames(names.map(ratingColumn))}`);
@@ -77,8 +74,7 @@ async function readRows(sheet: string, { metrics, rater, encoding }: ReadSheetOp
         continue;
       }
       const text = (heading: string | undefined): string => bare(heading === undefined ? "" : row.value[heading]);
-      rows.push({
-        place,
+      const cells: SheetCells = {
         key: text(headingOf("key")).toLowerCase(),
         id: text(headingOf("id")),
         output: text(headingOf("output")),
@@ -91,10 +87,25 @@ async function readRows(sheet: string, { metrics, rater, encoding }: ReadSheetOp
           }))
           .filter(({ rating, note }) => rating || note),
         strays: others.map((heading) => [heading, text(heading)] as const).filter(([, cell]) => cell),
-      });
+      };
+      const problem = encodingProblem(keptTexts(cells));
+      rows.push(problem ? { place, problem } : { place, ...cells });
     }
   }
   return rows;
+}
+
+/** What an import would store of a row, and the headings that may be a metric's. */
+function keptTexts({ rater, answers, strays }: SheetCells): string[] {
+  return [...answers.flatMap(({ rating, note }) => [rater, rating, note]), ...strays.map(([heading]) => heading)];
+}
+
+function encodingProblem(texts: readonly string[]): string | undefined {
+  const garbled = texts.find((text) => text.includes("\ufffd"));
+  return (
+    garbled &&
+    `${preview(garbled, 40)} has letters in another encoding. Save the sheet as "CSV UTF-8" or XLSX, or name its encoding, as in --encoding windows-1252.`
+  );
 }
 
 /** Without the apostrophe that marks a cell as text. */

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { type Options, Parser } from "csv-parse";
-import { MAX_ROW_LENGTH, refusal, type SourceOptions, TOO_LONG } from "../source.ts";
+import { type Decoding, MAX_ROW_LENGTH, refusal, type SourceOptions, TOO_LONG } from "../source.ts";
 import { QUOTING, QuoteChecker } from "./csv-quotes.ts";
 import { filledCells, findHeader, type Grid, type GridRow, HEAD_ROWS, usualLength } from "./grid.ts";
 import { countLineBreaks, readHead, readText } from "./read-text.ts";
@@ -17,7 +17,7 @@ interface Dialect {
 
 /** Separated values, whichever the separator. */
 export async function openCsv(path: string, options: SourceOptions): Promise<Grid> {
-  const text = await readHead(path, options.encoding, 1 << 18);
+  const text = await readHead(path, options, 1 << 18);
   const declared = SEPARATOR_LINE.exec(text)?.[1];
   const usual = extname(path).toLowerCase() === ".csv" ? [",", ";", "\t", "|"] : ["\t", ",", ";", "|"];
   const guesses = (declared ? [declared] : usual).map((delimiter) => tryDelimiter(text, delimiter, options));
@@ -26,7 +26,7 @@ export async function openCsv(path: string, options: SourceOptions): Promise<Gri
   const batches = () => {
     const parser = new RowParser(dialect);
     parser.quotes.hasMultilineCells = hasMultilineCells;
-    return readRows(path, parser, options.encoding);
+    return readRows(path, parser, options);
   };
   return { head, delimiter: dialect.delimiter, batches };
 }
@@ -55,8 +55,8 @@ function parseHead(text: string, dialect: Dialect): { rows: GridRow[]; hasMultil
   return { rows, hasMultilineCells: parser.quotes.hasMultilineCells };
 }
 
-async function* readRows(path: string, parser: RowParser, encoding?: string): AsyncGenerator<GridRow[]> {
-  for await (const text of readText(path, encoding)) {
+async function* readRows(path: string, parser: RowParser, decoding: Decoding): AsyncGenerator<GridRow[]> {
+  for await (const text of readText(path, decoding)) {
     yield parser.parse(text);
     if (parser.pendingLength > MAX_ROW_LENGTH) throw refusal(path, parser.line, `${TOO_LONG} Or is a quote left open?`);
   }

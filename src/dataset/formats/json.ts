@@ -2,6 +2,7 @@ import { parse as parseWithPositions } from "@humanwhocodes/momoa";
 import stripJsonComments from "strip-json-comments";
 import { isPlainObject } from "../../values/json.ts";
 import {
+  type Decoding,
   inBatches,
   MAX_ROW_LENGTH,
   RowProblem,
@@ -17,35 +18,35 @@ import { countLineBreaks, LINE_BREAK, readHead, readText } from "./read-text.ts"
 
 /** A list, a run of objects, or one object that wraps a list. */
 export async function openJson(path: string, options: SourceOptions): Promise<Source> {
-  await readHead(path, options.encoding, 1);
+  await readHead(path, options, 1);
   return { kind: "document", batches: () => splitRows(path, options) };
 }
 
 /** One value a line, unless the file turns out to be a list or indented objects. */
 export async function openJsonLines(path: string, options: SourceOptions): Promise<Source> {
-  return (await spansLines(path, options.encoding))
+  return (await spansLines(path, options))
     ? openJson(path, options)
     : { kind: "document", batches: () => lineRows(path, options) };
 }
 
-export async function spansLines(path: string, encoding?: string): Promise<boolean> {
-  const head = (await readHead(path, encoding)).trimStart();
+export async function spansLines(path: string, decoding: Decoding = {}): Promise<boolean> {
+  const head = (await readHead(path, decoding)).trimStart();
   return head.startsWith("[") ? !/\][ \t]*[\r\n]+\[/.test(head) : /^\{[ \t]*[\r\n]/.test(head);
 }
 
-async function* lineRows(path: string, { encoding }: SourceOptions): AsyncGenerator<SourceRow[]> {
-  for await (const lines of readLines(path, encoding))
+async function* lineRows(path: string, decoding: Decoding): AsyncGenerator<SourceRow[]> {
+  for await (const lines of readLines(path, decoding))
     yield lines.map((piece) => toRow(piece, piece.isUnfinished ? " The file may be cut off." : ""));
 }
 
 /** The lines that hold a row, unparsed. */
 export async function* readLines(
   path: string,
-  encoding?: string,
+  decoding: Decoding = {},
 ): AsyncGenerator<(Piece & { readonly isUnfinished?: true })[]> {
   let line = 0;
   let unfinished = "";
-  for await (const text of readText(path, encoding)) {
+  for await (const text of readText(path, decoding)) {
     const lines = text.split(text.includes("\r") ? LINE_BREAK : "\n");
     lines[0] = unfinished + lines[0];
     if (lines[0].length > MAX_ROW_LENGTH) throw refusal(path, line + 1, TOO_LONG);
@@ -60,11 +61,11 @@ export async function* readLines(
   if (holdsRow(unfinished)) yield [{ line: line + 1, text: unfinished, isUnfinished: true }];
 }
 
-async function* splitRows(path: string, { names, encoding }: SourceOptions): AsyncGenerator<SourceRow[]> {
+async function* splitRows(path: string, { names, ...decoding }: SourceOptions): AsyncGenerator<SourceRow[]> {
   const splitter = new JsonSplitter(path);
   let pieces: Piece[] = [];
   let mayWrap = true;
-  for await (const text of readText(path, encoding)) {
+  for await (const text of readText(path, decoding)) {
     pieces.push(...splitter.push(text));
     mayWrap &&= pieces.length === 0 || (pieces.length === 1 && !splitter.inList);
     if (mayWrap) continue;

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { RefusalError } from "../../evaluation/errors.ts";
-import { refusal } from "../source.ts";
+import { type Decoding, refusal } from "../source.ts";
 
 const CHUNK_SIZE = 1 << 16;
 
@@ -15,7 +15,10 @@ const NOT_UNICODE =
  * The text of a file, piece by piece. A CR LF pair is never split. A byte-order mark settles the encoding; otherwise
  * it is `encoding`. It is never guessed, since no detector tells short files in different encodings apart.
  */
-export async function* readText(path: string, encoding = "utf-8"): AsyncGenerator<string> {
+export async function* readText(
+  path: string,
+  { encoding = "utf-8", marksBadBytes }: Decoding = {},
+): AsyncGenerator<string> {
   if (!normalizeEncoding(encoding))
     throw new RefusalError(
       `There is no encoding "${encoding}". Use a name that TextDecoder knows, such as "windows-1252" or "gbk".`,
@@ -25,7 +28,7 @@ export async function* readText(path: string, encoding = "utf-8"): AsyncGenerato
   let held = "";
   try {
     for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_SIZE }) as AsyncIterable<Buffer>) {
-      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal: true });
+      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal: !marksBadBytes });
       const text = held + decoder.decode(bytes, { stream: true });
       held = text.endsWith("\r") ? "\r" : "";
       yield held ? text.slice(0, -1) : text;
@@ -42,10 +45,10 @@ export async function* readText(path: string, encoding = "utf-8"): AsyncGenerato
 }
 
 /** At least `length` characters from the start, if the file has that many. */
-export async function readHead(path: string, encoding?: string, length = CHUNK_SIZE): Promise<string> {
+export async function readHead(path: string, decoding: Decoding, length = CHUNK_SIZE): Promise<string> {
   const pieces: string[] = [];
   let read = 0;
-  for await (const text of readText(path, encoding)) {
+  for await (const text of readText(path, decoding)) {
     pieces.push(text);
     read += text.length;
     if (read >= length) break;

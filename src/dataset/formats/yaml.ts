@@ -50,8 +50,8 @@ const SCHEMA = CORE_SCHEMA.withTags(
 );
 
 /** A list, a document for each row, or one mapping that wraps a list. */
-export async function openYaml(path: string, { names, encoding }: SourceOptions): Promise<Source> {
-  const text = await readHead(path, encoding, MAX_FILE_LENGTH);
+export async function openYaml(path: string, { names, ...decoding }: SourceOptions): Promise<Source> {
+  const text = await readHead(path, decoding, MAX_FILE_LENGTH);
   if (text.length >= MAX_FILE_LENGTH)
     throw refusal(path, undefined, "YAML is read whole, and its limit is 256 MB. Use JSON Lines, which is streamed.");
   const source = text.replace(IN_CODE_FENCE, "$1$2");
