@@ -1,4 +1,3 @@
-import { evaluatorOf } from "../evaluation/declaration.ts";
 import type { Definition } from "../evaluation/definition.ts";
 import { isThresholdGate } from "../evaluation/gate.ts";
 import type { RunHeader } from "../runlog/format.ts";
@@ -11,16 +10,14 @@ export function isCalibration({ calibrates, gates }: Definition): boolean {
 }
 
 /**
- * A hash of all that decides a calibration's verdict: its rows, its judges, its gates and its settings. Undefined when
- * more than that does, such as the code of a plain evaluator or an aggregate, or a baseline.
+ * A hash of all that decides a calibration's verdict: its rows, its judges and what they read, its gates and its
+ * settings. Undefined when more than that does, such as the code of a plain evaluator or an aggregate, or a baseline.
  */
 export function calibrationHash(header: RunHeader): string | undefined {
-  const { evaluators, metrics, gates, aggregates = [], dataset, settings, repeats, holdout, clusterBy } = header;
-  const judges = Object.keys(metrics).flatMap((name) => (metrics[name]?.judge ? evaluatorOf(name) : []));
-  if (!evaluators.every((name) => judges.includes(name)) || aggregates.length > 0 || !gates.every(isThresholdGate))
-    return undefined;
+  const { promptsHash, metrics, gates, aggregates = [], dataset, settings, repeats, holdout, clusterBy } = header;
+  if (!promptsHash || aggregates.length > 0 || !gates.every(isThresholdGate)) return undefined;
   const limits = [repeats, holdout, clusterBy, header.maxErrorRate, header.maxIgnoredRate];
-  return fingerprint([dataset.fingerprint, metrics, gates, settings, limits]);
+  return fingerprint([dataset.fingerprint, promptsHash, metrics, gates, settings, limits]);
 }
 
 /** Whether this calibration passed or failed when it was recorded. Undefined if it wasn't, or has changed since. */

@@ -56,6 +56,8 @@ export interface RunHeader {
   evaluators: string[];
   /** By evaluator, a fingerprint of its own code, or of a ready-made one's name and options. Judges have none. */
   evaluatorCode?: Record<string, string | undefined>;
+  /** Of a calibration, a hash of all that its judges read. */
+  promptsHash?: string;
   /** Present when the subject is a conversation with a simulated user. */
   simulator?: SimulatorStamp;
   /** The names of the custom aggregates, whose code only the eval file has. */

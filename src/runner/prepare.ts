@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { Baselines, runBefore } from "../baselines/baselines.ts";
 import { calibrationsWaiting } from "../calibration/calibrations-waiting.ts";
+import { isCalibration } from "../calibration/unchanged.ts";
 import { type Definition, variantNames } from "../evaluation/definition.ts";
 import { RefusalError } from "../evaluation/errors.ts";
 import { isThresholdGate } from "../evaluation/gate.ts";
@@ -18,6 +19,7 @@ import {
   type Target,
 } from "./plan.ts";
 import { evaluationToRace } from "./plan-race.ts";
+import { hashOfPrompts } from "./preview-trial.ts";
 import { refuseUnknownVariants } from "./refuse-unknown-variants.ts";
 import { isOutdated, resumePlan } from "./resume/resume-plan.ts";
 import { runsToResume } from "./resume/runs-to-resume.ts";
@@ -96,9 +98,11 @@ export async function withPlans<T>(
       occasion: await pendingOccasion,
     };
     for (const reason of waiting.values()) options.whenLeftOut?.(reason);
-    const drafts = wanted.flatMap((target, at) =>
-      waiting.has(target) ? [] : (draftEvaluation(target, datasets[at] as CheckedDataset, context) ?? []),
-    );
+    const drafts: Draft[] = [];
+    for (const [at, target] of wanted.entries()) {
+      const draft = !waiting.has(target) && (await draftEvaluation(target, datasets[at] as CheckedDataset, context));
+      if (draft) drafts.push(draft);
+    }
     const headers = drafts.flatMap((draft) => draft.headers);
     const resumable = runsToResume(headers, options.resume ? store.readable() : []);
     const plans = drafts.map((draft) => planEvaluation(draft, resumable, context));
@@ -188,11 +192,11 @@ interface Draft {
   readonly headers: readonly RunHeader[];
 }
 
-function draftEvaluation(
+async function draftEvaluation(
   target: Wanted,
   dataset: CheckedDataset,
   { store, options, occasion, stopEarly, commandGates }: Context,
-): Draft | undefined {
+): Promise<Draft | undefined> {
   const { failed, resume = false } = options;
   const failures =
     failed && failedSamples(store, { evaluation: target.definition.name, variants: target.variants, failed, resume });
@@ -203,6 +207,7 @@ function draftEvaluation(
     metric === undefined ? undefined : { kind: "race", metric, variants: [...target.variants] };
   const clusters = options.stopEarly ? clustersToDraw(target.definition, indexes, dataset) : undefined;
   const sharesCorrection = regressionGates(target) > 0 && commandGates > regressionGates(target);
+  const promptsHash = isCalibration(target.definition) ? await hashOfPrompts(target.definition, dataset) : undefined;
   const headers = target.variants.map((variant) => ({
     ...newHeader(
       target,
@@ -212,6 +217,7 @@ function draftEvaluation(
     ...(stopEarly && clusters && { stopEarly: { ...stopEarly, clusters } }),
     ...(search && { search }),
     datasetFiles: dataset.files,
+    ...(promptsHash && { promptsHash }),
     ...(sharesCorrection && { commandGates }),
   }));
   return { target, dataset, indexes, headers };
