@@ -50,6 +50,7 @@ function sumOf(counts: readonly unknown[]): number | undefined {
 function countIn(usage: unknown, name: Count): number | undefined {
   for (const [field = "", detail] of STEPS[name] ?? []) {
     const value = at(usage, field);
+    if (value === undefined) continue;
     // The Agents SDK keeps a list of details, one for each request.
     const count = sumOf(detail ? [value].flat().map((details) => at(details, detail)) : [value]);
     if (count !== undefined) return count;
