@@ -18,7 +18,7 @@ const CAUSES_KEPT = 1000;
 
 // A resume refuses an edited eval file, so advice says which of its parts is for later runs.
 const SUBJECT_ADVICE =
-  'Fix the cause. If it lay outside your code, --resume then runs only these again. If such errors are to be expected, set "retries" (for network errors and 5xx) or "maxErrorRate" for later runs.';
+  'If the cause lay outside your code, fix it and add --resume. For later runs, "retries" retries network errors and 5xx, and "maxErrorRate" allows some.';
 const CLI_TIMEOUT_ADVICE =
   "If they need longer, run them again with --resume and a higher --timeout, such as --timeout 10m. Leave the eval file as it is until then.";
 const LIBRARY_TIMEOUT_ADVICE = 'If they need longer, raise "timeoutMs".';
