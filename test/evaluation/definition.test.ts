@@ -12,7 +12,7 @@ test.each([
   [(m) => [m.correct.atLeast(1)], /names no aggregate/],
   [(m) => [m.correct.mean >= 1], /not an operator/],
   [(m) => [m.correct.mean.atLeast(Number.NaN)], /finite number/],
-  [(m) => [m.correct.median.lower.atLeast(1)], /median has no interval/],
+  [(m) => [m.correct.max.lower.atLeast(1)], /max has no interval/],
   [(m) => [m.correct.percentile(0.95).atMost(1)], /write percentile\(95\)/],
   [(m) => [m.correct.slice({}).mean.atLeast(1)], /metadata values/],
   [(m) => [m.aggregates.f1.atLeast(1)], /unknown aggregate/],

@@ -34,6 +34,7 @@ beforeAll(async () => {
     cpSync(join(repoRoot, name), join(copy, name), { recursive: true });
   writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
   await sh(copy, "npm", "pack", "--pack-destination", app);
+  rmSync(copy, { recursive: true });
   await install(app, `./plumbline-${manifest.version}.tgz`);
 }, 300_000);
 
