@@ -84,6 +84,14 @@ describe("in virtual time", () => {
     expect(unfairness).toBeLessThan(1.5);
   });
 
+  test.each([
+    ["50 a second", 4],
+    ["32 in flight, distant", 8],
+  ])("%s: %d processes don't take the limit that they share for chance", (name, workers) => {
+    for (const seed of [1, 2, 3, 4, 5])
+      expect(simulate(providers[name], 2000, { workers, seed }).refusedShare).toBeLessThan(0.55);
+  });
+
   test("a provider that refuses everything is given up on", () => {
     expect(simulate({ refuseShare: 1, latencyMs: () => 1 }, 5).lost).toBe(5);
   });

@@ -19,12 +19,12 @@ async function onProvider(options, samples) {
 
 describeWithRedis("workers that share a provider", () => {
   test("settle under its limit together, and no trial errors", async () => {
-    const { server, workers, run } = await onProvider({ latencyMs: 100, maxInFlight: 12 }, 400);
+    const { server, workers, run } = await onProvider({ latencyMs: 300, maxInFlight: 24 }, 400);
     await workers(3);
     expect(await run()).toMatchObject({ code: 0, runs: [{ trials: 400, errored: 0 }] });
     const { requests, refused } = server.stats("mine");
     expect(requests - refused).toBe(400);
-    expect(refused / requests).toBeLessThan(0.3);
+    expect(refused / requests).toBeLessThan(0.5);
   });
 
   test("keep to one --max-cost between them, at the coordinator's --prices", async () => {

@@ -13,6 +13,8 @@ const MIN_ROUND = 4;
 const REFUSALS_FOR_LIMIT = { opening: 3.5, holding: 2.5, settled: 2.5, probing: 1.5 };
 /** Refusals among so few calls can't yet be told from chance, and cause no cut while any call is let in. */
 const FIRST_TURNS = 16;
+/** Refusals that go on under this size aren't cured by cuts. */
+const CRAWL = 2;
 /** What a limit leaves of the size. A large one is cut deeper when the last cut let nothing through. */
 const CUT = { usual: 0.88, deep: 0.65, large: 12 };
 /** A probe starts with one more call, kept between two shares of the size. The first is bolder, as little is known. */
@@ -91,7 +93,7 @@ export class CongestionWindow {
   refused(turn: number, latestTurn: number, inFlight: number): boolean {
     const random = this.#random;
     const wasRandom = random.share > 0;
-    random.add(turn, this.#size < MIN_ROUND && this.#phase === "holding");
+    random.add(turn, this.#size < CRAWL && this.#phase === "holding");
     // The cuts so far were made for refusals that no cut can cure.
     if (random.share > 0 && !wasRandom) this.#undoCuts();
     const enough = this.#size < 1 ? 1 : REFUSALS_FOR_LIMIT[this.#phase];

@@ -2,14 +2,16 @@
 const REMEMBERED = 60;
 /** Fewer refusals than this show no pattern. */
 const MIN_REFUSALS = 8;
+/** A pattern is trusted among the first refusals, or when they are rare. Otherwise it is likelier a shared limit's. */
+const PATTERN = { firstRefusals: 16, maxShare: 0.3 };
 /** The most refusals that pass before the pattern is looked for again. */
 const MAX_WAIT = 128;
 /** Rarer refusals are seldom taken for a limit anyway, and commoner ones can't be told from one. */
 const SHARE = { min: 0.12, max: 0.85 };
 /** The highest share that is put down to chance, which leaves room above it for a limit to show. */
-const MAX_CHANCE = 0.75;
-/** Chance is taken as real once this many calls were let through while it was assumed. */
-const MIN_ADMITTED = 20;
+const MAX_CHANCE = 0.68;
+/** Chance is taken as real once this many calls, and this share of all, were let through while it was assumed. */
+const MIN_ADMITTED = { calls: 20, share: 0.2 };
 /** The variance of the gaps between refusals, over what chance would give. */
 const DISPERSION = { min: 0.55, max: 1.7 };
 /** The log likelihood ratio at which refusals are too dense to be chance. */
@@ -18,7 +20,8 @@ const EVIDENCE = 8;
 /**
  * Recognises a provider that refuses a share of all calls whatever their pace, as an overloaded one does. Slowing down
  * doesn't help then. A mistake corrects itself: each refused call is followed at once by another, so under a real limit
- * the refusals soon outrun any chance.
+ * the refusals soon outrun any chance. That is slow under a shared limit, where each process that stops yielding makes
+ * the others' refusals look more like chance.
  */
 export class RandomRefusals {
   /** In order. Until it is pushed out, the first is the turn from which they are counted. */
@@ -55,7 +58,9 @@ export class RandomRefusals {
     const gaps = gapsOf(turns);
     const share = 1 / meanOf(gaps);
     if (this.#share === 0) {
-      if (!isWithin(share, SHARE) || !(cutsFailed || isWithin(dispersionOf(gaps), DISPERSION))) return;
+      const isTrusted = this.#count <= PATTERN.firstRefusals || share <= PATTERN.maxShare;
+      const looksRandom = isTrusted && isWithin(dispersionOf(gaps), DISPERSION);
+      if (!isWithin(share, SHARE) || !(cutsFailed || looksRandom)) return;
       this.#assumedAt = { turn, count: this.#count };
       this.#maxShare = MAX_CHANCE;
     }
@@ -74,11 +79,12 @@ export class RandomRefusals {
 
   /** The calls up to `turn` met a limit. Unless chance has proved real beside it, it was mistaken for chance. */
   metLimit(turn: number): void {
-    const admitted = (this.#turns.at(-1) ?? 0) - this.#assumedAt.turn - (this.#count - this.#assumedAt.count);
+    const sent = (this.#turns.at(-1) ?? 0) - this.#assumedAt.turn;
+    const admitted = sent - (this.#count - this.#assumedAt.count);
     this.#turns = [turn];
     this.#ignoreUpTo = turn;
     this.#maxShare = this.#share;
-    if (admitted >= MIN_ADMITTED) return;
+    if (admitted >= Math.max(MIN_ADMITTED.calls, MIN_ADMITTED.share * sent)) return;
     this.#needed = this.#count + Math.min(MAX_WAIT, MIN_REFUSALS * 2 ** ++this.#mistakes);
     this.#share = 0;
   }
