@@ -1,29 +1,20 @@
 // The run that most teams make: 100 samples, each with a subject call and a judge call of seconds.
 
 import { idealMs, type Provider } from "../support/server.ts";
-import {
-  braintrustScript,
-  evalite,
-  evaliteBeta,
-  inspect,
-  loop,
-  plumbline,
-  promptfoo,
-  vitestEvals,
-} from "./contenders.ts";
+import { braintrustScript, evalite, evaliteBeta, inspect, loop, plumbline, promptfoo } from "./contenders.ts";
 import { best, measureAll, type Plan, type Row, TUNED_RETRIES } from "./figures.ts";
 
 const SAMPLES = 100;
 /** One limit that the run meets, and one that it doesn't. */
 const LIMITS = [32, 500];
 
+/** vitest-evals is left out: at its default time-out of 5 s, it finishes no such sample. */
 const DEFAULTS: Plan[] = [
   { contender: inspect },
   { contender: braintrustScript },
   { contender: evaliteBeta },
-  // These hold to 5, 1 and 4 at once, so one round of each is enough.
+  // These hold to 5 and 4 at once, so one round of each is enough.
   { contender: evalite, timedOn: 5 },
-  { contender: vitestEvals, timedOn: 1 },
   { contender: promptfoo, timedOn: 4 },
 ];
 
