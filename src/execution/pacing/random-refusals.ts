@@ -35,8 +35,6 @@ export class RandomRefusals {
   #share = 0;
   /** The turn and the count of refusals at which chance was last assumed. */
   #assumedAt = { turn: 0, count: 0 };
-  /** Once a limit is known as well, its refusals must not raise the share. */
-  #maxShare = MAX_CHANCE;
 
   /** The share of calls that are refused by chance, or 0. */
   get share(): number {
@@ -62,9 +60,8 @@ export class RandomRefusals {
       const looksRandom = isTrusted && isWithin(dispersionOf(gaps), DISPERSION);
       if (!isWithin(share, SHARE) || !(cutsFailed || looksRandom)) return;
       this.#assumedAt = { turn, count: this.#count };
-      this.#maxShare = MAX_CHANCE;
     }
-    this.#share = share < SHARE.min ? 0 : Math.min(this.#maxShare, share);
+    this.#share = share < SHARE.min ? 0 : Math.min(MAX_CHANCE, share);
   }
 
   /** Whether some stretch of calls had too many refusals for chance, by a cumulative sum (Page, 1954). */
@@ -83,7 +80,6 @@ export class RandomRefusals {
     const admitted = sent - (this.#count - this.#assumedAt.count);
     this.#turns = [turn];
     this.#ignoreUpTo = turn;
-    this.#maxShare = this.#share;
     if (admitted >= Math.max(MIN_ADMITTED.calls, MIN_ADMITTED.share * sent)) return;
     this.#needed = this.#count + Math.min(MAX_WAIT, MIN_REFUSALS * 2 ** ++this.#mistakes);
     this.#share = 0;
