@@ -17,6 +17,8 @@ const library: UserConfig = {
   platform: "node",
   target: "node20.19",
   fixedExtension: false,
+  // Bundled libraries import a bare "stream", which Vitest can take for a path when this package is linked.
+  nodeProtocol: true,
   deps: { onlyBundle: false },
   dts: true,
   // Left alone, a run would load a hundred small chunks. Each group takes its modules and all that they import.

@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { builtinModules } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { parse } from "es-module-lexer";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { workbook } from "../dataset/workbook.ts";
@@ -54,6 +56,15 @@ test("every entry point loads without its optional peers", async () => {
   const script =
     'for (const entry of ["", "/evaluators", "/stats", "/local", "/track"]) console.log(Object.keys(await import("plumbline" + entry)).length > 0)';
   expect(await sh(app, process.execPath, "--input-type=module", "--eval", script)).toBe("true\n".repeat(5));
+});
+
+test("Node's own modules are imported with `node:`, so that Vitest can't take one for a path", async () => {
+  const dist = join(app, "node_modules/plumbline/dist");
+  const files = readdirSync(dist).filter((name) => name.endsWith(".js"));
+  const modules = await Promise.all(files.map((name) => parse(readFileSync(join(dist, name), "utf8"))));
+  const imported = modules.flatMap(([imports]) => imports.map(({ n }) => n));
+  expect(imported).toContain("node:stream");
+  expect(imported.filter((name) => builtinModules.includes(name) && !name.startsWith("node:"))).toEqual([]);
 });
 
 test("the bundled readers load every format", async () => {
