@@ -8,7 +8,7 @@ import { PaceMemory } from "../../src/execution/pacing/pace-memory.ts";
 import { serverOf } from "../../src/models/calls/server-of.ts";
 import { track } from "../../src/models/track.ts";
 import { Capacity, type Limits } from "../support/provider-server-capacity.ts";
-import { pacesAfter, providers, queues, simulate } from "./simulation.ts";
+import { pacesAfter, providers, queues, seeded, simulate } from "./simulation.ts";
 import { freshId, scratchDir, sleep, stageWith, statuses } from "./support.ts";
 
 describe("in virtual time", () => {
@@ -101,8 +101,12 @@ describe.each([
   ["a tracked model", track],
   ["a raw SDK", (call) => call],
 ])("a subject on %s, with fake timers", (_, wrap) => {
-  beforeEach(() => void vi.useFakeTimers());
-  afterEach(() => void vi.useRealTimers());
+  beforeEach(({ task }) => {
+    vi.useFakeTimers();
+    // Retries wait a random time.
+    vi.spyOn(Math, "random").mockImplementation(seeded(task.name));
+  });
+  afterEach(() => void vi.useRealTimers().restoreAllMocks());
 
   async function runAgainst(limits: Limits, steps: number, options = {}) {
     const capacity = new Capacity(limits);
@@ -162,7 +166,8 @@ describe.each([
   test("stops the session when every request is refused", async () => {
     const { session, requests } = await runAgainst({ refuseShare: 1 }, 500);
     expect(session.stopped?.message).toMatch(/every request has been rate-limited/);
-    expect(requests).toBeLessThan(120);
+    // The pauses grow to 2 s, so about 45 fit in the 75 s of patience. At most four calls follow each.
+    expect(requests).toBeLessThan(4 * 45);
   });
 });
 

@@ -84,7 +84,7 @@ export const providers = {
 /** Whether it takes every request and makes them wait, which no hosted provider does. */
 export const queues = ({ slots, batch }: Provider) => (slots ?? batch) !== undefined;
 
-function seeded(seed: string): () => number {
+export function seeded(seed: string): () => number {
   let state = Number.parseInt(hash("sha256", seed).slice(0, 7), 16) + 1;
   return () => {
     state = (state * 48_271) % 2_147_483_647;
