@@ -14,6 +14,8 @@ export interface SessionOptions {
   prices?: Prices | undefined;
   /** What earlier runs learnt about servers. Without it, nothing is remembered. */
   paces?: PaceMemory | undefined;
+  /** Other processes call the same providers at the same time. */
+  sharesLimits?: boolean | undefined;
   /** US dollars, or a budget that other sessions share. */
   maxCost?: number | Budget | undefined;
   /** Hears of each call's cost, before the budget does. */
@@ -56,6 +58,10 @@ export class Session {
 
   get paces(): PaceMemory | undefined {
     return this.options.paces;
+  }
+
+  get sharesLimits(): boolean | undefined {
+    return this.options.sharesLimits;
   }
 
   /** How many calls to one model the budget allows in flight. */

@@ -77,6 +77,7 @@ export class WorkerSession {
       fresh,
       prices,
       maxCost,
+      sharesLimits: true,
       sharedVerdicts: sharedVerdicts(context.connection, settings, context.id),
       // The coordinator keeps the budget of the whole run.
       onSpend: maxCost === undefined ? undefined : (cost, model) => this.#send({ type: "spent", cost, model }),

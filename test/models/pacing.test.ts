@@ -11,6 +11,8 @@ import { Capacity, type Limits } from "../support/provider-server-capacity.ts";
 import { pacesAfter, providers, queues, seeded, simulate } from "./simulation.ts";
 import { freshId, scratchDir, sleep, stageWith, statuses } from "./support.ts";
 
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+
 describe("in virtual time", () => {
   test.each(["32 in flight", "50 a second", "local, 2 at a time", "unlimited, heavy tail", "1% refused at random"])(
     "%s: 2,000 calls take at most 1.25x the ideal time, with at most 12% refused",
@@ -90,6 +92,29 @@ describe("in virtual time", () => {
   ])("%s: %d processes don't take the limit that they share for chance", (name, workers) => {
     for (const seed of [1, 2, 3, 4, 5])
       expect(simulate(providers[name], 2000, { workers, seed }).refusedShare).toBeLessThan(0.55);
+  });
+
+  describe("workers, which know that they share a limit,", () => {
+    const seeds = Array.from({ length: 20 }, (_, seed) => seed);
+
+    test("don't take the refusals that a late starter meets for chance", () => {
+      const provider = { maxInFlight: 24, latencyMs: () => 300, roundTripMs: 20 };
+      const shares = seeds.map(
+        (seed) => simulate(provider, 400, { seed, workers: 3, staggerMs: 300, sharesLimits: true }).refusedShare,
+      );
+      expect(mean(shares)).toBeLessThan(0.33);
+    });
+
+    test.each([20, 30, 55, 70])(
+      "take at most 3x one process's ideal time on average when %i in 100 are refused at random",
+      (share) => {
+        const runs = seeds.map((seed) =>
+          simulate(providers[`${share}% refused at random`], 2000, { seed, workers: 4, sharesLimits: true }),
+        );
+        expect(mean(runs.map(({ slowdown }) => slowdown))).toBeLessThan(3);
+        expect(runs.filter(({ lost }) => lost > 0)).toEqual([]);
+      },
+    );
   });
 
   test("a provider that refuses everything is given up on", () => {

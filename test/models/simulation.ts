@@ -169,6 +169,7 @@ export function simulate(
     seed = 0,
     workers = 1,
     staggerMs = 0,
+    sharesLimits = false,
     kind = "maybe-local" as Server["kind"],
     paces = new Map<string, number>(),
   } = {},
@@ -181,7 +182,7 @@ export function simulate(
   const demand = {
     timeoutMs,
     server: { kind, name: "server" },
-    session: { maxCallsInFlight: Number.POSITIVE_INFINITY, stopped: undefined, paces },
+    session: { maxCallsInFlight: Number.POSITIVE_INFINITY, stopped: undefined, paces, sharesLimits },
   };
   const retryAfterMs = (provider.retryAfter ?? 0) * 1000;
   const finishedAt = Array<number>(workers).fill(0);

@@ -90,10 +90,10 @@ export class CongestionWindow {
   }
 
   /** Whether the refusal of the call in this `turn` is put down to a limit. `latestTurn` is the last one started. */
-  refused(turn: number, latestTurn: number, inFlight: number): boolean {
+  refused(turn: number, latestTurn: number, inFlight: number, isShared = false): boolean {
     const random = this.#random;
     const wasRandom = random.share > 0;
-    random.add(turn, this.#size < CRAWL && this.#phase === "holding");
+    random.add(turn, { cutsFailed: this.#size < CRAWL && this.#phase === "holding", isShared });
     // The cuts so far were made for refusals that no cut can cure.
     if (random.share > 0 && !wasRandom) this.#undoCuts();
     const enough = this.#size < 1 ? 1 : REFUSALS_FOR_LIMIT[this.#phase];

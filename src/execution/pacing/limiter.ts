@@ -39,6 +39,7 @@ export interface Demand {
   readonly session: {
     readonly maxCallsInFlight: number;
     readonly stopped: unknown;
+    readonly sharesLimits?: boolean | undefined;
     readonly paces?: Pick<PaceMemory, "get" | "set"> | undefined;
   };
 }
@@ -170,7 +171,7 @@ export class Limiter {
     const backedOff = unexplained > 1 ? backOff(FIRST_PAUSE_MS, unexplained - 2) : 0;
     this.#pausedUntil = Math.max(this.#pausedUntil, now + asked, now + backedOff);
     // A provider that is shut altogether says nothing about the right pace once it opens again.
-    const atLimit = !this.#isShut && this.#window.refused(turn, this.#turns, others);
+    const atLimit = !this.#isShut && this.#window.refused(turn, this.#turns, others, demand.session.sharesLimits);
     // The refused call used no capacity, so the next may have its turn, which shows whether the refusal was a stray
     // or, with nothing in flight, whether the provider is shut.
     if (!atLimit || (others === 0 && this.#window.maxInFlight >= 1)) this.#nextStart -= this.#spacingMs;

@@ -46,17 +46,22 @@ export class RandomRefusals {
     return this.#share === 0 ? 0 : Math.ceil(EVIDENCE / weightOfRefusal(this.#share));
   }
 
-  /** `cutsFailed` says that the pace has been cut to a crawl and the refusals go on, which is sign enough. */
-  add(turn: number, cutsFailed: boolean): void {
+  /**
+   * `cutsFailed` says that the pace has been cut to a crawl and the refusals go on, which is sign enough. `isShared` says
+   * that other processes call the provider too, so even the first refusals may be a limit's and look like chance.
+   */
+  add(turn: number, { cutsFailed, isShared }: { cutsFailed: boolean; isShared: boolean }): void {
     if (turn <= this.#ignoreUpTo) return;
     const turns = this.#turns;
     turns.splice(turns.findLastIndex((earlier) => earlier < turn) + 1, 0, turn);
     if (turns.length > REMEMBERED) turns.shift();
     if (++this.#count < this.#needed || turns.length <= MIN_REFUSALS) return;
+    // A shared limit shows as a rise in refusals once the cuts are undone. An estimate that followed it would hide it.
+    if (isShared && this.#share > 0 && this.#count - this.#assumedAt.count < REMEMBERED) return;
     const gaps = gapsOf(turns);
     const share = 1 / meanOf(gaps);
     if (this.#share === 0) {
-      const isTrusted = this.#count <= PATTERN.firstRefusals || share <= PATTERN.maxShare;
+      const isTrusted = (!isShared && this.#count <= PATTERN.firstRefusals) || share <= PATTERN.maxShare;
       const looksRandom = isTrusted && isWithin(dispersionOf(gaps), DISPERSION);
       if (!isWithin(share, SHARE) || !(cutsFailed || looksRandom)) return;
       this.#assumedAt = { turn, count: this.#count };
