@@ -7,11 +7,10 @@ import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } fro
 import { PaceMemory } from "../../src/execution/pacing/pace-memory.ts";
 import { serverOf } from "../../src/models/calls/server-of.ts";
 import { track } from "../../src/models/track.ts";
+import { mean } from "../../src/stats/sum.ts";
 import { Capacity, type Limits } from "../support/provider-server-capacity.ts";
 import { pacesAfter, providers, queues, seeded, simulate } from "./simulation.ts";
 import { freshId, scratchDir, sleep, stageWith, statuses } from "./support.ts";
-
-const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 describe("in virtual time", () => {
   test.each(["32 in flight", "50 a second", "local, 2 at a time", "unlimited, heavy tail", "1% refused at random"])(
